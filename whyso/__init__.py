@@ -1,0 +1,1 @@
+"""whyso answers "why was X designed this way?" with quotes from a project's tracker."""

@@ -1,0 +1,3 @@
+from whyso.ui.cli import main
+
+main()

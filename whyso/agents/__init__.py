@@ -1,0 +1,1 @@
+"""The LangGraph graph, its six agents, their prompts and the chat models."""

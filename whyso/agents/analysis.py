@@ -1,0 +1,112 @@
+"""What the Analyst, the Reviewer and the Trade-off Analyst do with a chat model's sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from whyso.agents import prompts
+from whyso.agents.brief import Brief
+from whyso.agents.grounding import Grounder
+from whyso.agents.models.chat import Chat
+from whyso.errors import ModelError
+from whyso.records import Analysis, Aspect, Claim, Evidence, Notice, Quote
+
+_MOST_FINDINGS = 3
+
+
+@dataclass(frozen=True)
+class Branch:
+    """One aspect on its way through the graph. After an `error` it only passes through."""
+
+    place: int
+    aspect: str
+    brief: Brief
+    argument: Quote | None  # the recorded argument that falls to this aspect
+    evidence: Sequence[Evidence] = ()
+    searches: Sequence[str] = ()
+    claims: Sequence[Claim] = ()
+    struck: Sequence[str] = ()
+    error: str | None = None
+
+    def as_aspect(self) -> Aspect:
+        return Aspect(
+            name=self.aspect,
+            claims=tuple(self.claims),
+            review="failed" if self.error else "revised" if self.struck else "accepted",
+            struck=tuple(self.struck),
+        )
+
+
+def analyse(chat: Chat, grounder: Grounder, branch: Branch) -> Branch:
+    brief = branch.brief
+    asked = [prompts.restate(brief, branch.argument.text)] if branch.argument else []
+    asked.append(prompts.analyse(brief, branch.aspect, [item.text for item in branch.evidence]))
+    try:
+        claims = ground_all(grounder, chat.write_each(asked), brief, branch.evidence)
+    except ModelError as error:
+        return replace(branch, error=str(error))
+    return replace(branch, claims=claims)
+
+
+def review(chat: Chat, grounder: Grounder, branch: Branch) -> Branch:
+    """What a quote supports needs no review. An unreviewed inference is never shown."""
+    brief = branch.brief
+    kept = [claim for claim in branch.claims if claim.basis == "recorded"]
+    struck = []
+    try:
+        for claim in [claim for claim in branch.claims if claim.basis != "recorded"]:
+            if chat.choose(prompts.review(brief, claim.text), prompts.VERDICTS)[0] == "Yes":
+                kept.append(claim)
+            else:
+                struck.append(claim.text)
+        if struck:
+            written = chat.write(prompts.revise(brief, branch.aspect, struck[-1]))
+            kept += grounder.distinct(ground_all(grounder, written, brief, ()), after=struck)
+    except ModelError as error:
+        return replace(branch, claims=kept, struck=struck, error=str(error))
+    return replace(branch, claims=kept, struck=struck)
+
+
+def weigh(
+    chat: Chat, grounder: Grounder, branches: Sequence[Branch]
+) -> tuple[Analysis | None, list[Notice]]:
+    brief = branches[0].brief
+    claims = grounder.distinct([claim for branch in branches for claim in branch.claims])
+    if not claims and all(branch.error for branch in branches):
+        return None, []
+    aspects = []
+    for branch in branches:
+        own = [claim for claim in branch.claims if any(claim is kept for kept in claims)]
+        aspects.append(replace(branch, claims=own).as_aspect())
+    evidence = [item for branch in branches for item in branch.evidence]
+    limit = _MOST_FINDINGS if chat.is_slow else None
+    findings = [claim.text for claim in sorted(claims, key=lambda claim: claim.basis != "recorded")]
+    gains, costs = ([quote.text for quote in side[:2]] for side in (brief.pros, brief.cons))
+    asked = [
+        prompts.weigh_gain(brief, [*gains, *findings][:limit]),
+        prompts.weigh_cost(brief, [*costs, *findings][:limit]),
+    ]
+    tradeoff, warnings = [], []
+    try:
+        tradeoff = ground_all(grounder, chat.write_each(asked), brief, evidence)
+    except ModelError as error:
+        warnings.append(failure("No trade-off", error))
+    cited = {id for claim in [*claims, *tradeoff] for id in claim.cites}
+    known = {item.id: item for item in [*evidence, *brief.arguments(), *brief.statements]}
+    found = Analysis(
+        aspects=tuple(aspects),
+        tradeoff=tuple(tradeoff),
+        evidence=tuple(item for id, item in known.items() if id in cited),
+        web_searches=tuple(phrase for branch in branches for phrase in branch.searches),
+    )
+    return found, warnings
+
+
+def ground_all(
+    grounder: Grounder, sentences: Sequence[str], brief: Brief, evidence: Sequence[Evidence]
+) -> list[Claim]:
+    claims = (grounder.ground(sentence, brief, evidence) for sentence in sentences)
+    return grounder.distinct([claim for claim in claims if claim])
+
+
+def failure(what: str, error: object) -> Notice:
+    return Notice(code="model_failed", text=f"{what}: the model failed ({error}).")

@@ -1,0 +1,47 @@
+"""What every agent is told: the problem, the decision, and what the team said of it."""
+
+from dataclasses import dataclass
+from textwrap import shorten
+
+from whyso.records import Answer, Outcome, Quote
+from whyso.text.words import without_urls
+
+_MOST_ARGUMENTS = 12
+
+
+@dataclass(frozen=True)
+class Brief:
+    problem: str
+    decision: str
+    subject: str  # a few words on it that are fit to search for
+    outcome: Outcome = "adopted"
+    reasons: tuple[Quote, ...] = ()  # the best first
+    pros: tuple[Quote, ...] = ()
+    cons: tuple[Quote, ...] = ()
+    statements: tuple[Quote, ...] = ()  # where the problem and the decision are stated
+    thread: int | None = None
+
+    def arguments(self) -> list[Quote]:
+        return list(dict.fromkeys([*self.reasons, *self.pros, *self.cons]))[:_MOST_ARGUMENTS]
+
+
+def brief_of(answer: Answer, thread_id: int, subject: str) -> Brief:
+    thread = answer.threads[0]
+    decision = next(iter(answer.solutions()), None)
+    stating = decision.quotes[:2] if decision else ()
+    problem = [thread.title.rstrip(".") + ".", *(quote.text for quote in thread.problem[:2])]
+    return Brief(
+        problem=clipped(" ".join(problem), 300),
+        decision=clipped(" ".join(quote.text for quote in stating) or thread.title, 300),
+        subject=subject,
+        outcome=decision.outcome if decision else "open",
+        reasons=tuple(quote for quote in answer.reasons if quote.thread == thread.key),
+        pros=tuple(decision.argued("pro")) if decision else (),
+        cons=tuple(decision.argued("con")) if decision else (),
+        statements=(*stating, *thread.problem[:2]),
+        thread=thread_id,
+    )
+
+
+def clipped(text: str, characters: int) -> str:
+    return shorten(without_urls(text), characters, placeholder=" ...")

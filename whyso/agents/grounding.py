@@ -1,0 +1,117 @@
+"""Give each sentence that a model wrote its basis, or drop it."""
+
+import re
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from whyso.agents import prompts
+from whyso.agents.brief import Brief
+from whyso.progress import Reporter
+from whyso.records import Claim, Evidence, Quote
+from whyso.retrieval.encoders import Embedder
+from whyso.runtime import best_device, loading, model_folder
+from whyso.settings import ENTAILMENT_MODEL
+from whyso.text.words import stems, without_urls
+
+_ENTAILED = 0.9
+_CONTRADICTED = 0.95
+# The entailment model errs on texts that have little in common, so words must be shared too.
+_WORDS_FOR_SUPPORT = 0.6
+_WORDS_FOR_CONTRADICTION = 0.5
+_REPEATS = 0.85
+_ON_THE_SUBJECT = 0.3
+_FEWEST_WORDS = 3
+_FRAME = re.compile(r"^For \w+, |^The main (?:gain|cost) is that ")
+_LINK = re.compile(r"https?://|www\.|\[URL\]")
+
+
+class Entailment:
+    def __init__(self, reporter: Reporter) -> None:
+        self._reporter = reporter
+        self._lock = threading.Lock()
+
+    def judge(self, premises: Sequence[str], claim: str) -> list[dict[str, float]]:
+        """For each premise, the probability of `entailment`, `contradiction` and `neutral`."""
+        import torch
+
+        if not premises:
+            return []
+        with self._lock, torch.inference_mode():
+            tokenizer, model = self._loaded
+            inputs = tokenizer(
+                list(premises),
+                [claim] * len(premises),
+                padding=True,
+                truncation=True,
+                max_length=256,
+                return_tensors="pt",
+            )
+            rows = model(**inputs.to(model.device)).logits.softmax(-1).tolist()
+        return [{model.config.id2label[i]: p for i, p in enumerate(row)} for row in rows]
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any]:
+        from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+        from whyso.miner.attention import speed_up_attention
+
+        folder = model_folder(ENTAILMENT_MODEL, self._reporter)
+        with loading(ENTAILMENT_MODEL):
+            model = AutoModelForSequenceClassification.from_pretrained(folder, use_safetensors=True)
+            speed_up_attention(model)
+            return AutoTokenizer.from_pretrained(folder), model.to(best_device()).eval()
+
+
+class Grounder:
+    def __init__(self, entailment: Entailment, embedder: Embedder) -> None:
+        self._entailment, self._embedder = entailment, embedder
+
+    def ground(self, text: str, brief: Brief, evidence: Sequence[Evidence]) -> Claim | None:
+        """None if it contradicts the record, holds a link, or says nothing of this decision."""
+        text = _without_opening(text)
+        statement = _FRAME.sub("", text)
+        said = stems(statement)
+        if len(said) < _FEWEST_WORDS or _LINK.search(text) or text.endswith(("?", ":")):
+            return None
+        record = [*brief.arguments(), *brief.statements]
+        shared = {item: len(said & stems(item.text)) / len(said) for item in [*evidence, *record]}
+        near = [item for item in shared if shared[item] >= _WORDS_FOR_CONTRADICTION]
+        judged = self._entailment.judge([without_urls(item.text) for item in near], statement)
+        verdicts = dict(zip(near, judged, strict=True))
+        support = [
+            item
+            for item in near
+            if verdicts[item]["entailment"] >= _ENTAILED and shared[item] >= _WORDS_FOR_SUPPORT
+        ]
+        if support:
+            best = max(support, key=lambda item: (isinstance(item, Quote), shared[item]))
+            basis = "recorded" if isinstance(best, Quote) else "web"
+            return Claim(text=text, basis=basis, cites=(best.id,))
+        if any(
+            item in record and verdicts[item]["contradiction"] >= _CONTRADICTED for item in near
+        ):
+            return None
+        about = [brief.problem, brief.decision, *(quote.text for quote in record)]
+        claim, *subjects = self._embedder.embed([statement, *about])
+        on_subject = (np.array(subjects) @ claim).max() >= _ON_THE_SUBJECT
+        return Claim(text=text, basis="inferred") if on_subject else None
+
+    def distinct(self, claims: Sequence[Claim], after: Sequence[str] = ()) -> list[Claim]:
+        """Those that repeat neither an earlier one nor a text in `after`."""
+        texts = [*after, *(_FRAME.sub("", claim.text) for claim in claims)]
+        vectors = self._embedder.embed(texts) if claims else []
+        kept = list(range(len(after)))
+        for index in range(len(after), len(vectors)):
+            if all(vectors[index] @ vectors[other] < _REPEATS for other in kept):
+                kept.append(index)
+        return [claims[index - len(after)] for index in kept[len(after) :]]
+
+
+def _without_opening(text: str) -> str:
+    rest = text.removeprefix(prompts.RESTATED).lstrip(" ,:")
+    plain_word = rest.split(" ")[0].isalpha() and rest.split(" ")[0].islower()
+    return rest[0].upper() + rest[1:] if plain_word else rest

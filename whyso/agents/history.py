@@ -1,0 +1,70 @@
+"""How a matter evolved: a dated, quoted line for each thread that changed or debated it."""
+
+from whyso.agents.extractor import Extractor, Mined
+from whyso.records import Change, History
+from whyso.retrieval import lineage
+from whyso.retrieval.search import Hit, Search
+from whyso.text.words import without_urls
+
+MOST_CHANGES = 12
+
+_CANDIDATES = 60
+_LINK_BONUS = 0.04
+_SETTLED_BONUS = {"done": 0.06, "closed": 0.03, "dropped": 0.0, "open": 0.0}
+_LEAST_COSINE = 0.3
+_SPREAD = 0.3
+
+
+def history_of(search: Search, extractor: Extractor, topic: str) -> History:
+    named = lineage.named_in(search.store, topic)
+    subject = " ".join([topic, *(search.store.heading(id).title for id in named)])
+    near = [*named, *(other for id in named for other in lineage.neighbours(search.store, id))]
+    hits = search.shortlist(subject, including=near)
+    hits = [
+        hit
+        for place, hit in enumerate(hits)
+        if hit.thread in near or (place < _CANDIDATES and _is_about(hit))
+    ]
+    scores = _scores(search, hits)
+    best = sorted(scores, key=lambda id: (id not in named, -scores[id]))[:MOST_CHANGES]
+    chosen = [id for id in best if id in named or scores[id] >= max(scores.values()) - _SPREAD]
+    changes = [_change(search, subject, extractor.mined(id)) for id in chosen]
+    changes.sort(key=lambda change: change.date or "")
+    return History(topic=topic, changes=tuple(changes), searched=search.store.coverage())
+
+
+def _is_about(hit: Hit) -> bool:
+    features = hit.features
+    return features["coverage"] >= 0.5 and features["cosine"] >= _LEAST_COSINE
+
+
+def _scores(search: Search, hits: list[Hit]) -> dict[int, float]:
+    """A thread belongs if it is about the topic throughout, is linked to others, and was settled."""
+    ids = {hit.thread for hit in hits}
+    scores = {}
+    for hit in hits:
+        features = hit.features
+        about = (features["opening_cosine"] + features["cosine"] + features["thread_words"]) / 3
+        links = min(len(ids & {*lineage.neighbours(search.store, hit.thread)}), 3)
+        settled = _SETTLED_BONUS[search.store.heading(hit.thread).ending]
+        scores[hit.thread] = about + _LINK_BONUS * links + settled + features["length"] / 10
+    return scores
+
+
+def _change(search: Search, topic: str, mined: Mined) -> Change:
+    """Quotes what was adopted, or else the proposal or the problem that is nearest the topic."""
+    thread = mined.thread
+    solutions = [s for s in thread.solutions if s.outcome == "adopted"] or thread.solutions
+    outcomes = {quote: solution.outcome for solution in solutions for quote in solution.quotes[:2]}
+    quotes = list(outcomes) or list(thread.problem) or thread.sentences()[:1]
+    quote = None
+    if quotes:
+        wanted, *vectors = search.embedder.embed([topic, *(without_urls(q.text) for q in quotes)])
+        fits = {q: vector @ wanted for q, vector in zip(quotes, vectors, strict=True)}
+        quote = max(quotes, key=lambda q: fits[q] + max(mined.rationale.roles[q.id]) / 2)
+    return Change(
+        date=lineage.date_of(thread) or None,
+        thread=thread,
+        quote=quote,
+        outcome=outcomes.get(quote, "open") if quote else "open",
+    )

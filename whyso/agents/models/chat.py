@@ -1,0 +1,92 @@
+"""What the agents ask of any chat model: write a little, or choose among a few words."""
+
+import re
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.runnables.config import ContextThreadPoolExecutor
+
+from whyso.agents.models.local import LocalChatModel
+from whyso.agents.models.providers import without_secrets
+from whyso.agents.prompts import BEGIN_WITH, Prompt
+from whyso.errors import ModelError
+from whyso.runtime import first_line
+from whyso.text.convert import convert
+
+_THOUGHTS = re.compile(r"<think>.*?(?:</think>|\Z)|\A.*?</think>", re.DOTALL)
+_FENCE = re.compile(r"^\s*```\w*\s*$", re.MULTILINE)
+_CUT_OFF = {"length", "max_tokens"}
+
+
+@dataclass(frozen=True)
+class Chat:
+    model: BaseChatModel
+    cancelled: threading.Event
+
+    @property
+    def is_slow(self) -> bool:
+        return isinstance(self.model, LocalChatModel) and self.model.on_cpu
+
+    def write(self, prompt: Prompt) -> list[str]:
+        """The reply's whole sentences, the prompt's opening included."""
+        limits = {"max_tokens": prompt.max_tokens, "sentences": prompt.sentences}
+        text, cut_off = self._reply(prompt, **limits)
+        converted = convert(text, "markdown")
+        sentences = [converted.text[start:end] for start, end in converted.sentences]
+        if cut_off and sentences and not sentences[-1].endswith((".", "!", "?")):
+            sentences.pop()
+        if not sentences:
+            raise ModelError("the model's reply " + ("was cut off" if cut_off else "was empty"))
+        return sentences[: prompt.sentences]
+
+    def write_each(self, prompts: Sequence[Prompt]) -> list[str]:
+        """The sentences of all the replies, asked for at once. It fails only if they all do."""
+        with ContextThreadPoolExecutor(max(len(prompts), 1)) as pool:
+            replies = [pool.submit(self.write, prompt) for prompt in prompts]
+        whole = [reply for reply in replies if not isinstance(reply.exception(), ModelError)]
+        return [sentence for reply in whole or replies for sentence in reply.result()]
+
+    def choose(self, prompt: Prompt, choices: Sequence[str]) -> list[str]:
+        """The choices that the model names, its favourite first."""
+        text, _ = self._reply(prompt, choices=choices)
+        found = {c: re.search(rf"\b{re.escape(c)}\b", text, re.IGNORECASE) for c in choices}
+        places = {choice: match.start() for choice, match in found.items() if match}
+        if not places:
+            raise ModelError(f"the model was asked to choose, and replied {text[:60]!r}")
+        return sorted(places, key=lambda choice: places[choice])
+
+    def pick(self, prompt: Prompt) -> list[int]:
+        """The numbers in the reply."""
+        text, _ = self._reply(prompt, max_tokens=prompt.max_tokens, sentences=prompt.sentences)
+        if not text:
+            raise ModelError("the model's reply was empty")
+        return [int(number) for number in re.findall(r"\b\d{1,3}\b", text)]
+
+    def _reply(self, prompt: Prompt, **local_options: Any) -> tuple[str, bool]:
+        if self.cancelled.is_set():
+            raise ModelError("stopped")
+        messages: list[BaseMessage] = [SystemMessage(prompt.system)]
+        local = isinstance(self.model, LocalChatModel)
+        if local:
+            messages += [
+                HumanMessage(prompt.task),
+                *[AIMessage(prompt.opening)] * bool(prompt.opening),
+            ]
+        else:
+            # Few servers let a client start the reply, so ask for the opening instead.
+            opening = BEGIN_WITH.format(opening=prompt.opening) if prompt.opening else ""
+            messages.append(HumanMessage(prompt.task + opening))
+        options = local_options | {"cancelled": self.cancelled} if local else {}
+        try:
+            reply = self.model.invoke(messages, **options)
+        except Exception as error:  # each provider has errors of its own
+            raise ModelError(without_secrets(first_line(error))) from error
+        text = _FENCE.sub("", _THOUGHTS.sub("", reply.text))
+        if local and text.strip() and "choices" not in options:
+            text = prompt.opening + text
+        reasons = (reply.response_metadata.get(f"{k}_reason") for k in ("finish", "stop", "done"))
+        return text.strip(), any(reason in _CUT_OFF for reason in reasons)

@@ -1,0 +1,147 @@
+"""A Hugging Face model on this machine, as a LangChain chat model."""
+
+import threading
+from collections.abc import Sequence
+from os.path import commonprefix
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_messages
+from langchain_core.outputs import ChatGeneration, ChatResult
+from pydantic import PrivateAttr
+
+from whyso.agents.models.batching import Batcher
+from whyso.agents.models.engines import Engine, Int8Engine, Request, TorchEngine
+from whyso.errors import ModelError
+from whyso.progress import Reporter
+from whyso.runtime import best_device, loading, model_folder, prepared_folder, save_int8
+from whyso.text.sentences import split_sentences
+
+_LARGEST_BATCH = 8
+_MOST_PADDING = 48
+
+
+class _Call(NamedTuple):
+    request: Request
+    scores: bool
+
+
+class LocalChatModel(BaseChatModel):
+    """Calls made at the same moment run as one batch, and their system message is read once.
+
+    A last message from the assistant is continued. With `choices`, nothing is written: the reply
+    is the choices, in the order of how likely each is to come next.
+    """
+
+    tokenizer: Any
+    engine: Any
+    on_cpu: bool = True
+    _batcher: Batcher[_Call, Any] = PrivateAttr()
+
+    def model_post_init(self, context: Any) -> None:
+        super().model_post_init(context)
+        self._batcher = Batcher(self._run)
+
+    @property
+    def _llm_type(self) -> str:
+        return "whyso-local"
+
+    def _generate(
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        *,
+        max_tokens: int = 256,
+        sentences: int | None = None,
+        choices: Sequence[str] = (),
+        cancelled: threading.Event | None = None,
+        **_: Any,
+    ) -> ChatResult:
+        def is_finished(tokens: list[int]) -> bool:
+            text = self._decode(tokens)
+            if (cancelled and cancelled.is_set()) or any(mark in text for mark in stop or ()):
+                return True
+            return bool(sentences) and len(list(split_sentences(text))) > (sentences or 0)
+
+        request = Request(*self._encode(messages), max_tokens, is_finished)
+        result = self._batcher(_Call(request, scores=bool(choices)))
+        if choices:
+            space = " " if isinstance(messages[-1], AIMessage) else ""
+            first = {
+                c: self.tokenizer.encode(space + c, add_special_tokens=False)[0] for c in choices
+            }
+            reply = AIMessage(", ".join(sorted(choices, key=lambda choice: -result[first[choice]])))
+        else:
+            reason = "length" if len(result) >= max_tokens else "stop"
+            reply = AIMessage(self._decode(result), response_metadata={"finish_reason": reason})
+        return ChatResult(generations=[ChatGeneration(message=reply)])
+
+    def _encode(self, messages: list[BaseMessage]) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        chat = convert_to_openai_messages(messages)
+        for message in chat:
+            # Thread text that spells a control token must not end the turn that holds it.
+            for special in self.tokenizer.all_special_tokens:
+                message["content"] = message["content"].replace(special, " ".join(special))
+        continues = chat[-1]["role"] == "assistant"
+        render = self.tokenizer.apply_chat_template
+        tokens = render(chat, add_generation_prompt=not continues, continue_final_message=continues)
+        shared = render(chat[:1])["input_ids"] if chat[0]["role"] == "system" else []
+        split = len(commonprefix([shared, tokens["input_ids"][:-1]]))
+        return tuple(tokens["input_ids"][:split]), tuple(tokens["input_ids"][split:])
+
+    def _decode(self, tokens: list[int]) -> str:
+        return str(self.tokenizer.decode(tokens, skip_special_tokens=True))
+
+    def _run(self, calls: list[_Call]) -> list[Any]:
+        engine: Engine = self.engine
+        results: dict[int, Any] = {}
+        for batch in _batches(calls):
+            run = engine.next_logits if calls[batch[0]].scores else engine.write
+            results |= zip(batch, run([calls[index].request for index in batch]), strict=True)
+        return [results[index] for index in range(len(calls))]
+
+
+def load_local(name: str, cache: Path, reporter: Reporter) -> LocalChatModel:
+    base = model_folder(name, reporter)
+    with loading(name):
+        from transformers import AutoConfig, AutoTokenizer
+
+        tokenizer, config = AutoTokenizer.from_pretrained(base), AutoConfig.from_pretrained(base)
+        if not tokenizer.chat_template:
+            raise ModelError(f"{name} is not a chat model: it has no chat template")
+        on_cpu = best_device().type == "cpu"
+        biased = getattr(config, "attention_bias", False) or getattr(config, "mlp_bias", False)
+        if not on_cpu or config.model_type != "llama" or biased:
+            engine: Engine = TorchEngine(base, tokenizer)
+            return LocalChatModel(tokenizer=tokenizer, engine=engine, on_cpu=on_cpu)
+
+        def prepare(folder: Path) -> None:
+            from whyso.agents.models.smoothing import smoothed_model
+
+            reporter.say(f"Preparing {name} for this CPU, once. This takes a minute or two.")
+            save_int8(smoothed_model(base), base, folder)
+
+        folder = prepared_folder(cache, name, "smoothed int8", prepare)
+        return LocalChatModel(tokenizer=tokenizer, engine=Int8Engine(folder, tokenizer))
+
+
+def _batches(calls: list[_Call]) -> list[list[int]]:
+    """Indexes of calls that can run together: of one kind and prefix, and of about one length."""
+
+    def kind(index: int) -> tuple[bool, tuple[int, ...]]:
+        return calls[index].scores, calls[index].request.prefix
+
+    def length(index: int) -> int:
+        return len(calls[index].request.rest)
+
+    batches: list[list[int]] = []
+    for index in sorted(range(len(calls)), key=lambda index: (kind(index), length(index))):
+        last = batches[-1] if batches else []
+        fits = 0 < len(last) < _LARGEST_BATCH and kind(last[0]) == kind(index)
+        if fits and length(index) - length(last[0]) <= _MOST_PADDING:
+            last.append(index)
+        else:
+            batches.append([index])
+    return batches

@@ -1,0 +1,150 @@
+"""Match a question to a thread's Solutions, and score its sentences as reasons."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+from scipy.special import softmax
+
+from whyso.agents.extractor import Mined
+from whyso.records import DESCRIPTION, Quote, Solution
+from whyso.retrieval.ranking import weigh
+from whyso.retrieval.search import Hit, Search
+from whyso.text.words import stems, without_urls
+
+_WHY_NOT = re.compile(
+    r"\b(?:not|never|against|reject\w*|turned down|dropped|abandon\w*|ruled out|object\w*"
+    r"|decline\w*|passed over|wrong with)\b|n['’]t\b",
+    re.IGNORECASE,
+)
+_EMBEDDED = 60
+_RERANKED = 20
+_SHARPNESS = 10
+_LOW_LOGIT = -6.0
+
+
+@dataclass
+class Reason:
+    quote: Quote
+    features: dict[str, float]
+    score: float
+
+
+@dataclass
+class Reading:
+    """One thread, read with a question in mind. Both lists have the best first."""
+
+    mined: Mined
+    solutions: list[Solution]
+    reasons: list[Reason]
+
+
+def asks_why_not(question: str) -> bool:
+    # In "why X and not Y?" it is X that is asked about.
+    asked = re.split(r"\b(?:rather than|instead of|and not|but not)\b", question)[0]
+    return bool(_WHY_NOT.search(asked))
+
+
+def read_for_reasons(search: Search, question: str, hit: Hit, mined: Mined) -> Reading:
+    thread, roles = mined.thread, mined.rationale.roles
+    quotes = thread.sentences()
+    if not quotes:
+        return Reading(mined, [], [])
+    position = {post.id: index for index, post in enumerate(thread.posts)}
+    logit = np.array([_passage_logit(hit, position[quote.post], quote) for quote in quotes])
+    logit = np.maximum(logit - logit.max(), _LOW_LOGIT)
+    role = np.array([roles[quote.id] for quote in quotes])
+    shared = _shared_words(question, quotes)
+
+    promise = role.max(axis=1) + 2 * shared + logit / 12
+    embedded = np.argsort(-promise)[:_EMBEDDED]
+    asked, *vectors = search.embedder.embed([question, *(quotes[i].text for i in embedded)])
+    cosine = np.zeros(len(quotes))
+    cosine[embedded] = np.array(vectors) @ asked
+    near = cosine + shared / 2
+    match = _match_solutions(
+        question, thread.solutions, dict(zip([q.id for q in quotes], near, strict=True))
+    )
+    argued, agreeing, stating = _ties(question, thread.solutions, match)
+
+    # What answers a sentence that echoes the question tends to come just after it.
+    echo = np.convolve(near, [0, 0.5, 0.3, 0.2])[: len(quotes)]
+    lead_up = np.append(near[1:], 0)
+    ties = np.array([argued[quote.id] for quote in quotes])
+    promise = role[:, 1] + near + echo + ties / 2 + logit / 12
+    chosen = sorted(np.argsort(-promise)[:_RERANKED])
+    logits = search.reranker.score(question, [without_urls(quotes[i].text) for i in chosen])
+    reasons = []
+    for i, own_logit in zip(chosen, logits.tolist(), strict=True):
+        quote = quotes[i]
+        features = {
+            "logit": own_logit,
+            "passage_logit": logit[i],
+            "cosine": cosine[i],
+            "shared_words": shared[i],
+            "echo": echo[i],
+            "lead_up": lead_up[i],
+            "solution": role[i, 0],
+            "argument": role[i, 1],
+            "log_argument": log(role[i, 1] + 0.02),
+            "problem": role[i, 2],
+            "argues": argued[quote.id],
+            "agrees": agreeing[quote.id],
+            "states": stating[quote.id],
+            "description": float(quote.post == DESCRIPTION and not asks_why_not(question)),
+            "length": log(min(len(quote.text), 300)) / 4,
+        }
+        reasons.append(Reason(quote, features, weigh(search.ranking.reasons, features)))
+    return Reading(
+        mined,
+        sorted(thread.solutions, key=lambda solution: -match[solution.id]),
+        sorted(reasons, key=lambda reason: -reason.score),
+    )
+
+
+def _passage_logit(hit: Hit, position: int, quote: Quote) -> float:
+    holding = (logit for p, logit in hit.passages.items() if p.holds(position, quote.start))
+    return next(holding, min(hit.passages.values(), default=0) - 1)
+
+
+def _shared_words(question: str, quotes: list[Quote]) -> np.ndarray:
+    """The share of the question that each sentence holds. Words rare in the thread count most."""
+    asked = sorted(stems(question))
+    said = [stems(quote.text) for quote in quotes]
+    holds = np.array([[stem in own for stem in asked] for own in said], dtype=float)
+    rarity = np.log((len(quotes) + 2) / (holds.sum(axis=0) + 1))
+    return np.asarray(holds @ rarity / max(rarity.sum(), 1e-9))
+
+
+def _match_solutions(
+    question: str, solutions: tuple[Solution, ...], near: dict[str, float]
+) -> dict[str, float]:
+    """How likely each Solution is the one that the question is about."""
+    expected = "rejected" if asks_why_not(question) else "adopted"
+    fits = [
+        max(near[quote.id] for quote in solution.quotes)
+        + 0.3 * max((near[quote.id] for quote in solution.argued()), default=0)
+        + 0.08 * (solution.outcome != "open") * (1 if solution.outcome == expected else -1)
+        for solution in solutions
+    ]
+    shares = softmax(_SHARPNESS * np.array(fits)).tolist() if fits else []
+    return {solution.id: share for solution, share in zip(solutions, shares, strict=True)}
+
+
+def _ties(
+    question: str, solutions: tuple[Solution, ...], match: dict[str, float]
+) -> tuple[dict[str, float], dict[str, float], dict[str, float]]:
+    """By Quote id, the match of the Solution that it argues about, takes the asked side on, states."""
+    asked = "con" if asks_why_not(question) else "pro"
+    argued: dict[str, float] = defaultdict(float)
+    agreeing: dict[str, float] = defaultdict(float)
+    stating: dict[str, float] = defaultdict(float)
+    for solution in solutions:
+        stating |= {quote.id: match[solution.id] for quote in solution.quotes}
+        for argument in solution.arguments:
+            side = 0 if argument.stance == "unclear" else 1 if argument.stance == asked else -1
+            for quote in argument.quotes:
+                argued[quote.id], agreeing[quote.id] = match[solution.id], side * match[solution.id]
+    return argued, agreeing, stating

@@ -1,0 +1,190 @@
+"""The recorded answer: the thread, its best reasons and what came later. No language model."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from math import inf
+
+from scipy.special import logsumexp
+
+from whyso.agents.extractor import Extractor
+from whyso.agents.reasons import Reading, read_for_reasons
+from whyso.records import Answer, Notice, Quote, Solution, Thread
+from whyso.retrieval import lineage
+from whyso.retrieval.ranking import weigh
+from whyso.retrieval.search import Hit, Search
+
+MOST_REASONS = 5
+MOST_THREADS = 5
+MOST_OPTIONS = 3
+MOST_LATER = 3
+
+# Scores are log odds, so these say: a third as likely as the best thread, and a twentieth.
+_RIVAL = 1.1
+_AKIN = 3.0
+_BELIEVED = 2  # threads
+_SIGNS_OF_AN_ANSWER = ("logit", "second_logit", "cosine", "coverage", "names")
+_STALE_AFTER_DAYS = 7
+_LEANS_ON_THE_LAST = re.compile(
+    r"(?:(?:And|But|So|Also),? )?(?:That|These|Those|They|It|Otherwise|Then|Because|Which|Hence"
+    r"|This (?:is|was|would|will|way|can|could|should|means|makes|has|\w+s))\b"
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The threads that search found for a question, best first."""
+
+    question: str
+    hits: list[Hit]
+    named: bool  # the question says which thread it is about
+
+
+class Recorder:
+    def __init__(self, search: Search, extractor: Extractor) -> None:
+        self.search, self.extractor, self.store = search, extractor, search.store
+
+    def find(self, question: str) -> Finding:
+        named = lineage.named_in(self.store, question)
+        hits = self.search.threads(question, including=named)
+        if named:
+            return Finding(question, sorted(hits, key=lambda hit: hit.thread not in named), True)
+        return Finding(question, self._latest_first(hits), False)
+
+    def answer(self, finding: Finding) -> Answer:
+        question, hits = finding.question, finding.hits
+        sure = self.confidence(finding) >= self.search.ranking.threshold
+        readings = self.read(finding) if sure else []
+        reasons = self._best_reasons(readings)
+        sure = bool(reasons)
+        successors = lineage.linked(self.store, hits[0].thread, "continued_in") if sure else []
+        ids = [*(hit.thread for hit in hits[:1]), *successors, *(hit.thread for hit in hits)]
+        threads = tuple(map(self.extractor.as_known, list(dict.fromkeys(ids))[:MOST_THREADS]))
+        answer = Answer(
+            question=question,
+            status="not_recorded",
+            threads=threads,
+            searched=self.store.coverage(),
+            warnings=tuple(self._warnings()),
+        )
+        if not sure:
+            return answer
+        # Every reason's thread is listed, so that a reader can see where it was said.
+        reasons = [quote for quote in reasons if quote.thread in {t.key for t in threads}]
+        return with_reasons(answer, reasons, readings[0][1].solutions).model_copy(
+            update={"later": tuple(self._later(hits, threads[0]))}
+        )
+
+    def read(self, finding: Finding) -> list[tuple[Hit, Reading]]:
+        """Mines the best thread, its closest rival, and a thread that it continues."""
+        if not finding.hits:
+            return []
+        lead, *others = finding.hits
+        earlier = lineage.linked(self.store, lead.thread, "continued_in", incoming=True)
+        carried = [replace(hit, score=lead.score) for hit in others if hit.thread in earlier]
+        rivals = [hit for hit in others if hit.score > lead.score - _RIVAL and not finding.named]
+        return [
+            (
+                hit,
+                read_for_reasons(
+                    self.search, finding.question, hit, self.extractor.mined(hit.thread)
+                ),
+            )
+            for hit in [lead, *(carried or rivals)[:1]]
+        ]
+
+    def confidence(self, finding: Finding) -> float:
+        weights = self.search.ranking.confidence
+        sure = (weigh(weights, confidence_features(hit)) for hit in finding.hits[:_BELIEVED])
+        return inf if finding.named else max(sure, default=-inf)
+
+    def _best_reasons(self, readings: list[tuple[Hit, Reading]]) -> list[Quote]:
+        """By the chance that the thread is the right one, and the sentence its reason."""
+        chances: dict[Quote, float] = {}
+        for hit, reading in readings:
+            total = logsumexp([reason.score for reason in reading.reasons] or [0])
+            weight = min(hit.score, readings[0][0].score)
+            chances |= {reason.quote: weight + reason.score - total for reason in reading.reasons}
+        distinct: dict[str, Quote] = {}
+        for quote in sorted(chances, key=lambda quote: -chances[quote]):
+            distinct.setdefault(quote.text, quote)
+        return list(distinct.values())[:MOST_REASONS]
+
+    def _latest_first(self, hits: list[Hit]) -> list[Hit]:
+        """A decision that replaced the best thread's leads, if it fits the question about as well."""
+        if not hits or self.store.heading(hits[0].thread).ending != "done":
+            return hits
+        lead = self.store.thread(hits[0].thread)
+        kin = self._kin(hits[0].thread, lead)
+        for hit in hits[1:]:
+            if hit.score > hits[0].score - _RIVAL and hit.thread in kin:
+                other = self.store.heading(hit.thread)
+                if other.ending == "done" and (other.created or "") > lineage.date_of(lead):
+                    return [hit, *(rest for rest in hits if rest is not hit)]
+        return hits
+
+    def _later(self, hits: list[Hit], lead: Thread) -> list[Thread]:
+        """Newer threads that link to the best one, or fit the question and share a rare name."""
+        id = hits[0].thread
+        kin = self._kin(id, lead)
+        akin = [
+            hit.thread for hit in hits if hit.thread in kin and hit.score > hits[0].score - _AKIN
+        ]
+        candidates = map(
+            self.store.heading, dict.fromkeys(akin + lineage.neighbours(self.store, id))
+        )
+        newer = [
+            thread
+            for thread in candidates
+            if (thread.created or "") > (lead.created or "")
+            and (thread.ending == "open" or lineage.date_of(thread) >= lineage.date_of(lead))
+        ]
+        newer.sort(key=lambda thread: (thread.key != lead.continued_in, thread.ending != "done"))
+        return sorted(newer[:MOST_LATER], key=lineage.date_of)
+
+    def _kin(self, id: int, thread: Thread) -> set[int]:
+        return lineage.sharing_rare_names(self.store, id, thread) | {
+            *lineage.neighbours(self.store, id)
+        }
+
+    def _warnings(self) -> list[Notice]:
+        warnings = []
+        if self.search.index.is_partial():
+            text = "Some passages can be found by keyword only so far; `whyso sync` embeds them."
+            warnings.append(Notice(code="partly_indexed", text=text))
+        for source in self.store.sources():
+            if source.live and not source.read:
+                text = f"{source.name} has not been read to its end; `whyso sync` goes on with it."
+                warnings.append(Notice(code="source_incomplete", text=text))
+            elif source.live and source.read:
+                days = (datetime.now(UTC) - datetime.fromisoformat(source.read)).days
+                if days >= _STALE_AFTER_DAYS:
+                    text = f"{source.name} was last read {days} days ago; `whyso sync` updates it."
+                    warnings.append(Notice(code="source_stale", text=text))
+        return warnings
+
+
+def confidence_features(hit: Hit) -> dict[str, float]:
+    """Nothing here compares threads with each other, so it holds on a tracker of any size."""
+    return {"bias": 1.0} | {name: hit.features[name] for name in _SIGNS_OF_AN_ANSWER}
+
+
+def with_reasons(answer: Answer, reasons: list[Quote], solutions: list[Solution]) -> Answer:
+    """The answer as answered. The first of `solutions` is the one that was asked about."""
+    context = {}
+    for thread in answer.threads:
+        sentences = thread.sentences() if any(q.thread == thread.key for q in reasons) else []
+        for before, quote in zip(sentences, sentences[1:], strict=False):
+            leans = before.post == quote.post and _LEANS_ON_THE_LAST.match(quote.text)
+            if leans and quote in reasons and before not in reasons:
+                context[quote.id] = before
+    argued_over = [s for s in solutions[1:] if s.arguments or s.outcome != "open"]
+    return answer.model_copy(
+        update={
+            "status": "answered",
+            "reasons": tuple(reasons),
+            "context": context,
+            "decision": solutions[0].id if solutions else None,
+            "options": tuple(solution.id for solution in argued_over[:MOST_OPTIONS]),
+        }
+    )

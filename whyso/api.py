@@ -1,0 +1,217 @@
+"""The one object that the command line, the chat page and the evaluations use.
+
+Heavy libraries are imported where they are first needed, so `status` and `search` start at once.
+"""
+
+import threading
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from whyso.agents.extractor import Extractor
+from whyso.errors import ModelError, SourceError, StoreError, WhysoError
+from whyso.progress import Reporter
+from whyso.records import (
+    Added,
+    Answer,
+    Explanation,
+    History,
+    Matches,
+    Notice,
+    Status,
+    Step,
+    Strategy,
+    Thread,
+)
+from whyso.retrieval.keywords import exact_matches
+from whyso.retrieval.store import Store
+from whyso.settings import EMBEDDER, Settings, load_settings
+from whyso.text.words import well_formed, words
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+    from whyso.agents.graph import Run
+    from whyso.agents.runner import Runner
+    from whyso.agents.team import Team
+    from whyso.retrieval.importing import Importer
+    from whyso.retrieval.search import Search
+
+# A question waits for this many passages to be embedded, but not for an unfinished `add`.
+_EMBEDDED_ON_THE_WAY = 2000
+
+
+class Whyso:
+    """A store, and the models that answer from it. Several threads may use it at once."""
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        reporter: Reporter | None = None,
+        model: "BaseChatModel | None" = None,
+    ) -> None:
+        self.settings = settings or load_settings()
+        self._reporter, self._model = reporter or Reporter(), model
+        self._store = Store(self.settings.home)
+        self._extractor = Extractor(self._store, self.settings.miner, self._reporter)
+
+    def add(self, source: str | Path, *, restricted: bool = False, embed: bool = True) -> Added:
+        """Reads a file, folder, archive or live tracker. Without `embed`, call `embed()` later."""
+        added = self._importer.add(source, restricted=restricted)
+        warnings = self.embed() if embed else ()
+        return added.model_copy(update={"warnings": (*added.warnings, *warnings)})
+
+    def sync(self, source: str, *, full: bool = False) -> Added:
+        """Reads what changed in one source. `full` reads it all, and drops what was deleted."""
+        return self._importer.sync(self._source_named(source), full=full)
+
+    def embed(self) -> tuple[Notice, ...]:
+        """Embeds the passages that have no vector yet."""
+        try:
+            if self._store.unembedded(EMBEDDER):
+                self._search.index.embed_missing(self._reporter)
+        except ModelError as error:
+            text = f"The threads are stored but not yet embedded: {error}. Then run `whyso sync`."
+            return (Notice(code="model_failed", text=text),)
+        return ()
+
+    def remove(self, name: str) -> int:
+        """Removes a source or one thread, and says how many threads went."""
+        if self._store.find(name):
+            return self._store.remove_thread(self._store.find_one(name))
+        return self._store.remove_source(self._source_named(name))
+
+    def status(self) -> Status:
+        sources = self._store.sources()
+        return Status(
+            threads=self._store.coverage().threads,
+            posts=self._store.post_count(),
+            sources=len(sources),
+            mined=len(self._store.mined_ids(self._extractor.version)) if sources else 0,
+            unembedded=len(self._store.unembedded(EMBEDDER)),
+            source_list=tuple(sources),
+        )
+
+    def ask(self, question: str, *, quick: bool | None = None, web: bool | None = None) -> Answer:
+        events = self.stream(question, quick=quick, web=web)
+        return [event for event in events if isinstance(event, Answer)][-1]
+
+    def stream(
+        self,
+        question: str,
+        *,
+        quick: bool | None = None,
+        web: bool | None = None,
+        conversation: str | None = None,
+        cancelled: threading.Event | None = None,
+    ) -> Iterator[Answer | Step]:
+        """The recorded Answer at once; then the agents' Steps, and the Answer with its analysis.
+
+        Questions with the same `conversation` may follow on from each other.
+        """
+        question = " ".join(well_formed(question).split())
+        if not question:
+            raise WhysoError("the question is empty")
+        for word in question.split():
+            self._fetch_if_new(word.strip("<>()\"'.,;?!"))
+        self._require_threads()
+        return self._runner.answer(self._run(quick, web, cancelled), question, conversation)
+
+    def forget(self, conversation: str) -> None:
+        self._runner.forget(conversation)
+
+    def explain(
+        self,
+        problem: str,
+        decision: str,
+        strategy: Strategy = "agents",
+        *,
+        web: bool | None = None,
+        cancelled: threading.Event | None = None,
+    ) -> Iterator[Explanation | Step]:
+        """The rationale for a decision that is in no tracker: Steps, then the Explanation."""
+        if not words(problem) or not words(decision):
+            raise WhysoError("give both the problem and the decision")
+        run = self._run(False, web, cancelled)
+        return self._runner.explain(run, well_formed(problem), well_formed(decision), strategy)
+
+    def show(self, key: str) -> Thread:
+        """One thread with its rationale, mined now if need be."""
+        self._fetch_if_new(key)
+        self._require_threads()
+        return self._extractor.mined(self._store.find_one(key)).thread
+
+    def mine(self) -> int:
+        """Mines every thread that is new or has changed, and says how many there were."""
+        self._require_threads()
+        done = set(self._store.mined_ids(self._extractor.version))
+        waiting = [id for id in self._store.ids() if id not in done]
+        for count, id in enumerate(waiting, 1):
+            self._extractor.mined(id)
+            self._reporter.step("Mining threads", count, len(waiting))
+        return len(waiting)
+
+    def search(self, text: str, limit: int = 20) -> Matches:
+        """The threads that hold these exact words."""
+        self._require_threads()
+        return exact_matches(self._store, well_formed(text), limit)
+
+    def history(self, topic: str) -> History:
+        from whyso.agents.history import history_of
+
+        self._require_threads()
+        return history_of(self._search, self._extractor, well_formed(topic))
+
+    def _run(
+        self, quick: bool | None, web: bool | None, cancelled: threading.Event | None
+    ) -> "Run":
+        from whyso.agents.graph import Run
+
+        return Run(
+            self._team,
+            quick=self.settings.quick if quick is None else quick,
+            web=self.settings.web if web is None else web,
+            cancelled=cancelled or threading.Event(),
+        )
+
+    def _fetch_if_new(self, name: str) -> None:
+        if "://" in name and self._importer.is_thread_link(name) and not self._store.find(name):
+            self._importer.add(name)
+            if self.status().unembedded < _EMBEDDED_ON_THE_WAY:
+                self.embed()
+
+    def _require_threads(self) -> None:
+        if not self._store.coverage().threads:
+            raise StoreError("the store is empty; add a tracker first: whyso add PATH|URL")
+
+    def _source_named(self, name: str) -> str:
+        spellings = {name, name.rstrip("/"), str(Path(name).expanduser().resolve())}
+        for source in self._store.sources():
+            if spellings & {source.name, source.location}:
+                return source.name
+        raise SourceError(f"{name} is not in the store; `whyso status` lists its sources")
+
+    @cached_property
+    def _importer(self) -> "Importer":
+        from whyso.retrieval.importing import Importer
+
+        return Importer(self._store, self._reporter)
+
+    @cached_property
+    def _search(self) -> "Search":
+        from whyso.retrieval.search import open_search
+
+        return open_search(self._store, self.settings.cache, self._reporter)
+
+    @cached_property
+    def _team(self) -> "Team":
+        from whyso.agents.team import Team
+
+        return Team(self.settings, self._search, self._extractor, self._reporter, self._model)
+
+    @cached_property
+    def _runner(self) -> "Runner":
+        from whyso.agents.runner import Runner
+
+        return Runner()

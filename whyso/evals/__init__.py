@@ -1,0 +1,1 @@
+"""Labelled data, scorers, baselines, and the training that needs them."""

@@ -1,0 +1,179 @@
+"""The labelled threads and questions of a data folder, and whyso's sentences mapped onto them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from whyso.errors import SourceError
+from whyso.miner.labels import LabelledArgument, LabelledSolution, LabelledThread
+from whyso.records import Outcome, Quote, Thread
+from whyso.retrieval.sources.files import read_path
+from whyso.text.words import words
+
+Split = Literal["train", "dev", "test"]
+Row = TypeVar("Row", bound=BaseModel)
+
+
+class SentenceLabel(BaseModel):
+    post: str
+    start: int
+    end: int
+
+
+class ArgumentLabel(BaseModel):
+    stance: Literal["pro", "con"]
+    sentences: list[int]
+
+
+class SolutionLabel(BaseModel):
+    sentences: list[int]
+    outcome: Outcome
+    outcome_sentences: list[int] = []
+    arguments: list[ArgumentLabel] = []
+
+
+class ThreadLabel(BaseModel):
+    corpus: str
+    thread: str
+    sentences: list[SentenceLabel]
+    problem: list[int] = []
+    solutions: list[SolutionLabel]
+
+
+class Question(BaseModel):
+    corpus: str
+    split: Split
+    kind: str
+    question: str
+    thread: str | None = None
+    solution: int | None = None
+    evidence: list[int] = []
+
+
+@dataclass(frozen=True)
+class Case:
+    """A thread as whyso reads it, beside its labels."""
+
+    thread: Thread
+    label: ThreadLabel
+
+    @cached_property
+    def overlaps(self) -> dict[str, frozenset[int]]:
+        """For each Quote id in a labelled post, the labelled sentences that it overlaps."""
+        ours: dict[str, list[Quote]] = defaultdict(list)
+        for quote in self.thread.sentences():
+            ours[quote.post].append(quote)
+        raw = {post.id: post.raw for post in self.thread.posts}
+        theirs: dict[str, dict[int, str]] = defaultdict(dict)
+        for index, sentence in enumerate(self.label.sentences):
+            body = raw.get(sentence.post, "")
+            theirs[sentence.post][index] = body[sentence.start : sentence.end]
+        return {id: found for post in theirs for id, found in _align(ours[post], theirs[post])}
+
+    def quote_ids(self, indexes: Iterable[int]) -> frozenset[str]:
+        wanted = set(indexes)
+        return frozenset(id for id, found in self.overlaps.items() if found & wanted)
+
+    def for_training(self) -> LabelledThread:
+        # Nobody said that the unlabelled posts are unrelated, so training must not see them.
+        labelled = {sentence.post for sentence in self.label.sentences}
+        posts = tuple(post for post in self.thread.posts if post.id in labelled or not post.text)
+        solutions = tuple(
+            LabelledSolution(
+                sentences=self.quote_ids(solution.sentences),
+                outcome=solution.outcome,
+                outcome_sentences=self.quote_ids(solution.outcome_sentences),
+                arguments=tuple(
+                    LabelledArgument(argument.stance, self.quote_ids(argument.sentences))
+                    for argument in solution.arguments
+                ),
+            )
+            for solution in self.label.solutions
+        )
+        return LabelledThread(
+            thread=self.thread.model_copy(update={"posts": posts}),
+            problem=self.quote_ids(self.label.problem),
+            solutions=solutions,
+        )
+
+
+class DataFolder:
+    """A folder that holds `labelled/threads/` and `corpora/`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._corpora: dict[str, dict[str, Thread]] = {}
+
+    def cases(self, split: Split) -> list[Case]:
+        cases = []
+        for label in self.labels(split):
+            thread = self.threads(label.corpus).get(label.thread)
+            if thread is None:
+                raise SourceError(f"{label.thread} is labelled, but is not in {label.corpus}")
+            cases.append(Case(thread, label))
+        return cases
+
+    def labels(self, split: Split) -> list[ThreadLabel]:
+        return list(self._rows(f"{split}.jsonl", ThreadLabel))
+
+    def questions(self, split: Split) -> list[Question]:
+        return [row for row in self._rows("questions.jsonl", Question) if row.split == split]
+
+    def corpus_path(self, corpus: str) -> Path:
+        folder = self.path / "corpora"
+        for path in sorted(folder.glob("*")):
+            if path.name == corpus or path.name.startswith(corpus + "."):
+                return path
+        raise SourceError(f"{folder} has no file, folder or archive named {corpus}")
+
+    def threads(self, corpus: str) -> dict[str, Thread]:
+        if corpus not in self._corpora:
+            threads: dict[str, Thread] = {}
+            for item in read_path(self.corpus_path(corpus)):
+                if isinstance(item, Thread) and not item.is_poorer_than(
+                    threads.get(item.key, item)
+                ):
+                    threads[item.key] = item
+            self._corpora[corpus] = threads
+        return self._corpora[corpus]
+
+    def _rows(self, name: str, form: type[Row]) -> Iterator[Row]:
+        path = self.path / "labelled" / "threads" / name
+        if not path.is_file():
+            raise SourceError(f"{path} does not exist; --data names the folder above labelled/")
+        for number, line in enumerate(path.read_text(encoding="utf-8-sig").split("\n"), 1):
+            try:
+                if line.strip():
+                    yield form.model_validate_json(line)
+            except ValidationError as error:
+                first = error.errors()[0]
+                field = ".".join(map(str, first["loc"]))
+                raise SourceError(f"{path}, line {number}: {field} {first['msg']}") from error
+
+
+def _align(ours: list[Quote], theirs: dict[int, str]) -> Iterator[tuple[str, frozenset[int]]]:
+    """Labels are spans of the raw body and quotes are spans of its text, so align their words.
+
+    Two sentences overlap when they share at least half of the shorter one.
+    """
+    left = [(word, quote.id) for quote in ours for word in words(quote.text.replace("_", " "))]
+    right = [(word, i) for i, text in theirs.items() for word in words(text.replace("_", " "))]
+    matcher = SequenceMatcher(None, [w for w, _ in left], [w for w, _ in right], autojunk=False)
+    shared = Counter(
+        (left[a + step][1], right[b + step][1])
+        for a, b, size in matcher.get_matching_blocks()
+        for step in range(size)
+    )
+    our_length, their_length = Counter(id for _, id in left), Counter(i for _, i in right)
+    found = defaultdict(set)
+    for (id, index), count in shared.items():
+        if 2 * count >= min(our_length[id], their_length[index]):
+            found[id].add(index)
+    for quote in ours:
+        yield quote.id, frozenset(found[quote.id])

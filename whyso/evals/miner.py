@@ -1,0 +1,54 @@
+"""`whyso train` and `whyso eval miner`."""
+
+import threading
+from collections import defaultdict
+from pathlib import Path
+
+from whyso.evals.calibration import calibrate, score_readings
+from whyso.evals.figures import Counts, Report, figures
+from whyso.evals.labelled import DataFolder, Split
+from whyso.evals.miner_scores import MINER_FIGURES, score_thread
+from whyso.miner.card import SHIPPED, Recipe
+from whyso.miner.miner import Miner
+from whyso.miner.training import train_miner
+from whyso.progress import Reporter
+from whyso.settings import Settings
+
+
+def train_and_calibrate(data: DataFolder, out: Path, recipe: Recipe, reporter: Reporter) -> Report:
+    """The figures are on dev, where the thresholds were chosen, so they are a little high."""
+    training, dev = data.cases("train"), data.cases("dev")
+    card = train_miner([case.for_training() for case in training], out, recipe, reporter)
+    miner, readings = Miner(out, reporter), []
+    for done, case in enumerate(dev, 1):
+        extraction = miner.extract(case.thread)
+        readings.append((case, extraction, miner.pair(extraction)))
+        reporter.step("Mining the dev split", done, len(dev))
+    thresholds = calibrate(readings)
+    card.model_copy(update={"thresholds": thresholds}).save(out)
+    found = figures(score_readings(readings, thresholds), MINER_FIGURES)
+    return Report("dev", len(dev), "threads", {"whyso": found})
+
+
+def evaluate(
+    data: DataFolder, split: Split, limit: int | None, settings: Settings, reporter: Reporter
+) -> Report:
+    cases = data.cases(split)[:limit]
+    miner, chat = Miner(settings.miner or SHIPPED, reporter), None
+    if settings.check:
+        from whyso.agents.models.chat import Chat
+        from whyso.agents.models.providers import load_chat_model
+
+        chat = Chat(load_chat_model(settings, reporter), threading.Event())
+    counts: dict[str, list[Counts]] = defaultdict(list)
+    for done, case in enumerate(cases, 1):
+        thread = case.thread.with_rationale(miner.mine(case.thread))
+        counts["whyso"].append(score_thread(case, thread.solutions, thread.problem))
+        if chat:
+            from whyso.agents.checking import check_solutions
+
+            thread = check_solutions(chat, thread, [solution.id for solution in thread.solutions])
+            counts["checked"].append(score_thread(case, thread.solutions, thread.problem))
+        reporter.step(f"Mining the {split} split", done, len(cases))
+    systems = {name: figures(counts[name], MINER_FIGURES) for name in ["whyso", *counts]}
+    return Report(split, len(cases), "threads", systems)

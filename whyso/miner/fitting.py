@@ -1,0 +1,86 @@
+"""A seeded training loop that saves its place, and goes on from there when run again."""
+
+import random
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+_SECONDS_BETWEEN_SAVES = 60
+_WARM_UP = 0.06
+
+
+def shuffled_batches(sizes: Sequence[int], least: int, epochs: int, seed: int) -> list[list[int]]:
+    """Indexes into `sizes`, in batches whose sizes add up to at least `least`."""
+    shuffler = random.Random(seed)
+    batches: list[list[int]] = [[]]
+    for _ in range(epochs):
+        for index in shuffler.sample(range(len(sizes)), len(sizes)):
+            if sum(sizes[member] for member in batches[-1]) >= least:
+                batches.append([])
+            batches[-1].append(index)
+    return batches
+
+
+def fit(
+    model: nn.Module,
+    loss_of: Callable[[int], Tensor],
+    batches: Sequence[Sequence[int]],
+    *,
+    rate: float,
+    decay: float,
+    seed: int,
+    checkpoint: Path,
+    on_step: Callable[[int, int], None],
+) -> None:
+    trained = {name: value for name, value in model.named_parameters() if value.requires_grad}
+    optimizer = torch.optim.AdamW(trained.values(), lr=rate, weight_decay=decay, fused=True)
+    done = _restore(checkpoint, trained, optimizer) if checkpoint.exists() else 0
+    saved_at = time.monotonic()
+    for step in range(done, len(batches)):
+        torch.manual_seed(seed * 1_000_003 + step)  # so that a resumed run drops out alike
+        share = (step + 1) / (len(batches) + 1)
+        optimizer.param_groups[0]["lr"] = rate * min(share / _WARM_UP, (1 - share) / (1 - _WARM_UP))
+        optimizer.zero_grad()
+        for index in batches[step]:
+            loss_of(index).backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(trained.values(), 1.0)
+        optimizer.step()
+        if step + 1 == len(batches) or time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
+            _save(checkpoint, step + 1, trained, optimizer)
+            saved_at = time.monotonic()
+        on_step(step + 1, len(batches))
+
+
+def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
+    """Whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    save_file({name: t.detach().cpu().contiguous() for name, t in tensors.items()}, partial)
+    partial.replace(path)
+
+
+def _save(
+    path: Path, step: int, trained: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer
+) -> None:
+    moments = {
+        f"{name}/{kind}": value
+        for name, parameter in trained.items()
+        for kind, value in optimizer.state[parameter].items()
+    }
+    save_tensors({"step": torch.tensor(step), **trained, **moments}, path)
+
+
+def _restore(path: Path, trained: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer) -> int:
+    saved = load_file(path)
+    step = int(saved.pop("step"))
+    for key, value in saved.items():
+        name, _, kind = key.partition("/")
+        if kind:
+            optimizer.state[trained[name]][kind] = value.to(trained[name].device)
+        else:
+            trained[name].data.copy_(value)
+    return step

@@ -1,0 +1,104 @@
+"""A Thread in, its Rationale out: DSEA, then DSPA, then construction."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from whyso.miner.card import SHIPPED, WEIGHTS, Recipe, read_card
+from whyso.miner.construction import construct
+from whyso.miner.discussion import Discussion
+from whyso.miner.encoder import Encoder
+from whyso.miner.features import sentence_features
+from whyso.miner.heads import OUTCOMES, Heads, Relation, Role
+from whyso.miner.pairs import candidate_pairs, pair_features
+from whyso.miner.readings import Extraction, Pairing
+from whyso.progress import Reporter
+from whyso.records import Rationale, Thread
+from whyso.runtime import best_device, loading, model_folder
+
+# Lower than any threshold of construction, which can then be tuned without pairing again.
+_WORTH_PAIRING = 0.25
+_PAIRS_AT_ONCE = 20_000
+
+
+class Network(nn.Module):
+    """One encoder, and several heads whose readings are averaged."""
+
+    def __init__(self, recipe: Recipe, reporter: Reporter) -> None:
+        super().__init__()
+        base = model_folder(recipe.base, reporter)
+        with loading(recipe.base):
+            self.encoder = Encoder(base)
+            self.encoder.add_adapter(recipe.rank)
+        self.heads = nn.ModuleList(Heads(self.encoder.width) for _ in range(recipe.heads))
+
+    def trained_weights(self) -> dict[str, Tensor]:
+        return {name: value for name, value in self.named_parameters() if value.requires_grad}
+
+    def all_heads(self) -> list[Heads]:
+        return [heads for heads in self.heads if isinstance(heads, Heads)]
+
+
+class Miner:
+    def __init__(self, folder: Path = SHIPPED, reporter: Reporter | None = None) -> None:
+        self.card = read_card(folder)
+        self.network = Network(self.card.recipe, reporter or Reporter())
+        with loading(str(folder)):
+            weights = load_file(folder / WEIGHTS)
+            for name, parameter in self.network.trained_weights().items():
+                parameter.data.copy_(weights[name])
+        self.network.encoder.merge_adapter()
+        self.network.to(best_device()).eval()
+
+    def mine(self, thread: Thread) -> Rationale:
+        extraction = self.extract(thread)
+        return construct(extraction, self.pair(extraction), self.card.thresholds)
+
+    @torch.inference_mode()
+    def extract(self, thread: Thread) -> Extraction:
+        """DSEA: the roles of each sentence."""
+        discussion = Discussion(thread)
+        if not discussion.sentences:
+            roles, outcomes = (np.zeros((0, len(kind)), np.float32) for kind in (Role, OUTCOMES))
+            return Extraction(discussion, roles, outcomes, [])
+        encoder = self.network.encoder
+        vectors = encoder(encoder.windows(discussion))
+        return extract_with(self.network.all_heads(), discussion, vectors)
+
+    @torch.inference_mode()
+    def pair(self, extraction: Extraction) -> Pairing:
+        """DSPA: the relations between design sentences."""
+        return pair_with(self.network.all_heads(), extraction)
+
+
+def extract_with(ensemble: Sequence[Heads], discussion: Discussion, vectors: Tensor) -> Extraction:
+    features = torch.from_numpy(sentence_features(discussion)).to(vectors.device)
+    readings = [heads.read_sentences(vectors, features) for heads in ensemble]
+    roles, outcomes, states = (torch.stack(part).cpu() for part in zip(*readings, strict=True))
+    return Extraction(
+        discussion,
+        roles=roles.sigmoid().mean(0).numpy(),
+        outcomes=outcomes.softmax(-1).mean(0).numpy(),
+        states=list(states.numpy()),
+    )
+
+
+def pair_with(ensemble: Sequence[Heads], extraction: Extraction) -> Pairing:
+    likeliest = extraction.roles[:, [Role.DESIGN, Role.VERDICT]].max(axis=1)
+    pairs = candidate_pairs(np.flatnonzero(likeliest >= _WORTH_PAIRING))
+    logits = np.zeros((len(pairs.first), len(Relation)), dtype=np.float32)
+    if not len(logits):
+        return Pairing(pairs, logits)
+    device = ensemble[0].words.weight.device
+    features = pair_features(extraction.discussion, pairs)
+    for heads, own in zip(ensemble, extraction.states, strict=True):
+        states = torch.from_numpy(own).to(device)
+        for start in range(0, len(logits), _PAIRS_AT_ONCE):
+            chunk = slice(start, start + _PAIRS_AT_ONCE)
+            inputs = (torch.from_numpy(array[chunk]).to(device) for array in (*pairs, features))
+            logits[chunk] += heads.read_pairs(states, *inputs).cpu().numpy() / len(ensemble)
+    return Pairing(pairs, logits)

@@ -1,0 +1,279 @@
+"""The plain values that pass between whyso's parts. `model_dump()` of each is its JSON."""
+
+import hashlib
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+Span = tuple[int, int]
+Markup = Literal["jira", "markdown", "relay", "plain"]
+Outcome = Literal["adopted", "rejected", "open"]
+Stance = Literal["pro", "con", "unclear"]
+Basis = Literal["recorded", "web", "inferred"]
+Ending = Literal["done", "dropped", "closed", "open"]
+Strategy = Literal["zero-shot", "cot", "agents"]
+LinkKind = Literal["continued_in", "duplicates", "fixes", "relates", "mentions"]
+
+DESCRIPTION = "description"
+UNKNOWN_AUTHOR = "unknown"
+
+
+class Post(BaseModel, frozen=True):
+    """A thread's description or one comment. Spans index `text`; `raw` is the body as it came."""
+
+    id: str
+    author: str
+    date: str | None
+    url: str | None
+    text: str
+    raw: str = Field(default="", exclude=True, repr=False)
+    markup: Markup = Field(default="plain", exclude=True)
+    sentences: tuple[Span, ...] = Field(default=(), exclude=True)  # the author's own prose
+    quoted: tuple[Span, ...] = Field(default=(), exclude=True)  # what the author replies to
+    reply_to: str | None = Field(default=None, exclude=True)  # first post of its review thread
+    path: str | None = Field(default=None, exclude=True)  # the file that it comments on
+    bot: bool = Field(default=False, exclude=True)
+
+
+class Link(BaseModel, frozen=True):
+    """What a thread says about another thread of its tracker."""
+
+    kind: LinkKind
+    key: str
+
+
+class Quote(BaseModel, frozen=True):
+    """One sentence, exactly as it stands at `text[start:end]` of its post."""
+
+    id: str
+    thread: str
+    post: str
+    start: int
+    end: int
+    text: str
+    author: str
+    date: str | None
+    url: str | None
+
+
+class Argument(BaseModel, frozen=True):
+    stance: Stance
+    quotes: tuple[Quote, ...]
+
+
+class Solution(BaseModel, frozen=True):
+    """One option that a thread raised. The quote that states it best comes first."""
+
+    id: str
+    quotes: tuple[Quote, ...]
+    outcome: Outcome
+    outcome_quotes: tuple[Quote, ...] = ()
+    arguments: tuple[Argument, ...] = ()
+
+    def argued(self, *stances: Stance) -> list[Quote]:
+        """The sentences of the arguments that take one of these stances; of all, if none."""
+        chosen = (a for a in self.arguments if not stances or a.stance in stances)
+        return [quote for argument in chosen for quote in argument.quotes]
+
+
+class Rationale(BaseModel, frozen=True):
+    """What the miner found in a thread."""
+
+    problem: tuple[Quote, ...] = ()
+    solutions: tuple[Solution, ...] = ()
+    # By Quote id: how likely a sentence is to state a solution, an argument and the problem.
+    roles: dict[str, tuple[float, float, float]] = {}
+
+
+class Thread(BaseModel, frozen=True):
+    """An issue or pull request. `problem` and `solutions` are empty until it is `mined`."""
+
+    key: str
+    source: str = ""
+    title: str
+    url: str | None = None
+    state: str = ""  # in the tracker's own words
+    created: str | None = None
+    closed: str | None = None
+    versions: tuple[str, ...] = ()
+    continued_in: str | None = None
+    mined: bool = False
+    problem: tuple[Quote, ...] = ()
+    solutions: tuple[Solution, ...] = ()
+    tracker: str = Field(default="", exclude=True)  # with `key`, the thread's identity
+    kind: Literal["issue", "pull"] = Field(default="issue", exclude=True)
+    ending: Ending = Field(default="open", exclude=True)  # `state`, in words common to all trackers
+    updated: str | None = Field(default=None, exclude=True)
+    links: tuple[Link, ...] = Field(default=(), exclude=True)
+    posts: tuple[Post, ...] = Field(default=(), exclude=True, repr=False)
+
+    def quote(self, post: Post, span: Span) -> Quote:
+        start, end = span
+        text = post.text[start:end]
+        identity = "\0".join((self.tracker, self.key, post.id, str(start), text))
+        return Quote(
+            id="q" + hashlib.sha256(identity.encode()).hexdigest()[:12],
+            thread=self.key,
+            post=post.id,
+            start=start,
+            end=end,
+            text=text,
+            author=post.author,
+            date=post.date,
+            url=post.url or self.url,
+        )
+
+    def sentences(self) -> list[Quote]:
+        """Every sentence that a person wrote here, in order."""
+        return [self.quote(post, span) for post in self.posts for span in post.sentences]
+
+    def with_rationale(self, rationale: Rationale) -> "Thread":
+        found = {"problem": rationale.problem, "solutions": rationale.solutions}
+        return self.model_copy(update={"mined": True, **found})
+
+    def is_poorer_than(self, other: "Thread") -> bool:
+        """Whether this export of a thread is older than `other`, or has fewer of its posts."""
+        if self.updated and other.updated and self.updated != other.updated:
+            return self.updated < other.updated or len(self.posts) == 1 < len(other.posts)
+        return self._richness() < other._richness()
+
+    def _richness(self) -> tuple[int, int]:
+        return len(self.posts), sum(map(bool, (self.closed, self.versions, self.updated)))
+
+
+class Notice(BaseModel, frozen=True):
+    """A warning: scripts read `code`, people read `text`."""
+
+    code: str
+    text: str
+
+
+class WebPassage(BaseModel, frozen=True):
+    id: str
+    url: str
+    text: str
+
+
+Evidence = Quote | WebPassage
+
+
+class Claim(BaseModel, frozen=True):
+    """A sentence that a model wrote. It cites only what was found to support it."""
+
+    text: str
+    basis: Basis
+    cites: tuple[str, ...] = ()
+
+
+class Aspect(BaseModel, frozen=True):
+    name: str
+    claims: tuple[Claim, ...]
+    review: Literal["accepted", "revised", "failed"]
+    struck: tuple[str, ...] = ()  # what the Reviewer took out
+
+
+class Analysis(BaseModel, frozen=True):
+    aspects: tuple[Aspect, ...]
+    tradeoff: tuple[Claim, ...]
+    evidence: tuple[Evidence, ...]
+    web_searches: tuple[str, ...] = ()  # the phrases that left the machine
+
+
+class Coverage(BaseModel, frozen=True):
+    """What was searched, since "not imported" is not "never said"."""
+
+    threads: int
+    newest: str | None
+    sources: tuple[str, ...]
+
+
+class Answer(BaseModel, frozen=True):
+    question: str
+    status: Literal["answered", "not_recorded"]
+    reasons: tuple[Quote, ...] = ()
+    threads: tuple[Thread, ...] = ()
+    context: dict[str, Quote] = {}  # by a reason's id, the sentence before it that it leans on
+    decision: str | None = None  # the id of the first thread's Solution that was asked about
+    options: tuple[str, ...] = ()  # the ids of its other Solutions that matter most
+    later: tuple[Thread, ...] = ()
+    searched: Coverage
+    analysis: Analysis | None = None
+    warnings: tuple[Notice, ...] = ()
+
+    def solutions(self) -> list[Solution]:
+        """The decision, then the options."""
+        by_id = {solution.id: solution for t in self.threads[:1] for solution in t.solutions}
+        return [by_id[id] for id in (self.decision, *self.options) if id]
+
+
+class Explanation(BaseModel, frozen=True):
+    problem: str
+    decision: str
+    strategy: Strategy
+    analysis: Analysis
+    warnings: tuple[Notice, ...] = ()
+
+
+class Step(BaseModel, frozen=True):
+    """What one agent has just done."""
+
+    agent: str
+    text: str
+    aspect: Aspect | None = None
+
+
+class Change(BaseModel, frozen=True):
+    """One line of a history."""
+
+    date: str | None
+    thread: Thread
+    quote: Quote | None
+    outcome: Outcome
+
+
+class History(BaseModel, frozen=True):
+    topic: str
+    changes: tuple[Change, ...]
+    searched: Coverage
+
+
+class Match(BaseModel, frozen=True):
+    """Where exact words stand. `quote` is None when they are in the title alone."""
+
+    thread: Thread
+    quote: Quote | None
+
+
+class Matches(BaseModel, frozen=True):
+    words: str
+    total: int
+    matches: tuple[Match, ...]
+    searched: Coverage
+
+
+class Source(BaseModel, frozen=True):
+    name: str
+    location: str
+    live: bool
+    threads: int
+    read: str | None  # when it was last read to its end
+
+
+class Status(BaseModel, frozen=True):
+    threads: int = 0
+    posts: int = 0
+    sources: int = 0
+    mined: int = 0
+    unembedded: int = 0  # passages that only keywords can find so far
+    source_list: tuple[Source, ...] = ()
+
+
+class Added(BaseModel, frozen=True):
+    """What reading one source did to the store, in threads."""
+
+    source: str
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    warnings: tuple[Notice, ...] = ()

@@ -1,0 +1,1 @@
+"""Sources, the store and search; and web pages for background."""

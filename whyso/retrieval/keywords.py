@@ -1,0 +1,109 @@
+"""FTS5 queries. Every word is quoted, so nothing that a user types is query syntax."""
+
+import json
+import re
+from collections.abc import Iterable
+from math import log
+
+from whyso.records import Match, Matches, Post, Span
+from whyso.retrieval.database import Database
+from whyso.retrieval.passages import Passage
+from whyso.retrieval.store import Store
+from whyso.text.words import content_words, words
+
+_MOST_TERMS = 40
+_LONGEST_MATCH = 300
+
+
+def query_terms(question: str) -> list[str]:
+    return list(dict.fromkeys(content_words(question) or words(question)))[:_MOST_TERMS]
+
+
+def best_passages(db: Database, terms: list[str], limit: int) -> dict[int, float]:
+    """Passage ids with their BM25, best first."""
+    return _ranked(db, "passage_words", "1.0, 1.0, 0.5", terms, limit)
+
+
+def best_threads(db: Database, terms: list[str], limit: int) -> dict[int, float]:
+    """Thread ids with the BM25 of all their prose, best first."""
+    return _ranked(db, "thread_words", "3.0, 1.0, 0.5", terms, limit)
+
+
+def threads_with(db: Database, term: str) -> set[int]:
+    sql = "SELECT rowid FROM thread_words WHERE thread_words MATCH ?"
+    return set(db.column(sql, [_phrase(term)]))
+
+
+def rarity(holders: int, threads: int) -> float:
+    return log((threads + 1) / (holders + 0.5))
+
+
+def read_passages(db: Database, ids: Iterable[int]) -> dict[int, tuple[int, Passage]]:
+    """By passage id: the id of its thread, and the passage."""
+    rows = db.rows(
+        "SELECT passages.id, thread, position, start, end, title, text FROM json_each(?)"
+        " CROSS JOIN passages ON passages.id = value"
+        " CROSS JOIN passage_words ON passage_words.rowid = value",
+        [json.dumps(list(ids))],
+    )
+    return {id: (thread, Passage(*fields)) for id, thread, *fields in rows}
+
+
+def exact_matches(store: Store, text: str, limit: int) -> Matches:
+    """The threads with a post that holds all the words. Words in double quotes are a phrase."""
+    phrases = [a or b for a, b in re.findall(r'"([^"]*)"|([^\s"]+)', text) if words(a or b)]
+    best_post: dict[int, int] = {}
+    if phrases:
+        for thread, position in store.db.rows(
+            "SELECT thread, position FROM post_words JOIN posts ON id = post_words.rowid"
+            " WHERE post_words MATCH ? ORDER BY bm25(post_words, 3.0, 1.0)",
+            [" ".join(map(_phrase, phrases))],
+        ):
+            best_post.setdefault(thread, position)
+    matches = []
+    for id, position in list(best_post.items())[:limit]:
+        thread = store.thread(id)
+        span = _where(thread.posts[position], phrases)
+        matches.append(
+            Match(thread=thread, quote=thread.quote(thread.posts[position], span) if span else None)
+        )
+    return Matches(
+        words=text, total=len(best_post), matches=tuple(matches), searched=store.coverage()
+    )
+
+
+def _where(post: Post, phrases: list[str]) -> Span | None:
+    """The sentence, or else the stretch of code, that holds the most of the phrases."""
+    patterns = [
+        re.compile(r"(?<![^\W_])" + r"[\W_]+".join(re.findall(r"[^\W_]+", phrase)), re.IGNORECASE)
+        for phrase in phrases
+    ]
+    around = []
+    for found in filter(None, (pattern.search(post.text) for pattern in patterns)):
+        start = max(
+            post.text.rfind("\n", 0, found.start()) + 1, found.start() - _LONGEST_MATCH // 2
+        )
+        line_end = (post.text + "\n").find("\n", found.end())
+        around.append((start, min(line_end, found.end() + _LONGEST_MATCH // 2)))
+    if not around:
+        return None
+    spans = [*post.sentences, *around]
+    return max(spans, key=lambda span: sum(bool(p.search(post.text, *span)) for p in patterns))
+
+
+def _ranked(
+    db: Database, table: str, weights: str, terms: list[str], limit: int
+) -> dict[int, float]:
+    if not terms:
+        return {}
+    return dict(
+        db.rows(
+            f"SELECT rowid, -bm25({table}, {weights}) AS score FROM {table}"
+            f" WHERE {table} MATCH ? ORDER BY score DESC LIMIT ?",
+            [" OR ".join(map(_phrase, terms)), limit],
+        )
+    )
+
+
+def _phrase(text: str) -> str:
+    return '"' + " ".join(words(text)) + '"'

@@ -1,0 +1,52 @@
+"""How threads follow one another: by their links, and by rare names from code that they share."""
+
+from whyso.records import LinkKind, Thread
+from whyso.retrieval import keywords
+from whyso.retrieval.sources.links import references, thread_named_by
+from whyso.retrieval.store import Store
+from whyso.text.words import identifiers
+
+_RARE = 8  # threads
+_NAMES_TRIED = 30
+
+
+def named_in(store: Store, question: str) -> list[int]:
+    """The stored threads that a question names by key, number or link."""
+    names = [word.strip("<>()\"'.,;?!") for word in question.split() if thread_named_by(word)]
+    if not names:
+        names += [key for _, key in references(question.upper(), "")]
+        names += [key.removeprefix("*") for _, key in references(question, "*#0")]
+    return list(dict.fromkeys(id for name in names for id in store.find(name)))
+
+
+def linked(store: Store, id: int, *kinds: LinkKind, incoming: bool = False) -> list[int]:
+    """The threads of its tracker that this one links to, or that link to it."""
+    near, far = ("target", "source") if incoming else ("source", "target")
+    rows = store.db.rows(
+        f"SELECT {far}.id, kind FROM links"
+        " JOIN threads AS source ON source.id = links.thread"
+        " JOIN threads AS target ON target.key = links.key AND target.tracker = source.tracker"
+        f" WHERE {near}.id = ? ORDER BY {far}.id",
+        [id],
+    )
+    return list(dict.fromkeys(other for other, kind in rows if not kinds or kind in kinds))
+
+
+def neighbours(store: Store, id: int) -> list[int]:
+    return list(dict.fromkeys(linked(store, id) + linked(store, id, incoming=True)))
+
+
+def sharing_rare_names(store: Store, id: int, thread: Thread) -> set[int]:
+    """The threads that use a rare identifier of this one's title or description."""
+    opening = [
+        thread.title,
+        *(post.text[slice(*s)] for post in thread.posts[:1] for s in post.sentences),
+    ]
+    names = list(dict.fromkeys(identifiers(" ".join(opening))))[:_NAMES_TRIED]
+    holders = (keywords.threads_with(store.db, name) for name in names)
+    return {other for threads in holders if len(threads) <= _RARE for other in threads} - {id}
+
+
+def date_of(thread: Thread) -> str:
+    """When its matter was settled, or else raised."""
+    return thread.closed or thread.created or ""

@@ -1,0 +1,107 @@
+"""Web background: DuckDuckGo, the pages' main text, FAISS, and the nearest passages."""
+
+import hashlib
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import zip_longest
+from pathlib import Path
+
+from whyso.errors import SourceError
+from whyso.progress import Reporter
+from whyso.records import Notice, WebPassage
+from whyso.retrieval.encoders import Embedder
+from whyso.retrieval.fetching import AddressRule, fetch_page, is_public
+from whyso.retrieval.passages import sentence_groups
+from whyso.retrieval.vectors import flat_index
+from whyso.runtime import first_line
+from whyso.text.convert import convert
+from whyso.text.words import stems
+
+RESULTS_A_PHRASE = 20
+
+_PAGES_A_PASSAGE = 4
+_PASSAGES_A_PAGE = 12
+_FETCHES_AT_ONCE = 8
+_CACHE_SECONDS = 30 * 24 * 3600
+
+
+def duckduckgo(phrase: str) -> list[str]:
+    from ddgs import DDGS
+
+    # Any other backend name, or none, would send the phrase to several more engines.
+    results = DDGS().text(phrase, backend="duckduckgo", max_results=RESULTS_A_PHRASE)
+    return [result["href"] for result in results if result.get("href")]
+
+
+class Web:
+    def __init__(
+        self,
+        cache: Path,
+        embedder: Embedder,
+        reporter: Reporter,
+        search: Callable[[str], list[str]] = duckduckgo,
+        allowed: AddressRule = is_public,
+    ) -> None:
+        self._cache, self._embedder, self._reporter = cache, embedder, reporter
+        self._search, self._allowed = search, allowed
+
+    def passages(
+        self, phrases: list[str], topic: str, limit: int
+    ) -> tuple[list[WebPassage], list[Notice]]:
+        """The passages nearest to `topic`. A web that cannot be read is a warning."""
+        results, causes = [], []
+        for phrase in phrases:
+            self._reporter.say(f"Searching DuckDuckGo for: {phrase}")
+            try:
+                results.append(self._search(phrase))
+            except Exception as error:  # ddgs passes on its HTTP client's errors too
+                causes.append(first_line(error))
+        in_turn = (link for links in zip_longest(*results) for link in links if link)
+        links = list(dict.fromkeys(in_turn))[: _PAGES_A_PASSAGE * limit]
+        with ThreadPoolExecutor(_FETCHES_AT_ONCE) as pool:
+            pages = list(pool.map(self._main_text, links))
+        found = [
+            p for link, page in zip(links, pages, strict=True) for p in _cut(link, page, topic)
+        ]
+        warnings = []
+        if causes:
+            text = f"A web search gave nothing: offline, throttled or no results ({causes[0]})."
+            warnings.append(Notice(code="web_failed", text=text))
+        elif not found:
+            warnings.append(Notice(code="web_failed", text="No web page found could be read."))
+        if not found:
+            return [], warnings
+        vectors = self._embedder.embed([topic, *(passage.text for passage in found)])
+        _, rows = flat_index(vectors[1:]).search(vectors[:1], min(limit, len(found)))
+        return [found[row] for row in rows[0]], warnings
+
+    def _main_text(self, link: str) -> str:
+        import trafilatura
+
+        file = self._cache / f"{_digest(link)}.txt"
+        if file.exists() and time.time() - file.stat().st_mtime < _CACHE_SECONDS:
+            return file.read_text(encoding="utf-8", errors="replace")
+        try:
+            text = trafilatura.extract(fetch_page(link, self._allowed)) or ""
+        except SourceError:
+            return ""
+        self._cache.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+        return text
+
+
+def _cut(link: str, page: str, topic: str) -> list[WebPassage]:
+    """The page's passages that share most words with the topic, since embedding takes time."""
+    text, sentences, _ = convert(page.replace("\n", "\n\n"), "plain")
+    pieces = [text[group[0][0] : group[-1][1]] for group in sentence_groups(sentences, 250)]
+    wanted = stems(topic)
+    pieces.sort(key=lambda piece: -len(wanted & stems(piece)))
+    return [
+        WebPassage(id="w" + _digest(link + piece)[:12], url=link, text=piece)
+        for piece in pieces[:_PASSAGES_A_PAGE]
+    ]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""Markup to text, and text to sentences."""

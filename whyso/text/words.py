@@ -1,0 +1,56 @@
+"""Words for matching one text against another."""
+
+import re
+
+_WORD = re.compile(r"\w+")
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_URL = re.compile(r"https?://\S+")
+_IDENTIFIER = re.compile(r"\b(?:[A-Za-z]\w*_\w+|[a-z]+[A-Z]\w+|[A-Z][a-z0-9]+[A-Z]\w+)\b")
+_STEM = 5
+
+STOP_WORDS = frozenset(
+    """a about after all also am an and any are as at be because been before being both but by
+    can could d did didn do does doesn doing don for from had has have having he her here him his
+    how i if in instead into is isn it its just ll m me more my no not of on one only or other our
+    out over rather re s she should so some such t than that the their them then there these they
+    this those to too up us ve very was wasn we were weren what when where which while who why
+    will with would you your""".split()  # noqa: SIM905
+)
+
+
+def well_formed(text: str) -> str:
+    # JSON can hold half of an emoji, which SQLite and the tokenizers refuse.
+    return text.encode(errors="replace").decode()
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def identifiers(text: str) -> list[str]:
+    """Names from code, such as `maxClientCnxns` and `ecmult_gen`."""
+    return _IDENTIFIER.findall(without_urls(text))
+
+
+def identifier_parts(text: str) -> list[str]:
+    """The words inside the text's identifiers: `maxClientCnxns` gives max, client, cnxns."""
+    return [part.lower() for name in identifiers(text) for part in _PART.findall(name)]
+
+
+def content_words(text: str) -> list[str]:
+    found = words(without_urls(text)) + identifier_parts(text)
+    return [word for word in found if word not in STOP_WORDS]
+
+
+def keywords_of(text: str) -> list[str]:
+    """The text's own words in order, each once, less the stop words."""
+    return [word for word in dict.fromkeys(words(without_urls(text))) if word not in STOP_WORDS]
+
+
+def stems(text: str) -> set[str]:
+    """Crude, but enough to match "configured" with "configuration"."""
+    return {word[:_STEM] if word.isalpha() else word for word in content_words(text)}
+
+
+def without_urls(text: str) -> str:
+    return _URL.sub("[URL]", text)

@@ -1,0 +1,253 @@
+"""The command line: each command parses its arguments, calls the library and prints."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterable
+from typing import Annotated, Literal, TypeVar
+
+import typer
+from typer import Argument, Option
+
+from whyso.errors import WhysoError
+from whyso.records import Added, Answer, Step
+from whyso.ui import measuring
+from whyso.ui.console import DONE_IN_PART, FAILED, print_json, results
+from whyso.ui.options import BaseUrl, Json, MinerFolder, Model, Web, open_whyso, reporter
+from whyso.ui.terminal import Page
+from whyso.ui.wording import counted
+
+Item = TypeVar("Item")
+
+_INTERRUPTED = 130
+
+app = typer.Typer(
+    help='Answers "why was X designed this way?" with quotes from your Jira and GitHub threads.',
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.command()
+def add(
+    sources: Annotated[list[str], Argument(metavar="PATH|URL...")],
+    restricted: Annotated[
+        bool, Option("--restricted", help="Also keep restricted and internal comments.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Read files, folders, archives or live trackers into the store."""
+    whyso = open_whyso()
+    code = _each(
+        sources, lambda s: _report(whyso.add(s, restricted=restricted, embed=False), json), json
+    )
+    raise typer.Exit(code if code == FAILED else reporter.warn(whyso.embed()) or code)
+
+
+@app.command()
+def sync(
+    sources: Annotated[list[str] | None, Argument(help="All of them, if none is named.")] = None,
+    full: Annotated[
+        bool, Option("--full", help="Read everything, and drop what was deleted.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Fetch what changed in the sources."""
+    whyso = open_whyso()
+    names = sources or [source.name for source in whyso.status().source_list]
+    if not names:
+        raise WhysoError("there is nothing to sync; add a tracker first: whyso add PATH|URL")
+    code = _each(names, lambda name: _report(whyso.sync(name, full=full), json), json)
+    embedding = reporter.warn(whyso.embed())
+    raise typer.Exit(code or embedding)
+
+
+@app.command()
+def remove(
+    names: Annotated[list[str], Argument(metavar="SOURCE|KEY...")], json: Json = False
+) -> None:
+    """Remove sources, by name, path or URL; or single threads, by key."""
+    whyso = open_whyso()
+
+    def remove_one(name: str) -> int:
+        removed = whyso.remove(name)
+        if json:
+            print_json({"name": name, "removed": removed})
+        else:
+            print(f"Removed {counted(removed, 'thread')}.")
+        return 0
+
+    raise typer.Exit(_each(names, remove_one, json))
+
+
+@app.command()
+def status(json: Json = False) -> None:
+    """Say what the store holds."""
+    (print_json if json else Page(results()).status)(open_whyso().status())
+
+
+@app.command()
+def ask(
+    question: Annotated[list[str], Argument(help="- reads a question a line from standard input.")],
+    quick: Annotated[
+        bool | None,
+        Option("--quick/--full", help="Stop at the recorded answer, or run the agents."),
+    ] = None,
+    web: Web = None,
+    model: Model = None,
+    base_url: BaseUrl = None,
+    check: Annotated[
+        bool | None, Option("--check/--no-check", help="Have the model check the options shown.")
+    ] = None,
+    miner: MinerFolder = None,
+    json: Json = False,
+) -> None:
+    """Answer a question with quotes, then have the agents weigh the trade-off."""
+    whyso = open_whyso(
+        quick=quick, web=web, model=model, base_url=base_url, check=check, miner=miner
+    )
+    from_input = question == ["-"]
+
+    def ask_one(text: str) -> int:
+        page, answer = Page(results()), None
+        for event in whyso.stream(text, conversation="terminal"):
+            if isinstance(event, Step):
+                reporter.say(f"{event.agent}: {event.text}")
+                continue
+            if not json and answer is None:
+                page.answer(event)
+            if not json and event.analysis:
+                page.analysis(event.analysis)
+            answer = event
+        assert isinstance(answer, Answer)
+        if json:
+            print_json(answer)
+        elif from_input:
+            print(flush=True)
+        return reporter.warn(answer.warnings)
+
+    questions = filter(None, map(str.strip, sys.stdin)) if from_input else [" ".join(question)]
+    raise typer.Exit(_each(questions, ask_one, json and from_input))
+
+
+@app.command()
+def show(
+    keys: Annotated[list[str], Argument(metavar="KEY|URL...")],
+    miner: MinerFolder = None,
+    json: Json = False,
+) -> None:
+    """Print a thread's problem, options, arguments and outcomes."""
+    whyso = open_whyso(miner=miner)
+
+    def show_one(key: str) -> int:
+        thread = whyso.show(key)
+        if json:
+            posts = [post.model_dump() for post in thread.posts if not post.bot]
+            print_json(thread.model_dump(mode="json") | {"posts": posts})
+        else:
+            Page(results()).thread(thread)
+        return 0
+
+    raise typer.Exit(_each(keys, show_one, json))
+
+
+@app.command()
+def mine(miner: MinerFolder = None, json: Json = False) -> None:
+    """Mine every thread now, so that no question waits for it."""
+    mined = open_whyso(miner=miner).mine()
+    if json:
+        print_json({"mined": mined})
+    else:
+        print(f"Mined {counted(mined, 'thread')}.")
+
+
+@app.command()
+def search(
+    words: list[str],
+    limit: Annotated[int, Option(min=1, help="The most threads to show.")] = 20,
+    json: Json = False,
+) -> None:
+    """Find exact words, in code and logs too. Words in "double quotes" are a phrase."""
+    (print_json if json else Page(results()).matches)(open_whyso().search(" ".join(words), limit))
+
+
+@app.command()
+def history(topic: list[str], miner: MinerFolder = None, json: Json = False) -> None:
+    """Tell how a matter evolved, oldest first."""
+    found = open_whyso(miner=miner).history(" ".join(topic))
+    (print_json if json else Page(results()).history)(found)
+
+
+@app.command()
+def explain(
+    problem: Annotated[str, Option(help="What was wrong or needed.")],
+    decision: Annotated[str, Option(help="What was done about it.")],
+    strategy: Annotated[Literal["zero-shot", "cot", "agents"], Option()] = "agents",
+    web: Web = None,
+    model: Model = None,
+    base_url: BaseUrl = None,
+    json: Json = False,
+) -> None:
+    """Infer the rationale of a decision that you describe. It needs no tracker."""
+    whyso = open_whyso(web=web, model=model, base_url=base_url)
+    for event in whyso.explain(problem, decision, strategy):
+        if isinstance(event, Step):
+            reporter.say(f"{event.agent}: {event.text}")
+            continue
+        if json:
+            print_json(event)
+        else:
+            Page(results()).analysis(event.analysis)
+        raise typer.Exit(reporter.warn(event.warnings))
+
+
+app.command()(measuring.train)
+app.add_typer(measuring.evaluations, name="eval")
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, _stop_at_once)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+    try:
+        app(prog_name="whyso")
+    except (WhysoError, OSError) as error:
+        if os.environ.get("WHYSO_TRACEBACK"):
+            raise
+        reporter.error(error)
+        sys.exit(FAILED)
+    finally:
+        reporter.close()
+
+
+def _stop_at_once(*_: object) -> None:
+    # A model in mid-computation cannot be interrupted, and the store survives any exit.
+    reporter.close()
+    os._exit(_INTERRUPTED)
+
+
+def _each(items: Iterable[Item], do: Callable[[Item], int], json: bool) -> int:
+    """One item's failure does not stop the rest, and keeps its line among several of JSON."""
+    codes = []
+    for item in items:
+        try:
+            codes.append(do(item))
+        except WhysoError as error:
+            reporter.error(error)
+            codes.append(FAILED)
+            if json and not (isinstance(items, list) and len(items) == 1):
+                print_json({"input": item, "error": str(error)})
+    if codes and all(code == FAILED for code in codes):
+        return FAILED
+    return DONE_IN_PART if any(codes) else 0
+
+
+def _report(added: Added, json: bool) -> int:
+    (print_json if json else Page(results()).added)(added)
+    return reporter.warn(added.warnings)

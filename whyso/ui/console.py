@@ -1,0 +1,97 @@
+"""Standard output holds results; progress, warnings and errors go to standard error."""
+
+import json
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import BaseModel
+from rich.console import Console
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TaskID,
+    TextColumn,
+    TimeRemainingColumn,
+)
+from rich.text import Text
+
+from whyso.progress import Reporter
+from whyso.records import Notice
+from whyso.ui.wording import inert
+
+FAILED, WRONG_USAGE, DONE_IN_PART = 1, 2, 3
+
+_PART_FAILED = {"skipped", "model_failed", "source_failed"}
+_MOST_WARNINGS = 20
+_WIDEST = 110
+
+
+def results() -> Console:
+    console = Console(highlight=False, markup=False, emoji=False)
+    console.width = min(console.width, _WIDEST) if console.is_terminal else _WIDEST
+    return console
+
+
+def print_json(value: BaseModel | dict[str, Any]) -> None:
+    plain = value.model_dump(mode="json") if isinstance(value, BaseModel) else value
+    print(json.dumps(plain), flush=True)
+
+
+class TerminalReporter(Reporter):
+    """A bar on a terminal; in a log, a line for each tenth of a long task."""
+
+    def __init__(self) -> None:
+        self._console = Console(stderr=True, highlight=False, markup=False, emoji=False)
+        self._lock = threading.Lock()
+        self._bar: tuple[str, Progress, TaskID] | None = None
+        self._logged: dict[str, int] = {}
+
+    def say(self, text: str, style: str = "dim") -> None:
+        self._console.print(Text(inert(text), style), soft_wrap=True)
+
+    def step(self, task: str, done: int, total: int | None) -> None:
+        with self._lock:
+            if self._console.is_terminal:
+                self._draw(inert(task), done, total)
+                return
+            tenth = 10 * done // total if total else done // 1000
+            if tenth != self._logged.get(task, 0) and (total is None or total >= 30):
+                self.say(f"{task}: {done:,}" + (f" of {total:,}" if total else ""))
+            self._logged[task] = tenth
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar[1].stop()
+            self._bar = None
+
+    def error(self, error: object) -> None:
+        self.close()
+        self.say(f"error: {error}", "red")
+
+    def warn(self, warnings: Iterable[Notice]) -> int:
+        """Shows the warnings, and gives the exit code that they call for."""
+        notices = list(warnings)
+        for notice in notices[:_MOST_WARNINGS]:
+            self.say(f"warning: {notice.text}", "yellow")
+        if hidden := notices[_MOST_WARNINGS:]:
+            self.say(f"warning: and {len(hidden):,} more; --json lists them all", "yellow")
+        return DONE_IN_PART if any(notice.code in _PART_FAILED for notice in notices) else 0
+
+    def _draw(self, task: str, done: int, total: int | None) -> None:
+        if not self._bar or self._bar[0] != task:
+            self.close()
+            columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+            progress = Progress(
+                TextColumn("{task.description}", markup=False),
+                *columns,
+                console=self._console,
+                transient=True,
+                redirect_stdout=False,
+            )
+            progress.start()
+            self._bar = (task, progress, progress.add_task(task))
+        self._bar[1].update(self._bar[2], completed=done, total=total)
+        if done == total:
+            self.close()

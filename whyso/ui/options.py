@@ -1,0 +1,33 @@
+"""Options that several commands share, and the Whyso object that they configure."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from whyso.ui.console import TerminalReporter
+
+if TYPE_CHECKING:
+    from whyso.api import Whyso
+
+reporter = TerminalReporter()
+
+Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
+Model = Annotated[
+    str | None,
+    Option(help="A Hugging Face name or folder, or ollama:NAME, openai:NAME, anthropic:NAME."),
+]
+BaseUrl = Annotated[str | None, Option(help="The model server's address, such as llama.cpp's.")]
+MinerFolder = Annotated[Path | None, Option("--miner", help="A folder that `whyso train` wrote.")]
+Web = Annotated[
+    bool | None,
+    Option("--web/--no-web", help="Also search the web. Words of your question leave the machine."),
+]
+Data = Annotated[Path, Option(help="The folder that holds labelled/ and corpora/.")]
+
+
+def open_whyso(**settings: Any) -> "Whyso":
+    from whyso.api import Whyso
+    from whyso.settings import load_settings
+
+    return Whyso(load_settings(**settings), reporter)

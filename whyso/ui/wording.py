@@ -1,0 +1,58 @@
+"""Words that the terminal and the chat page share."""
+
+import re
+
+from whyso.records import Basis, Coverage, Outcome, Quote, Stance, Thread
+
+NOT_RECORDED = "Nothing on record answers this."
+NOTHING_STOOD = "The model wrote nothing that passed the checks."
+OUTCOMES: dict[Outcome, str] = {
+    "adopted": "adopted",
+    "rejected": "rejected",
+    "open": "outcome not shown",
+}
+STANCES: dict[Stance, str] = {"pro": "for", "con": "against", "unclear": "argued"}
+BASES: dict[Basis, str] = {
+    "recorded": "a quote says it",
+    "web": "a web page says it",
+    "inferred": "the model's own view",
+}
+
+# Control characters, and those that turn the direction of the text around them.
+_ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def inert(text: str) -> str:
+    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], re.sub(r"[\t\n]", " ", text))
+
+
+def facts(thread: Thread) -> list[str]:
+    """How the thread ended, and when."""
+    when = thread.closed[:7] if thread.closed else ""
+    since = f"raised {thread.created[:7]}" if thread.created and not when else ""
+    found = [
+        f"{thread.state} {when}".strip(),
+        since,
+        f"in {', '.join(thread.versions)}" if thread.versions else "",
+        f"Continued in {short_key(thread.continued_in, thread)}" if thread.continued_in else "",
+    ]
+    return [fact for fact in found if fact]
+
+
+def short_key(key: str, beside: Thread) -> str:
+    repo, _, number = key.rpartition("#")
+    return f"#{number}" if repo and beside.key.startswith(repo + "#") else key
+
+
+def byline(quote: Quote) -> str:
+    return f"{quote.author}, {quote.date[:10]}" if quote.date else quote.author
+
+
+def searched(coverage: Coverage) -> str:
+    newest = f", the newest from {coverage.newest[:7]}" if coverage.newest else ""
+    names = ", ".join(coverage.sources[:3]) + (" and others" if coverage.sources[3:] else "")
+    return f"Searched {counted(coverage.threads, 'thread')} of {names}{newest}."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
