@@ -19,12 +19,14 @@ from whyso.records import (
     History,
     Matches,
     Notice,
+    Source,
     Status,
     Step,
     Strategy,
     Thread,
 )
 from whyso.retrieval.keywords import exact_matches
+from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.store import Store
 from whyso.settings import EMBEDDER, Settings, load_settings
 from whyso.text.words import well_formed, words
@@ -64,7 +66,7 @@ class Whyso:
 
     def sync(self, source: str, *, full: bool = False) -> Added:
         """Reads what changed in one source. `full` reads it all, and drops what was deleted."""
-        return self._importer.sync(self._source_named(source), full=full)
+        return self._importer.add(self._source_named(source).location, full=full)
 
     def embed(self) -> tuple[Notice, ...]:
         """Embeds the passages that have no vector yet."""
@@ -78,9 +80,9 @@ class Whyso:
 
     def remove(self, name: str) -> int:
         """Removes a source or one thread, and says how many threads went."""
-        if self._store.find(name):
+        if self._store.find(name) and name not in {s.name for s in self._store.sources()}:
             return self._store.remove_thread(self._store.find_one(name))
-        return self._store.remove_source(self._source_named(name))
+        return self._store.remove_source(self._source_named(name).name)
 
     def status(self) -> Status:
         sources = self._store.sources()
@@ -176,7 +178,7 @@ class Whyso:
         )
 
     def _fetch_if_new(self, name: str) -> None:
-        if "://" in name and self._importer.is_thread_link(name) and not self._store.find(name):
+        if thread_named_by(name) and not self._store.find(name):
             self._importer.add(name)
             if self.status().unembedded < _EMBEDDED_ON_THE_WAY:
                 self.embed()
@@ -185,11 +187,11 @@ class Whyso:
         if not self._store.coverage().threads:
             raise StoreError("the store is empty; add a tracker first: whyso add PATH|URL")
 
-    def _source_named(self, name: str) -> str:
+    def _source_named(self, name: str) -> Source:
         spellings = {name, name.rstrip("/"), str(Path(name).expanduser().resolve())}
         for source in self._store.sources():
             if spellings & {source.name, source.location}:
-                return source.name
+                return source
         raise SourceError(f"{name} is not in the store; `whyso status` lists its sources")
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 Span = tuple[int, int]
-Markup = Literal["jira", "markdown", "relay", "plain"]
+Markup = Literal["jira", "markdown", "relay", "adf", "html", "plain"]
 Outcome = Literal["adopted", "rejected", "open"]
 Stance = Literal["pro", "con", "unclear"]
 Basis = Literal["recorded", "web", "inferred"]
@@ -132,13 +132,13 @@ class Thread(BaseModel, frozen=True):
         return self.model_copy(update={"mined": True, **found})
 
     def is_poorer_than(self, other: "Thread") -> bool:
-        """Whether this export of a thread is older than `other`, or has fewer of its posts."""
-        if self.updated and other.updated and self.updated != other.updated:
-            return self.updated < other.updated or len(self.posts) == 1 < len(other.posts)
+        """Whether this export of a thread holds less than `other`, or as much but is older."""
         return self._richness() < other._richness()
 
-    def _richness(self) -> tuple[int, int]:
-        return len(self.posts), sum(map(bool, (self.closed, self.versions, self.updated)))
+    def _richness(self) -> tuple[object, ...]:
+        described = any(post.raw for post in self.posts[:1])
+        facts = sum(map(bool, (self.state, self.closed, self.versions)))
+        return len(self.posts), bool(self.url), described, self.updated or "", facts
 
 
 class Notice(BaseModel, frozen=True):

@@ -15,7 +15,7 @@ def named_in(store: Store, question: str) -> list[int]:
     names = [word.strip("<>()\"'.,;?!") for word in question.split() if thread_named_by(word)]
     if not names:
         names += [key for _, key in references(question.upper(), "")]
-        names += [key.removeprefix("*") for _, key in references(question, "*#0")]
+        names += [key for _, key in references(question, "#")]
     return list(dict.fromkeys(id for name in names for id in store.find(name)))
 
 

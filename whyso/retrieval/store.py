@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -30,8 +29,8 @@ class Store:
     def register(self, name: str, location: str, *, live: bool = False) -> int:
         """The id of the source at `location`. A new one is named `name`, or `name-2` if taken."""
         with self.db.transaction():
-            if known := self.db.value("SELECT id FROM sources WHERE location = ?", [location]):
-                return int(known)
+            if known := self.source_at(location):
+                return known
             taken = set(self.db.column("SELECT name FROM sources"))
             names = [name, *(f"{name}-{number}" for number in range(2, len(taken) + 3))]
             return int(
@@ -40,6 +39,10 @@ class Store:
                     [next(name for name in names if name not in taken), location, live],
                 )
             )
+
+    def source_at(self, location: str) -> int | None:
+        found: int | None = self.db.value("SELECT id FROM sources WHERE location = ?", [location])
+        return found
 
     def source_name(self, source: int) -> str:
         return str(self.db.value("SELECT name FROM sources WHERE id = ?", [source]))
@@ -62,10 +65,12 @@ class Store:
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         self.db.rows("UPDATE sources SET read = ? WHERE id = ?", [now, source])
 
-    def put(self, source: int, threads: Iterable[Thread], *, live: bool = False) -> Counter[Effect]:
+    def put(
+        self, source: int, threads: Iterable[Thread], *, live: bool = False
+    ) -> list[tuple[int, Effect]]:
         """Stores the threads. Only a live tracker's copy may replace a richer one."""
         with self.db.transaction():
-            return Counter(self._put(source, thread, live) for thread in threads)
+            return [self._put(source, thread, live) for thread in threads]
 
     def remove_source(self, name: str) -> int:
         """Removes a source and the threads that no other holds, and says how many those were."""
@@ -85,9 +90,8 @@ class Store:
             self.db.rows("DELETE FROM holdings WHERE thread = ?", [id])
             return self._remove_unheld()
 
-    def held_by(self, source: int) -> dict[str, int]:
-        sql = "SELECT key, id FROM threads JOIN holdings ON thread = id WHERE source = ?"
-        return dict(self.db.rows(sql, [source]))
+    def held_by(self, source: int) -> list[int]:
+        return self.db.column("SELECT thread FROM holdings WHERE source = ?", [source])
 
     def ids(self) -> list[int]:
         return self.db.column("SELECT id FROM threads ORDER BY id")
@@ -176,9 +180,9 @@ class Store:
             [embedder],
         )
 
-    def _put(self, source: int, thread: Thread, live: bool) -> Effect:
+    def _put(self, source: int, thread: Thread, live: bool) -> tuple[int, Effect]:
         effect: Effect = "added"
-        id = self._same_thread(source, thread)
+        id = self._same_thread(thread)
         if id is not None:
             kept = self.thread(id)
             same = _content_digest(kept) == _content_digest(thread)
@@ -187,16 +191,16 @@ class Store:
         if effect != "unchanged":
             id = self._write(id, thread)
         self.db.rows("INSERT OR IGNORE INTO holdings VALUES (?, ?)", [source, id])
-        return effect
+        return int(id or 0), effect
 
-    def _same_thread(self, source: int, thread: Thread) -> int | None:
+    def _same_thread(self, thread: Thread) -> int | None:
         for id in self.db.column("SELECT id FROM threads WHERE key = ?", [thread.key]):
             kept = self.heading(id)
             if kept.tracker and thread.tracker:
                 if kept.tracker.lower() == thread.tracker.lower():
                     return int(id)
             # Some exports do not say which tracker they are from.
-            elif kept.title == thread.title or kept.source == self.source_name(source):
+            elif kept.title == thread.title or _begun_together(kept, thread):
                 return int(id)
         return None
 
@@ -252,6 +256,12 @@ class Store:
         if gone:
             self.db.rows("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)")
         return len(gone)
+
+
+def _begun_together(one: Thread, other: Thread) -> bool:
+    """To the minute. Exports differ in their time zone, so the hour says nothing."""
+    first, second = one.created or "", other.created or ""
+    return bool(first) and (first[:10], first[14:16]) == (second[:10], second[14:16])
 
 
 def _fields(record: BaseModel, without: set[str]) -> str:

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from whyso.records import Markup, Span
+from whyso.text.adf import adf_blocks
 from whyso.text.blocks import Block, paragraph_blocks
+from whyso.text.html import html_blocks
 from whyso.text.jira import jira_blocks
 from whyso.text.markdown import markdown_blocks
 from whyso.text.relay import unwrap_relay
@@ -53,5 +55,7 @@ _READERS: dict[Markup, Callable[[str], Iterable[Block]]] = {
     "jira": jira_blocks,
     "markdown": markdown_blocks,
     "relay": _relay_blocks,
+    "adf": adf_blocks,
+    "html": html_blocks,
     "plain": _plain_blocks,
 }

@@ -67,7 +67,7 @@ def references(text: str, own_key: str) -> Iterator[tuple[int, str]]:
     """Where the text names another thread of the kind of tracker that `own_key` is from."""
     own_repo = own_key.rpartition("#")[0]
     for match in _REFERENCE.finditer(text):
-        if bool(match["jira"]) == bool(own_repo):
+        if bool(match["jira"]) == ("#" in own_key):
             continue
         repo = match["repo"] or match["named"] or own_repo
         key = match["jira"] or f"{repo}#{match['linked'] or match['number']}"

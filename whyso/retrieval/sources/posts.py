@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC
 from typing import Any
 
-from dateutil.parser import isoparse
-
 from whyso.records import DESCRIPTION, UNKNOWN_AUTHOR, Link, Markup, Post, Thread
+from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.links import links_in
 from whyso.text.convert import convert
 from whyso.text.relay import unwrap_relay
@@ -38,10 +36,10 @@ def make_post(
     bot = bot or _is_bot(author)
     if bot and (relayed := unwrap_relay(raw)) and not _is_bot(relayed.author):
         author, path, markup, bot = relayed.author, relayed.path, "relay", False
-    text, sentences, quoted = convert("" if bot else raw, markup)
+    text, sentences, quoted = ("", (), ()) if bot else convert(raw, markup)
     return Post(
         id=str(id),
-        author=author or UNKNOWN_AUTHOR,
+        author=well_formed(author or "") or UNKNOWN_AUTHOR,
         date=utc(date),
         url=url,
         text=text,
@@ -58,24 +56,23 @@ def make_post(
 def make_thread(
     *, title: str, posts: Iterable[Post], links: Iterable[Link] = (), **fields: Any
 ) -> Thread:
-    """A Thread with each post once, in order of time, and the links that its posts make."""
-    unique = {post.id: post for post in posts if post.raw.strip() or post.id == DESCRIPTION}
-    ordered = sorted(unique.values(), key=lambda post: (post.id != DESCRIPTION, post.date or ""))
-    thread = Thread(title=" ".join(well_formed(title).split()), posts=tuple(ordered), **fields)
+    """`posts` opens with the description."""
+    thread = Thread(title=" ".join(well_formed(title).split()), links=tuple(links), **fields)
+    return with_posts(thread, posts, thread.links)
+
+
+def with_posts(thread: Thread, posts: Iterable[Post], links: Iterable[Link] = ()) -> Thread:
+    """Each post once, in order of time, with the links that they make beside the given ones."""
+    latest = {post.id: post for post in posts}
+    kept = [post for post in latest.values() if post.raw.strip() or post.id == DESCRIPTION]
+    if all(post.date for post in kept[1:]):
+        kept[1:] = sorted(kept[1:], key=lambda post: (post.date, len(post.id), post.id))
+    thread = thread.model_copy(update={"posts": tuple(kept), "created": kept[0].date})
     found = tuple(dict.fromkeys([*links, *links_in(thread)]))
     successors = [link.key for link in found if link.kind == "continued_in"]
     return thread.model_copy(
         update={"links": found, "continued_in": successors[-1] if successors else None}
     )
-
-
-def utc(date: str | None) -> str | None:
-    """An ISO 8601 time in UTC, so that dates sort as text. A time with no zone is taken as UTC."""
-    if not date:
-        return None
-    moment = isoparse(date)
-    moment = moment.astimezone(UTC) if moment.tzinfo else moment
-    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def _is_bot(author: str | None) -> bool:

@@ -1,0 +1,54 @@
+"""Credentials from the environment or gh. Each goes only to the site that it is for."""
+
+import base64
+import os
+import subprocess
+from urllib.parse import urlsplit
+
+_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+_ENTERPRISE = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
+_PUBLIC = ("GH_TOKEN", "GITHUB_TOKEN")
+
+
+def github_authorization(site: str) -> str | None:
+    parts = urlsplit(site)
+    if parts.scheme != "https" and parts.hostname not in _LOOPBACK:
+        return None
+    token = None
+    if parts.netloc == "github.com":
+        token = _first(*_PUBLIC)
+    elif parts.netloc == os.environ.get("GH_HOST", "").lower():
+        token = _first(*_ENTERPRISE)
+    token = token or _from_gh(parts.netloc)
+    return f"Bearer {token}" if token else None
+
+
+def jira_authorization(site: str) -> str | None:
+    token, email = _first("JIRA_TOKEN", "JIRA_API_TOKEN"), _first("JIRA_EMAIL")
+    if not token or urlsplit(os.environ.get("JIRA_URL", "").lower())[:2] != urlsplit(site)[:2]:
+        return None
+    if email:
+        return "Basic " + base64.b64encode(f"{email}:{token}".encode()).decode()
+    return f"Bearer {token}"
+
+
+def _first(*names: str) -> str | None:
+    return next(filter(None, (os.environ.get(name, "").strip() for name in names)), None)
+
+
+def _from_gh(host: str) -> str | None:
+    # With these variables set, gh would hand their token out for any host that is named.
+    hidden = {*_ENTERPRISE, *_PUBLIC}
+    try:
+        done = subprocess.run(
+            ["gh", "auth", "token", f"--hostname={host}"],
+            env={name: value for name, value in os.environ.items() if name not in hidden},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=10,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return done.stdout.strip() or None

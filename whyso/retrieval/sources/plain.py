@@ -1,0 +1,41 @@
+"""whyso's own JSON form, for any tracker that it has no reader for."""
+
+from typing import Any
+
+from whyso.records import DESCRIPTION, Ending, Thread
+from whyso.retrieval.sources.dates import utc
+from whyso.retrieval.sources.intake import Intake
+from whyso.retrieval.sources.links import thread_named_by
+from whyso.retrieval.sources.posts import make_post, make_thread
+
+_ENDINGS: dict[str, Ending] = {
+    **dict.fromkeys(("merged", "fixed", "done", "accepted"), "done"),
+    **dict.fromkeys(("rejected", "declined", "won't fix", "duplicate"), "dropped"),
+}
+
+
+def read_plain(item: dict[str, Any], _: Intake) -> Thread:
+    url, state, closed = item.get("url"), item.get("state") or "", utc(item.get("closed"))
+    posts = [
+        make_post(
+            id=post.get("id") or f"comment-{number}" if number else DESCRIPTION,
+            author=post.get("author"),
+            date=post.get("date"),
+            url=post.get("url") or url,
+            body=post["text"],
+            markup="markdown",
+        )
+        for number, post in enumerate(item["posts"] or [{"text": ""}])
+    ]
+    named = thread_named_by(url or "")
+    return make_thread(
+        key=str(item["key"]),
+        tracker=named.tracker if named else url.split("/")[2] if "://" in (url or "") else "",
+        title=item["title"],
+        url=url,
+        state=state,
+        ending=_ENDINGS.get(state.lower(), "closed" if closed or state == "closed" else "open"),
+        closed=closed,
+        versions=item.get("versions") or (),
+        posts=posts,
+    )
