@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from whyso.agents.decisions import decided_threads, suggested_questions
 from whyso.agents.extractor import Extractor
 from whyso.errors import ModelError, SourceError, StoreError, WhysoError
 from whyso.progress import Reporter
@@ -164,6 +165,14 @@ class Whyso:
 
         self._require_threads()
         return history_of(self._search, self._extractor, well_formed(topic))
+
+    def decisions(self, words: str = "", limit: int = 20) -> list[Thread]:
+        """Threads mined so far in which an option was argued."""
+        return decided_threads(self._store, self._extractor, well_formed(words), limit)
+
+    def suggestions(self, limit: int = 4) -> list[str]:
+        """Questions that the decisions mined so far can answer."""
+        return suggested_questions(self.decisions(), limit)
 
     def _run(
         self, quick: bool | None, web: bool | None, cancelled: threading.Event | None

@@ -49,21 +49,25 @@ def read_passages(db: Database, ids: Iterable[int]) -> dict[int, tuple[int, Pass
     return {id: (thread, Passage(*fields)) for id, thread, *fields in rows}
 
 
-def exact_matches(store: Store, text: str, limit: int) -> Matches:
-    """The threads with a post that holds all the words. Words in double quotes are a phrase."""
-    phrases = [a or b for a, b in re.findall(r'"([^"]*)"|([^\s"]+)', text) if words(a or b)]
+def threads_saying(db: Database, text: str) -> dict[int, int]:
+    """The threads with a post that holds all the words, best first, each with that post's place."""
     best_post: dict[int, int] = {}
-    if phrases:
-        for thread, position in store.db.rows(
+    if phrases := _phrases(text):
+        for thread, position in db.rows(
             "SELECT thread, position FROM post_words JOIN posts ON id = post_words.rowid"
             " WHERE post_words MATCH ? ORDER BY bm25(post_words, 3.0, 1.0)",
             [" ".join(map(_phrase, phrases))],
         ):
             best_post.setdefault(thread, position)
+    return best_post
+
+
+def exact_matches(store: Store, text: str, limit: int) -> Matches:
+    best_post = threads_saying(store.db, text)
     matches = []
     for id, position in list(best_post.items())[:limit]:
         thread = store.thread(id)
-        span = _where(thread.posts[position], phrases)
+        span = _where(thread.posts[position], _phrases(text))
         matches.append(
             Match(thread=thread, quote=thread.quote(thread.posts[position], span) if span else None)
         )
@@ -103,6 +107,11 @@ def _ranked(
             [" OR ".join(map(_phrase, terms)), limit],
         )
     )
+
+
+def _phrases(text: str) -> list[str]:
+    """Each word, or each run of words in double quotes."""
+    return [a or b for a, b in re.findall(r'"([^"]*)"|([^\s"]+)', text) if words(a or b)]
 
 
 def _phrase(text: str) -> str:

@@ -204,6 +204,28 @@ def explain(
         raise typer.Exit(reporter.warn(event.warnings))
 
 
+@app.command()
+def chat(
+    port: Annotated[
+        int | None, Option(min=1, max=65535, help="7860, or the next free one.")
+    ] = None,
+    host: Annotated[str, Option(help="Any other needs WHYSO_CHAT_PASSWORD.")] = "127.0.0.1",
+    model: Model = None,
+    base_url: BaseUrl = None,
+    miner: MinerFolder = None,
+) -> None:
+    """Serve the chat page."""
+    from whyso.api import Whyso
+    from whyso.settings import load_settings
+    from whyso.ui.chat.server import launch
+    from whyso.ui.chat.watching import VisitorReporter
+
+    whyso = Whyso(load_settings(model=model, base_url=base_url, miner=miner), VisitorReporter())
+    page = launch(whyso, host, port, browser=sys.stdout.isatty())
+    print(f"whyso is at {page.local_url} (Ctrl-C stops it)", flush=True)
+    page.block_thread()
+
+
 app.command()(measuring.train)
 app.add_typer(measuring.evaluations, name="eval")
 

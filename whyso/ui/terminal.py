@@ -148,7 +148,7 @@ class Page:
         )
         self._line(", ".join(counted(*total) for total in totals), f"; {status.mined:,} mined")
         for source in status.source_list:
-            read = f"read {source.read[:10]}" if source.read else "not read to its end"
+            read = wording.last_read(source)
             about = f"  {counted(source.threads, 'thread')} · {read} · {source.location}"
             self._line("  ", (source.name, "bold"), about)
         if status.unembedded:
@@ -159,11 +159,7 @@ class Page:
             self._line("Add a tracker with: whyso add PATH|URL")
 
     def added(self, added: Added) -> None:
-        counts = f"{added.updated:,} updated, {added.unchanged:,} unchanged"
-        removed = f", {added.removed:,} removed" if added.removed else ""
-        self._line(
-            (added.source, "bold"), f": {counted(added.added, 'thread')} added, {counts}{removed}"
-        )
+        self._line((added.source, "bold"), ": ", wording.effects(added))
 
     def _refusal(self, answer: Answer) -> None:
         self._line((wording.NOT_RECORDED, "bold"))

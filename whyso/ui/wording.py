@@ -2,7 +2,7 @@
 
 import re
 
-from whyso.records import Basis, Coverage, Outcome, Quote, Stance, Thread
+from whyso.records import Added, Basis, Coverage, Outcome, Quote, Source, Stance, Thread
 
 NOT_RECORDED = "Nothing on record answers this."
 NOTHING_STOOD = "The model wrote nothing that passed the checks."
@@ -52,6 +52,16 @@ def searched(coverage: Coverage) -> str:
     newest = f", the newest from {coverage.newest[:7]}" if coverage.newest else ""
     names = ", ".join(coverage.sources[:3]) + (" and others" if coverage.sources[3:] else "")
     return f"Searched {counted(coverage.threads, 'thread')} of {names}{newest}."
+
+
+def effects(added: Added) -> str:
+    removed = f", {added.removed:,} removed" if added.removed else ""
+    others = f"{added.updated:,} updated, {added.unchanged:,} unchanged{removed}"
+    return f"{counted(added.added, 'thread')} added, {others}"
+
+
+def last_read(source: Source) -> str:
+    return f"read {source.read[:10]}" if source.read else "not read to its end"
 
 
 def counted(number: int, noun: str) -> str:

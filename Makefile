@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+DEMO := WHYSO_HOME=.demo $(BIN)/whyso
+
+.PHONY: demo chat test check
+
+demo: $(INSTALLED)
+	$(DEMO) add demo/fictional-parcel.json
+	$(DEMO) ask "Why do workers use long polling rather than WebSockets?"
+
+chat: $(INSTALLED)
+	$(DEMO) add demo/fictional-parcel.json
+	$(DEMO) mine
+	$(DEMO) chat
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+check: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@

@@ -1,0 +1,26 @@
+"""The decisions mined so far, for browsing."""
+
+from itertools import islice
+
+from whyso.agents.extractor import Extractor
+from whyso.records import Thread
+from whyso.retrieval.keywords import threads_saying
+from whyso.retrieval.store import Store
+
+
+def decided_threads(store: Store, extractor: Extractor, words: str, limit: int) -> list[Thread]:
+    """Mined threads in which an option was argued: the newest, or the best matches of `words`."""
+    ids = store.mined_ids(extractor.version)
+    if words.strip():
+        mined = set(ids)
+        ids = [id for id in threads_saying(store.db, words) if id in mined]
+    threads = map(extractor.as_known, ids)
+    return list(islice((t for t in threads if any(s.arguments for s in t.solutions)), limit))
+
+
+def suggested_questions(threads: list[Thread], limit: int) -> list[str]:
+    """About the threads whose options were most clearly settled."""
+    settled = sorted(threads, key=lambda t: -sum(s.outcome != "open" for s in t.solutions))
+    return [
+        f"{thread.title.rstrip('.?')}: what was decided, and why?" for thread in settled[:limit]
+    ]

@@ -1,0 +1,72 @@
+"""Serves the page: on loopback, or elsewhere behind a login; and with nothing remote."""
+
+import os
+from collections.abc import Callable
+from importlib.resources import files
+from typing import Any
+
+from starlette.datastructures import MutableHeaders
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from whyso.api import Whyso
+from whyso.errors import WhysoError
+
+_LOOPBACK = ["127.0.0.1", "localhost"]
+# Gradio's own page asks for scripts and fonts from other sites. The browser is told to refuse.
+_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'"
+
+
+def launch(whyso: Whyso, host: str, port: int | None, *, browser: bool = False) -> Any:
+    """Starts serving in the background, and gives the page."""
+    login = os.environ.get("WHYSO_CHAT_USER", "whyso"), os.environ.get("WHYSO_CHAT_PASSWORD", "")
+    if host not in _LOOPBACK and not login[1]:
+        raise WhysoError(f"others could reach {host}, so it needs a login: set WHYSO_CHAT_PASSWORD")
+    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+    import gradio as gr
+
+    from whyso.ui.chat.page import build_page
+
+    middleware = [Middleware(_with_policy)]
+    if host in _LOOPBACK:
+        # Or a site could point its own name at this machine, and read the page.
+        middleware.append(Middleware(TrustedHostMiddleware, allowed_hosts=_LOOPBACK))
+    fonts: dict[str, Any] = {
+        "font": ["system-ui", "sans-serif"],
+        "font_mono": ["ui-monospace", "monospace"],
+    }
+    page = build_page(whyso)
+    page.launch(
+        server_name=host,
+        server_port=port,
+        auth=login if login[1] else None,
+        inbrowser=browser,
+        share=False,
+        run_history=False,
+        enable_monitoring=False,
+        mcp_server=False,
+        ssr_mode=False,
+        pwa=False,
+        footer_links=[],
+        max_file_size="1gb",
+        blocked_paths=[str(whyso.settings.home.resolve()), str(whyso.settings.cache.resolve())],
+        theme=gr.themes.Base(primary_hue="indigo", neutral_hue="slate", **fonts),
+        css=files(__package__).joinpath("page.css").read_text(encoding="utf-8"),
+        app_kwargs={"middleware": middleware},
+        prevent_thread_lock=True,
+        quiet=True,
+    )
+    return page
+
+
+def _with_policy(app: ASGIApp) -> Callable[[Scope, Receive, Send], Any]:
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_header(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message)["Content-Security-Policy"] = _POLICY
+            await send(message)
+
+        await app(scope, receive, with_header)
+
+    return serve
