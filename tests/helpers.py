@@ -1,0 +1,163 @@
+import io
+import json
+import signal
+import sys
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+
+from whyso.progress import Reporter
+from whyso.ui.cli import main
+
+DEMO = Path(__file__).parents[1] / "demo" / "fictional-parcel.json"
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+POLLING = "Why do workers use long polling rather than WebSockets?"
+
+
+class Ran(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    def objects(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+def run_cli(arguments, stdin, capsys, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["whyso", *map(str, arguments)])
+    monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
+    handler = signal.getsignal(signal.SIGINT)
+    with pytest.raises(SystemExit) as ended:
+        main()
+    signal.signal(signal.SIGINT, handler)
+    return Ran(ended.value.code, *capsys.readouterr())
+
+
+class Listener(Reporter):
+    def __init__(self):
+        self.said, self.steps = [], []
+
+    def say(self, text):
+        self.said.append(text)
+
+    def step(self, task, done, total):
+        self.steps.append((task, done, total))
+
+
+class FakeModel(BaseChatModel):
+    """Replies by the first rule whose words are in the task, and keeps the tasks it got."""
+
+    rules: dict[str, Any]
+    tasks: list[str] = []
+
+    @property
+    def _llm_type(self):
+        return "fake"
+
+    def _generate(self, messages, stop=None, run_manager=None, **_):
+        task = messages[-1].text
+        self.tasks.append(task)
+        reply = next(reply for words, reply in self.rules.items() if words in task)
+        reply = reply(task) if callable(reply) else reply
+        if isinstance(reply, Exception):
+            raise reply
+        message = reply if isinstance(reply, AIMessage) else AIMessage(reply)
+        return ChatResult(generations=[ChatGeneration(message=message)])
+
+
+POLLING_REPLIES = {
+    "Which": "reliability, performance",
+    "Yes or No": "Yes.",
+    "A developer wrote": "Corporate proxies drop idle sockets.",
+    "affect reliability": "Long polling lets a worker notice a lost broker at its next request.",
+    "affect performance": "Held HTTP requests take up memory on the broker for each worker.",
+    "gain?": "The main gain is that jobs reach workers on any network.",
+    "drawback": "The main cost is steady HTTP traffic from idle workers.",
+}
+
+
+class Request(NamedTuple):
+    path: str
+    query: dict
+    headers: Any
+    body: Any
+
+
+@contextmanager
+def serving(respond):
+    """A server on loopback. `respond` gives a body, or a status, headers and a body."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            url = urlsplit(self.path)
+            sent = self.rfile.read(int(self.headers.get("content-length", 0)))
+            request = Request(
+                url.path, dict(parse_qsl(url.query)), self.headers, json.loads(sent or "0")
+            )
+            reply = respond(request)
+            status, headers, body = reply if isinstance(reply, tuple) else (200, {}, reply)
+            content = body if isinstance(body, bytes) else json.dumps(body).encode()
+            self.send_response(status)
+            for name, value in {"Content-Type": "application/json", **headers}.items():
+                self.send_header(name, value)
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            self.wfile.write(content)
+
+        def do_POST(self):
+            self.do_GET()
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def jira_issue(key="EX-1", comments=(), site="https://jira.example", **fields):
+    listed = [
+        {
+            "id": str(100 + n),
+            "author": {"name": f"user{n}"},
+            "created": f"2024-01-02T10:{n // 60:02}:{n % 60:02}.000+0000",
+        }
+        | (comment if isinstance(comment, dict) else {"body": comment})
+        for n, comment in enumerate(comments)
+    ]
+    return {
+        "key": key,
+        "self": f"{site}/rest/api/2/issue/1",
+        "fields": {
+            "summary": f"Title of {key}",
+            "description": "The cache grows without bound.",
+            "reporter": {"name": "reporter"},
+            "created": "2024-01-01T09:00:00.000+0000",
+            "updated": "2024-01-03T09:00:00.000+0000",
+            "status": {"name": "Open"},
+            "comment": {"comments": listed, "total": len(listed)},
+            **fields,
+        },
+    }
+
+
+def saved(path, value):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(value if isinstance(value, str) else json.dumps(value), encoding="utf-8")
+    return path
+
+
+def texts_by_post(store):
+    threads = map(store.thread, store.ids())
+    return {t.key: (t.title, t.state, [(p.id, p.author, p.text) for p in t.posts]) for t in threads}

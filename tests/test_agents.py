@@ -1,0 +1,175 @@
+"""The graph, with a scripted chat model and everything else real."""
+
+import threading
+
+import pytest
+from helpers import POLLING, POLLING_REPLIES, FakeModel
+from langchain_core.messages import AIMessage
+
+from whyso.agents.checking import check_solutions
+from whyso.agents.models.chat import Chat
+from whyso.agents.prompts import Prompt
+from whyso.api import Whyso
+from whyso.errors import ModelError
+from whyso.records import Answer, Argument, Solution, Step
+
+
+@pytest.fixture(scope="module")
+def team(demo):
+    model = FakeModel(rules={})
+    return Whyso(demo.settings, model=model), model
+
+
+@pytest.fixture
+def scripted(team):
+    whyso, model = team
+
+    def script(rules=None):
+        model.rules, model.tasks = {**(rules or {}), **POLLING_REPLIES, **(rules or {})}, []
+        return whyso, model
+
+    return script
+
+
+def claims_of(analysis):
+    return [claim for aspect in analysis.aspects for claim in aspect.claims] + list(
+        analysis.tradeoff
+    )
+
+
+def test_the_recorded_answer_comes_before_the_model_is_asked(scripted):
+    whyso, model = scripted()
+    events = whyso.stream(POLLING)
+    recorded = next(events)
+    assert isinstance(recorded, Answer) and recorded.reasons and not model.tasks
+    *steps, final = events
+    assert all(isinstance(step, Step) for step in steps)
+    assert [step.agent for step in steps] == [
+        "Aspect Identifier",
+        *["Collector"] * 2,
+        *["Analyst"] * 2,
+        *["Reviewer"] * 2,
+    ]
+    assert final.reasons == recorded.reasons and len(final.analysis.tradeoff) == 2
+
+
+def test_only_what_a_quote_supports_is_recorded_and_repeats_go(scripted):
+    analysis = scripted()[0].ask(POLLING).analysis
+    [recorded] = [claim for claim in claims_of(analysis) if claim.basis == "recorded"]
+    [quote] = analysis.evidence
+    assert (recorded.text, recorded.cites) == ("Corporate proxies drop idle sockets.", (quote.id,))
+    assert "corporate proxies that silently drop" in quote.text
+    assert all(not claim.cites for claim in claims_of(analysis) if claim.basis == "inferred")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Corporate proxies never drop idle sockets.",
+        "Bananas are rich in potassium and taste sweet.",
+        "Workers should poll the broker at https://elsewhere.example/jobs for details.",
+    ],
+)
+def test_a_claim_that_contradicts_drifts_or_links_is_dropped(scripted, reply):
+    analysis = scripted({"affect reliability": reply})[0].ask(POLLING).analysis
+    assert claims_of(analysis) and reply not in [claim.text for claim in claims_of(analysis)]
+
+
+def test_the_reviewer_sees_no_background_and_its_changes_show(scripted):
+    corrected = "Each worker's HTTP request costs the broker a little processor time."
+    whyso, model = scripted(
+        {"really affect": corrected, "Yes or No": lambda task: "No" if "memory" in task else "Yes"}
+    )
+    reliability, performance = whyso.ask(POLLING).analysis.aspects
+    assert (reliability.review, performance.review) == ("accepted", "revised")
+    assert performance.struck == (POLLING_REPLIES["affect performance"],)
+    assert performance.claims[-1].text == corrected
+    reviews = [task for task in model.tasks if "Yes or No" in task or "really affect" in task]
+    assert len(reviews) == 3 and not any("Background" in task for task in reviews)
+
+
+def test_one_failed_aspect_does_not_sink_the_others(scripted):
+    down = TimeoutError("timed out")
+    answer = scripted({"affect performance": down, "A developer wrote": down})[0].ask(POLLING)
+    assert [aspect.review for aspect in answer.analysis.aspects] == ["accepted", "failed"]
+    assert answer.analysis.tradeoff
+    assert [(w.code, "timed out" in w.text) for w in answer.warnings] == [("model_failed", True)]
+
+
+def test_the_recorded_answer_survives_a_failed_model(scripted):
+    answer = scripted({"Which": ""})[0].ask(POLLING)
+    assert (answer.status, answer.analysis, answer.warnings[0].code) == (
+        "answered",
+        None,
+        "model_failed",
+    )
+    assert answer.reasons
+
+
+def test_no_agent_runs_when_nothing_is_on_record(scripted):
+    whyso, model = scripted()
+    assert whyso.ask("Why is the dashboard written in Elm?").status == "not_recorded"
+    assert model.tasks == []
+
+
+@pytest.mark.parametrize(("strategy", "calls"), [("zero-shot", 1), ("cot", 1), ("agents", 7)])
+def test_explain_needs_no_tracker(strategy, calls):
+    model = FakeModel(
+        rules=POLLING_REPLIES | {"": "Long polling lets workers pass through proxies."}
+    )
+    *_, found = Whyso(model=model).explain(
+        "Workers wait for jobs.", "Use HTTP long polling to the broker.", strategy
+    )
+    assert found.analysis.tradeoff and {claim.basis for claim in claims_of(found.analysis)} == {
+        "inferred"
+    }
+    assert len(model.tasks) == calls
+
+
+def chat_saying(reply):
+    return Chat(FakeModel(rules={"": reply}), threading.Event())
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "<think>Hm. Let me see.</think>It is fast.",
+        "```text\nIt is fast.\n```",
+        "- It is **fast**.",
+        AIMessage("It is fast. It is al", response_metadata={"finish_reason": "length"}),
+    ],
+)
+def test_an_untidy_reply_is_parsed(reply):
+    assert chat_saying(reply).write(Prompt("s", "t", sentences=3)) == ["It is fast."]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ("", "empty"),
+        (AIMessage("<think>Hm", response_metadata={"finish_reason": "length"}), "cut off"),
+    ],
+)
+def test_a_useless_reply_names_its_failure(reply, cause):
+    with pytest.raises(ModelError, match=cause):
+        chat_saying(reply).write(Prompt("s", "t"))
+
+
+def test_a_checking_model_settles_what_was_unclear_and_can_reverse_nothing(demo):
+    thread = demo.show("PARCEL-1")
+    lead, stray, unsure, sure, verdict = thread.sentences()[:5]
+    arguments = [Argument(stance="unclear", quotes=[unsure]), Argument(stance="pro", quotes=[sure])]
+    mined = Solution(
+        id="s",
+        quotes=[lead, stray],
+        outcome="adopted",
+        outcome_quotes=[verdict],
+        arguments=arguments,
+    )
+    rules = {"different": "1", "argue against": "1, 2, 77", "turned down": "1", "": "0"}
+    chat = Chat(FakeModel(rules=rules), threading.Event())
+    [checked] = check_solutions(
+        chat, thread.model_copy(update={"solutions": (mined,)}), ["s"]
+    ).solutions
+    assert (checked.quotes, checked.outcome) == ((lead,), "open")
+    assert [argument.stance for argument in checked.arguments] == ["con", "unclear"]

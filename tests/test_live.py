@@ -1,0 +1,253 @@
+import json
+import tarfile
+
+import pytest
+from helpers import Listener, jira_issue, saved, serving, texts_by_post
+from trackers import TOKEN, GitHub, Jira
+
+from whyso.errors import SourceError
+from whyso.progress import Reporter
+from whyso.retrieval.importing import Importer
+from whyso.retrieval.sources.live import service, tokens
+from whyso.retrieval.sources.live.places import place_of
+from whyso.retrieval.store import Store
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    monkeypatch.setattr(service.time, "sleep", lambda _: None)
+
+
+def moment(number):
+    return f"2024-01-{1 + number // 1440:02}T{number // 60 % 24:02}:{number % 60:02}:00Z"
+
+
+def backup(number, comments=1):
+    url = f"https://github.com/o/r/pull/{number}"
+    common = {
+        "user": {"login": "sam", "type": "User"},
+        "created_at": moment(number),
+        "updated_at": moment(number),
+    }
+    events = [
+        common | {"event": "commented", "id": number * 1000 + n, "body": f"Comment {n}."}
+        for n in range(comments)
+    ]
+    review = {
+        "event": "reviewed",
+        "id": number,
+        "body": "Review.",
+        "state": "APPROVED",
+        "user": common["user"],
+    }
+    review |= {"html_url": f"{url}#pullrequestreview-{number}", "submitted_at": moment(number)}
+    pull = common | {
+        "number": number,
+        "html_url": url,
+        "title": f"Pull {number}",
+        "state": "open",
+        "body": "Body.",
+    }
+    on_diff = common | {"id": number * 1000 + 999, "body": "On the diff.", "path": "a.c"}
+    return {"pull": pull, "events": [*events, review], "comments": [on_diff]}
+
+
+def log_in(monkeypatch, site, token=TOKEN):
+    monkeypatch.setenv("GH_HOST", site.removeprefix("http://"))
+    monkeypatch.setenv("GH_ENTERPRISE_TOKEN", token)
+    monkeypatch.setenv("JIRA_URL", site)
+    monkeypatch.setenv("JIRA_TOKEN", token)
+
+
+def from_files(tmp_path, items):
+    store = Store(tmp_path / "from-files")
+    Importer(store, Reporter()).add(saved(tmp_path / "export.json", items))
+    return texts_by_post(store)
+
+
+def corpus(shared, name):
+    with tarfile.open(shared / "corpora" / f"{name}.tar.xz") as tar:
+        return [json.load(tar.extractfile(member)) for member in tar if member.isfile()]
+
+
+def test_a_real_repository_of_2000_threads_takes_few_requests(
+    shared, importer, store, tmp_path, monkeypatch
+):
+    backups = corpus(shared, "github-secp256k1")
+    for number in range(5000, 7000 - len(backups)):
+        backups.append(
+            json.loads(json.dumps(backup(number)).replace("o/r", "bitcoin-core/secp256k1"))
+        )
+    github = GitHub(backups, "bitcoin-core/secp256k1")
+    with serving(github) as site:
+        log_in(monkeypatch, site)
+        assert importer.add(f"{site}/bitcoin-core/secp256k1").added == 2000
+        first = len(github.requests)
+        again = importer.add(f"{site}/bitcoin-core/secp256k1")
+    print(f"{first} requests, then {len(github.requests) - first}")
+    assert first < 300
+    assert len(github.requests) - first < 10
+    assert (again.added, again.updated) == (0, 0)
+    assert texts_by_post(store) == from_files(tmp_path, backups)
+
+
+@pytest.mark.parametrize("cloud", [False, True])
+def test_syncing_a_real_jira_stores_what_its_files_do(shared, importer, store, tmp_path, cloud):
+    issues = corpus(shared, "jira-zookeeper")[cloud::6]
+    with serving(Jira(issues, cloud)) as site:
+        importer.add(f"{site}/jira/projects/ZOOKEEPER/issues")
+    assert texts_by_post(store) == from_files(tmp_path, issues)
+
+
+def test_github_sync_finds_edits_and_full_finds_deletions(importer, store, tmp_path, monkeypatch):
+    backups = [backup(1, comments=250), backup(2), backup(3)]
+    with serving(GitHub(backups)) as site:
+        log_in(monkeypatch, site)
+        importer.add(f"{site}/o/r")
+        assert texts_by_post(store) == from_files(tmp_path / "before", backups)
+        backups[1]["events"][0] |= {"body": "Edited.", "updated_at": moment(99)}
+        del backups[2], backups[0]["events"][0]
+        assert importer.add(f"{site}/o/r").updated == 1
+        assert store.thread(2).posts[2].text == "Edited."
+        full = importer.add(f"{site}/o/r", full=True)
+    assert (full.updated, full.removed) == (1, 1)
+    assert texts_by_post(store) == from_files(tmp_path / "after", backups)
+
+
+def test_discussions_come_with_all_their_replies(importer, store, monkeypatch):
+    github, post = GitHub([backup(1)]), {"body": "Text.", "createdAt": moment(1), "author": None}
+    comment = post | {"id": "c", "replies": [post] * 130}
+    github.discussions = [
+        post
+        | {
+            "number": 7,
+            "title": "Plan",
+            "closed": False,
+            "updatedAt": moment(2),
+            "comments": [comment],
+        }
+    ]
+    with serving(github) as site:
+        log_in(monkeypatch, site)
+        importer.add(f"{site}/o/r")
+    assert len(store.thread(store.find_one("o/r#7")).posts) == 132
+
+
+def test_an_interrupted_sync_goes_on_where_it_stopped(importer, store, tmp_path, monkeypatch):
+    github = GitHub([backup(number) for number in range(1, 251)])
+    github.mishaps = dict.fromkeys(range(6, 10), (503, {}, b"down"))
+    with serving(github) as site:
+        log_in(monkeypatch, site)
+        with pytest.raises(SourceError, match="503"):
+            importer.add(f"{site}/o/r")
+        assert store.sources()[0].read is None
+        importer.add(f"{site}/o/r")
+    assert all("since" in r.query for r in github.requests[9:] if r.path.endswith("/issues"))
+    assert texts_by_post(store) == from_files(tmp_path, github.backups)
+
+
+def test_rate_limits_are_waited_out_and_heavy_queries_shrink(store, monkeypatch):
+    github, listener = GitHub([backup(1)]), Listener()
+    github.mishaps = {
+        2: (429, {"Retry-After": "3"}, {}),
+        3: (403, {}, {"message": "You have exceeded a secondary rate limit"}),
+        7: (200, {"Retry-After": "2"}, {"errors": [{"type": "RATE_LIMITED"}]}),
+        8: (502, {}, b"<html>"),
+        9: (502, {}, b"<html>"),
+    }
+    with serving(github) as site:
+        log_in(monkeypatch, site)
+        Importer(store, listener).add(f"{site}/o/r")
+    waits = [
+        total for task, done, total in listener.steps if "rate limit" in task and done == total
+    ]
+    assert waits == [3, 120, 2]
+    assert github.requests[9].body["variables"]["first"] == 25
+    assert len(store.thread(1).posts) == 4
+
+
+@pytest.mark.parametrize(
+    ("tracker", "path"),
+    [(GitHub([backup(1)]), "/o/r"), (Jira([jira_issue()], True), "/jira/browse/EX")],
+)
+def test_an_expired_token_is_an_error(importer, store, monkeypatch, tracker, path):
+    with serving(tracker) as site:
+        log_in(monkeypatch, site, "expired-token")
+        with pytest.raises(SourceError, match="refused the token"):
+            importer.add(site + path)
+    assert store.sources() == []
+
+
+def test_a_token_goes_only_to_its_own_site_and_is_not_stored(importer, store, monkeypatch):
+    own, other = GitHub([backup(1)]), GitHub([backup(1)])
+    with serving(own) as own_site, serving(other) as other_site:
+        log_in(monkeypatch, own_site)
+        monkeypatch.setenv("GH_TOKEN", "the-public-token")
+        assert importer.add(f"{other_site}/o/r").warnings[0].code == "comments_missing"
+        own.mishaps = {1: (302, {"Location": f"{other_site}/api/v3/repos/o/r"}, {})}
+        importer.add(f"{own_site}/o/r/pull/1")
+        own.mishaps = {len(own.requests) + 2: (200, {"Link": f'<{other_site}/x>; rel="next"'}, [])}
+        with pytest.raises(SourceError, match="another site"):
+            importer.add(f"{own_site}/o/r/pull/1")
+    assert not any("authorization" in request.headers for request in other.requests)
+    assert not any(TOKEN.encode() in file.read_bytes() for file in store.db.path.parent.iterdir())
+
+
+def test_jira_tokens_need_their_site_named(monkeypatch):
+    monkeypatch.setenv("JIRA_TOKEN", "t")
+    assert tokens.jira_authorization("https://a.example") is None
+    monkeypatch.setenv("JIRA_URL", "https://a.example/jira")
+    assert tokens.jira_authorization("https://a.example") == "Bearer t"
+    assert tokens.jira_authorization("http://a.example") is None
+    monkeypatch.setenv("JIRA_EMAIL", "me")
+    assert tokens.jira_authorization("https://a.example") == "Basic bWU6dA=="
+
+
+@pytest.mark.parametrize("cloud", [False, True])
+def test_jira_sync_pages_fully_and_then_fetches_only_changes(importer, store, cloud):
+    issues = [jira_issue(f"EX-{n}", updated=moment(n * 60)) for n in range(1, 101)]
+    issues[0] = jira_issue("EX-1", ["A comment."] * 120, updated=moment(0))
+    with serving(Jira(issues, cloud)) as site:
+        url = f"{site}/jira/issues/?jql=project%20%3D%20EX%20order%20by%20key"
+        assert importer.add(url).added == 100
+        assert len(store.thread(1).posts) == 121
+        issues[5]["fields"] |= {"summary": "Edited", "updated": moment(9000)}
+        del issues[7]
+        changed = importer.add(url)
+        assert (changed.updated, changed.unchanged) == (1, 1)
+        assert importer.add(url, full=True).removed == 1
+        issues.clear()
+        with pytest.raises(SourceError, match="shows no threads"):
+            importer.add(url, full=True)
+    assert len(store.ids()) == 99
+
+
+def test_show_and_ask_fetch_just_the_thread_that_is_linked(cli):
+    github = GitHub([backup(1), backup(2), backup(3)])
+    with serving(github) as site:
+        shown = cli("show", f"{site}/o/r/pull/2/files#top", "--json")
+        asked = cli("ask", f"Why {site}/o/r/pull/3?", "--quick", "--json")
+    assert len(shown.objects()[0]["posts"]) == 4
+    assert asked.objects()[0]["threads"][0]["key"] == "o/r#3"
+    assert len(github.requests) == 8
+
+
+@pytest.mark.parametrize(
+    ("url", "name", "site"),
+    [
+        ("https://www.github.com/o/r.git", "o/r", "https://github.com"),
+        ("https://github.com/o/r/pulls?q=x", "o/r", "https://github.com"),
+        ("https://git.example/o/r/issues/12#issuecomment-1", "o/r#12", "https://git.example"),
+        ("https://x.example/jira/browse/ZK-1?focusedCommentId=2", "ZK-1", "https://x.example/jira"),
+        ("https://x.example/jira/projects/ZK/issues/ZK-9", "ZK-9", "https://x.example/jira"),
+        ("https://x.example/jira/software/c/projects/ZK/boards/1", "ZK", "https://x.example"),
+    ],
+)
+def test_pasted_urls_are_understood(url, name, site):
+    assert (place_of(url).name, place_of(url).site) == (name, site)
+
+
+def test_a_url_with_a_password_is_refused_without_repeating_it():
+    with pytest.raises(SourceError) as refused:
+        place_of("https://me:hunter2@x.example/o/r")
+    assert "hunter2" not in str(refused.value)
