@@ -165,7 +165,8 @@ def test_an_export_that_lacks_comments_imports_and_says_so(importer, tmp_path):
 
 
 def test_a_decision_record_is_a_thread():
-    text = "# 3. Use a queue\r\n\r\nDate: 2019-10-02\r\n\r\n## Status\r\n\r\nSuperseded by [4](0004-log.md)\r\n\r\n## Decision\r\n\r\nWe queue.\r\n"
+    text = "# 3. Use a queue\r\n\r\nDate: 2019-10-02\r\n\r\n## Status\r\n\r\n"
+    text += "Superseded by [4](0004-log.md)\r\n\r\n## Decision\r\n\r\nWe queue.\r\n"
     [thread] = read_document("docs/0003-queue.md", text.encode(), Intake())
     assert (thread.key, thread.title, thread.state) == ("0003-queue", "Use a queue", "superseded")
     assert (thread.continued_in, thread.closed[:10]) == ("0004-log", "2019-10-02")
@@ -218,9 +219,8 @@ def test_an_archive_that_expands_or_nests_too_far_is_refused(importer, tmp_path,
         importer.add(tmp_path / "deep")
 
 
-KEYS = st.sampled_from(
-    ["key", "fields", "summary", "comment", "comments", "body", "id", "pull", "issue", "number", "title", "url", "posts", "text"]
-)
+FIELDS = "key fields summary comment comments body id pull issue number title url posts text"
+KEYS = st.sampled_from(FIELDS.split())
 JSON = st.recursive(
     st.none() | st.integers() | st.text(max_size=5),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=5),

@@ -184,7 +184,7 @@ def test_a_token_goes_only_to_its_own_site_and_is_not_stored(importer, store, mo
         log_in(monkeypatch, own_site)
         monkeypatch.setenv("GH_TOKEN", "the-public-token")
         assert importer.add(f"{other_site}/o/r").warnings[0].code == "comments_missing"
-        own.mishaps = {1: (302, {"Location": f"{other_site}/api/v3/repos/o/r"}, {})}
+        own.mishaps = {1: (302, {"Location": f"{other_site}/api/v3/repos/o/r/issues/1"}, {})}
         importer.add(f"{own_site}/o/r/pull/1")
         own.mishaps = {len(own.requests) + 2: (200, {"Link": f'<{other_site}/x>; rel="next"'}, [])}
         with pytest.raises(SourceError, match="another site"):

@@ -24,7 +24,8 @@ def test_notation_keeps_every_character(markup, notation):
 
 
 def test_jira_markup_becomes_prose():
-    raw = "h2. Plan\r\n* Use *one* {{lock_free}} queue, see [the notes|https://x.example].\r\n* Ask [~sam]."
+    raw = "h2. Plan\r\n* Use *one* {{lock_free}} queue, see [the notes|https://x.example]."
+    raw += "\r\n* Ask [~sam]."
     assert sentences(raw, "jira") == [
         "Plan",
         "Use one lock_free queue, see the notes.",
@@ -52,8 +53,8 @@ def test_quoted_replies_and_code_are_kept_but_are_not_sentences(markup, raw):
 
 
 def test_pasted_logs_are_not_sentences():
-    raw = "It fails.\n2024-01-01 10:00:00,1 WARN lost the lease\n\tat org.x.Y.run(Y.java:1)\nAny idea?"
-    assert sentences(raw, "jira") == ["It fails.", "Any idea?"]
+    raw = "It fails.\n2024-01-01 10:00:00,1 WARN lost the lease\n\tat x.Y.run(Y.java:1)\nWhy?"
+    assert sentences(raw, "jira") == ["It fails.", "Why?"]
 
 
 def test_an_unclosed_block_loses_no_prose():
@@ -80,8 +81,10 @@ def test_bold_in_rich_text_does_not_split_a_sentence():
 
 def test_a_relayed_comment_is_the_persons_without_the_diff():
     raw = (
-        "Github user sam commented on a diff in the pull request:\n\n    https://x.example/pull/1\n  \n"
-        "    --- Diff: src/A.java ---\n    +  added line here\n    --- End diff --\n    \n    This leaks.\n"
+        "Github user sam commented on a diff in the pull request:\n\n"
+        "    https://x.example/pull/1\n  \n"
+        "    --- Diff: src/A.java ---\n    +  added line here\n"
+        "    --- End diff --\n    \n    This leaks.\n"
     )
     assert (unwrap_relay(raw).author, unwrap_relay(raw).path) == ("sam", "src/A.java")
     assert convert(raw, "relay").text == "This leaks."

@@ -47,7 +47,7 @@ def load_settings(**given: Any) -> Settings:
             return chosen
         where = str(file)
         stored = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-        return Settings(**stored | chosen.model_dump(exclude_unset=True) | {"home": chosen.home})
+        return Settings(**stored | chosen.model_dump(include={"home", *chosen.model_fields_set}))
     except ValidationError as error:
         first = error.errors()[0]
         raise WhysoError(f"{first['loc'][0]} in {where}: {first['msg']}") from error

@@ -32,7 +32,7 @@ def _checked(chat: Chat, thread: Thread, solution: Solution) -> Solution:
         Argument(stance=_stance(argument, pro, con), quotes=argument.quotes)
         for argument in solution.arguments
     ]
-    # Only sentences that the miner took for a verdict are offered, so a planted one decides nothing.
+    # Only the miner's verdicts are offered, so that a planted sentence decides nothing.
     verdicts = solution.outcome_quotes
     shown: dict[Outcome, set[Quote]] = {
         "adopted": picked(verdicts, prompts.SHOWS_ADOPTED),

@@ -25,10 +25,10 @@ _GENERIC = stems(
     """alternative anybody anyone approach against agreed argued argument advantages benefits chosen
     choose chose concerns cons considered costs decided decision details disagreed discussed
     downsides drawbacks dropped else end explain favor favour finally first go happened idea ideas
-    main make made merged objected objections ones opposed option options others outcome people picked
-    please preferred proposal proposed pros raised reason reasons rejected risk risks rival said say
-    second solution suggested supported take taken team tell think thought turned down use used
-    way went worried wrong"""
+    main make made merged objected objections ones opposed option options others outcome people
+    picked please preferred proposal proposed pros raised reason reasons rejected risk risks rival
+    said say second solution suggested supported take taken team tell think thought turned
+    down use used way went worried wrong"""
 )
 _MOST_OWN_WORDS = 3
 

@@ -69,9 +69,13 @@ def begin(state: State) -> Literal["find_threads", "identify_aspects"]:
 
 def find_threads(state: State, runtime: Runtime[Run]) -> State:
     recorder, turn = runtime.context.team.recorder, state.get("turn")
-    if turn and recorder.store.has(turn["thread"]):
-        if follows(state["question"], recorder.store.thread(turn["thread"])):
-            return {"finding": None}
+    last = (
+        recorder.store.thread(turn["thread"])
+        if turn and recorder.store.has(turn["thread"])
+        else None
+    )
+    if last and follows(state["question"], last):
+        return {"finding": None}
     return {"finding": recorder.find(state["question"])}
 
 
@@ -160,7 +164,8 @@ def build_graph() -> CompiledStateGraph[State, Run, Any, Any]:
     nodes: list[Any] = [find_threads, extract, identify_aspects, weigh_tradeoff]
     for node in nodes:
         graph.add_node(node)
-    for node in [collect, analyse, review]:
+    branch_nodes: list[Any] = [collect, analyse, review]
+    for node in branch_nodes:
         graph.add_node(node, input_schema=Branch)
     graph.add_conditional_edges(START, begin)
     graph.add_edge("find_threads", "extract")

@@ -11,7 +11,7 @@ import numpy as np
 from whyso.agents import prompts
 from whyso.agents.brief import Brief
 from whyso.progress import Reporter
-from whyso.records import Claim, Evidence, Quote
+from whyso.records import Basis, Claim, Evidence, Quote
 from whyso.retrieval.encoders import Embedder
 from whyso.runtime import best_device, loading, model_folder
 from whyso.settings import ENTAILMENT_MODEL
@@ -89,7 +89,7 @@ class Grounder:
         ]
         if support:
             best = max(support, key=lambda item: (isinstance(item, Quote), shared[item]))
-            basis = "recorded" if isinstance(best, Quote) else "web"
+            basis: Basis = "recorded" if isinstance(best, Quote) else "web"
             return Claim(text=text, basis=basis, cites=(best.id,))
         if any(
             item in record and verdicts[item]["contradiction"] >= _CONTRADICTED for item in near
@@ -103,7 +103,7 @@ class Grounder:
     def distinct(self, claims: Sequence[Claim], after: Sequence[str] = ()) -> list[Claim]:
         """Those that repeat neither an earlier one nor a text in `after`."""
         texts = [*after, *(_FRAME.sub("", claim.text) for claim in claims)]
-        vectors = self._embedder.embed(texts) if claims else []
+        vectors = list(self._embedder.embed(texts)) if claims else []
         kept = list(range(len(after)))
         for index in range(len(after), len(vectors)):
             if all(vectors[index] @ vectors[other] < _REPEATS for other in kept):

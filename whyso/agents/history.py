@@ -39,7 +39,7 @@ def _is_about(hit: Hit) -> bool:
 
 
 def _scores(search: Search, hits: list[Hit]) -> dict[int, float]:
-    """A thread belongs if it is about the topic throughout, is linked to others, and was settled."""
+    """A thread belongs if it is about the topic throughout, links to others, and was settled."""
     ids = {hit.thread for hit in hits}
     scores = {}
     for hit in hits:

@@ -85,7 +85,7 @@ def weigh_gain(brief: Brief, findings: Sequence[str]) -> Prompt:
 
 
 def weigh_cost(brief: Brief, findings: Sequence[str]) -> Prompt:
-    task = f"{_listed('Findings', findings)}In one short sentence, what is the {_noun(brief)}'s drawback?"
+    task = f"{_listed('Findings', findings)}In one short sentence, what is its drawback?"
     return Prompt(_system(brief), task, "The main cost is")
 
 

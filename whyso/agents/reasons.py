@@ -136,7 +136,7 @@ def _match_solutions(
 def _ties(
     question: str, solutions: tuple[Solution, ...], match: dict[str, float]
 ) -> tuple[dict[str, float], dict[str, float], dict[str, float]]:
-    """By Quote id, the match of the Solution that it argues about, takes the asked side on, states."""
+    """By Quote id: the match of the Solution that it argues about, sides as asked on, states."""
     asked = "con" if asks_why_not(question) else "pro"
     argued: dict[str, float] = defaultdict(float)
     agreeing: dict[str, float] = defaultdict(float)

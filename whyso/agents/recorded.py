@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import pairwise
 from math import inf
 
 from scipy.special import logsumexp
@@ -111,7 +112,7 @@ class Recorder:
         return list(distinct.values())[:MOST_REASONS]
 
     def _latest_first(self, hits: list[Hit]) -> list[Hit]:
-        """A decision that replaced the best thread's leads, if it fits the question about as well."""
+        """A decision that replaced the best thread's leads, if it fits about as well."""
         if not hits or self.store.heading(hits[0].thread).ending != "done":
             return hits
         lead = self.store.thread(hits[0].thread)
@@ -174,7 +175,7 @@ def with_reasons(answer: Answer, reasons: list[Quote], solutions: list[Solution]
     context = {}
     for thread in answer.threads:
         sentences = thread.sentences() if any(q.thread == thread.key for q in reasons) else []
-        for before, quote in zip(sentences, sentences[1:], strict=False):
+        for before, quote in pairwise(sentences):
             leans = before.post == quote.post and _LEANS_ON_THE_LAST.match(quote.text)
             if leans and quote in reasons and before not in reasons:
                 context[quote.id] = before

@@ -41,5 +41,5 @@ def calibrate(readings: Sequence[Reading]) -> Thresholds:
 
 
 def score_readings(readings: Sequence[Reading], thresholds: Thresholds) -> list[Counts]:
-    found = ((case, construct(*reading, thresholds)) for case, *reading in readings)
+    found = ((case, construct(roles, pairs, thresholds)) for case, roles, pairs in readings)
     return [score_thread(case, each.solutions, each.problem) for case, each in found]

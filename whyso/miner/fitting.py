@@ -46,7 +46,7 @@ def fit(
         optimizer.param_groups[0]["lr"] = rate * min(share / _WARM_UP, (1 - share) / (1 - _WARM_UP))
         optimizer.zero_grad()
         for index in batches[step]:
-            loss_of(index).backward()  # type: ignore[no-untyped-call]
+            loss_of(index).backward()
         nn.utils.clip_grad_norm_(trained.values(), 1.0)
         optimizer.step()
         if step + 1 == len(batches) or time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:

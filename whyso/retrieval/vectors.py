@@ -24,7 +24,7 @@ class VectorIndex:
         self._passages = np.zeros(0, dtype=np.int64)
 
     def embed_missing(self, reporter: Reporter) -> None:
-        """Commits as it goes, so an interrupted run loses little and others can search meanwhile."""
+        """Commits as it goes: an interrupted run loses little, and others can search meanwhile."""
         missing = self._store.unembedded(self._embedder.name)
         for start in range(0, len(missing), _PASSAGES_A_COMMIT):
             reporter.step("Embedding passages", start, len(missing))
@@ -69,7 +69,8 @@ class VectorIndex:
             )
             if state != self._built_for:
                 rows = self._db.rows(
-                    "SELECT id, vector FROM passages JOIN vectors USING (digest) WHERE embedder = ?",
+                    "SELECT id, vector FROM passages JOIN vectors USING (digest)"
+                    " WHERE embedder = ?",
                     [self._embedder.name],
                 )
                 self._passages = np.array([id for id, _ in rows], dtype=np.int64)

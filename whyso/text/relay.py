@@ -1,4 +1,4 @@
-"""GitHub and Review Board comments that a bot copied into Jira: who wrote them, and what they wrote."""
+"""GitHub and Review Board comments that a bot copied into Jira: who wrote them, and what."""
 
 import re
 from typing import NamedTuple

@@ -80,7 +80,7 @@ class Chat:
             # Few servers let a client start the reply, so ask for the opening instead.
             opening = BEGIN_WITH.format(opening=prompt.opening) if prompt.opening else ""
             messages.append(HumanMessage(prompt.task + opening))
-        options = local_options | {"cancelled": self.cancelled} if local else {}
+        options: dict[str, Any] = local_options | {"cancelled": self.cancelled} if local else {}
         try:
             reply = self.model.invoke(messages, **options)
         except Exception as error:  # each provider has errors of its own

@@ -47,7 +47,7 @@ class Int8Engine:
         def on_token(step: Any) -> bool:
             request, tokens = batch[step.batch_id], written[step.batch_id]
             tokens.append(step.token_id)
-            return len(tokens) >= request.max_tokens or request.is_finished(tokens)
+            return bool(len(tokens) >= request.max_tokens or request.is_finished(tokens))
 
         self._generate(batch, max_length=max(r.max_tokens for r in batch), callback=on_token)
         return written

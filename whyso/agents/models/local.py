@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -88,7 +88,8 @@ class LocalChatModel(BaseChatModel):
         render = self.tokenizer.apply_chat_template
         tokens = render(chat, add_generation_prompt=not continues, continue_final_message=continues)
         shared = render(chat[:1])["input_ids"] if chat[0]["role"] == "system" else []
-        split = len(commonprefix([shared, tokens["input_ids"][:-1]]))
+        both = zip(shared, tokens["input_ids"][:-1], strict=False)
+        split = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], both))
         return tuple(tokens["input_ids"][:split]), tuple(tokens["input_ids"][split:])
 
     def _decode(self, tokens: list[int]) -> str:

@@ -21,7 +21,7 @@ def smoothed_model(base: Path) -> Any:
     model = AutoModelForCausalLM.from_pretrained(base, dtype=torch.bfloat16, use_safetensors=True)
     for layer in model.model.layers:
         _smooth_when_run(layer)
-    tokenizer = AutoTokenizer.from_pretrained(base)
+    tokenizer: Any = AutoTokenizer.from_pretrained(base)
     tokens = tokenizer.apply_chat_template(CALIBRATION_CHAT, return_tensors="pt")["input_ids"]
     model.model(inputs_embeds=model.model.embed_tokens(tokens).float(), use_cache=False)
     return model

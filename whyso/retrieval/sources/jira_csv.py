@@ -92,11 +92,10 @@ def read_sheet(text: str) -> Sheet | None:
             key = next((name for name in header if name in _KEY_SPELLINGS), None)
             if key and {"summary", "description"} & set(header):
                 header = [_KEY if name == key else name for name in header]
-                rows = {
-                    reader.line_num: _row(header, c)
-                    for c in reader
-                    if c != cells and any(map(str.strip, c))
-                }
+                rows = {}
+                for row in reader:
+                    if row != cells and any(map(str.strip, row)):
+                        rows[reader.line_num] = _row(header, row)
                 return Sheet(rows, _names(rows), day_comes_first(_dates(rows)))
     return None
 

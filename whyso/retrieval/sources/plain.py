@@ -1,6 +1,7 @@
 """whyso's own JSON form, for any tracker that it has no reader for."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from whyso.records import DESCRIPTION, Ending, Thread
 from whyso.retrieval.sources.dates import utc
@@ -30,7 +31,7 @@ def read_plain(item: dict[str, Any], _: Intake) -> Thread:
     named = thread_named_by(url or "")
     return make_thread(
         key=str(item["key"]),
-        tracker=named.tracker if named else url.split("/")[2] if "://" in (url or "") else "",
+        tracker=named.tracker if named else urlsplit(url or "").netloc,
         title=item["title"],
         url=url,
         state=state,

@@ -164,14 +164,14 @@ def whole_thread(thread: Thread, quote_id: str) -> Html:
     for solution in thread.solutions:
         roles |= {q.id: argument.stance for argument in solution.arguments for q in argument.quotes}
         roles |= {quote.id: "solution" for quote in solution.quotes}
-    legend = {"problem": "problem", "solution": "option", **wording.STANCES}
+    legend = [("problem", "problem"), ("solution", "option"), *wording.STANCES.items()]
     return tag(
         "aside.drawer",
         tag(
             "header",
             tag("button.close", "Close", data_close=""),
             tag("h3", _title(thread)),
-            tag("p.legend", (tag(f"mark.{role}", name) for role, name in legend.items())),
+            tag("p.legend", (tag(f"mark.{role}", name) for role, name in legend)),
         ),
         (_post(thread, post, roles, quote_id) for post in thread.posts if post.text),
     )

@@ -18,12 +18,14 @@ element.addEventListener('click', (event) => {
     else if ('close' in data) trigger('click', {thread: '', quote: ''});
 });
 """
-_SCROLL_TO = "() => setTimeout(() => [...document.querySelectorAll('{}')].pop()?.scrollIntoView({{block: '{}'}}), 200)"
+_SCROLL_TO = """() => setTimeout(
+    () => [...document.querySelectorAll('{}')].pop()?.scrollIntoView({{block: '{}'}}), 200
+)"""
 _QUICK, _FULL = "Quick", "With analysis"
 _PRIVATE: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
 
 
-def build_page(whyso: Whyso) -> gr.Blocks:
+def build_page(whyso: Whyso) -> Any:
     actions = Actions(whyso)
     visits: dict[str | None, Visit] = {}
 
@@ -133,7 +135,8 @@ def build_page(whyso: Whyso) -> gr.Blocks:
         opening.then(None, js=_SCROLL_TO.format(".here", "center"))
         page.unload(leave)
     # No limit, so that nobody's recorded answer queues behind another's agents.
-    return page.queue(default_concurrency_limit=None, api_open=False)
+    page.queue(default_concurrency_limit=None, api_open=False)
+    return page
 
 
 def _view(value: str = "") -> Any:

@@ -65,7 +65,7 @@ class GitHubTracker:
             yield Batch(list(map(self._with_known_comments, items)), {"issues": since})
         for path, parent in _COMMENT_LISTS.items():
             for comments, since in self._changed(path, cursor.get(path)):
-                by_thread = defaultdict(list)
+                by_thread: dict[int, list[Post]] = defaultdict(list)
                 for comment in comments:
                     by_thread[int(comment[parent].rpartition("/")[2])] += rest_posts([comment])
                 yield Batch([self._merged(*each) for each in by_thread.items()], {path: since})
@@ -128,7 +128,7 @@ class GitHubTracker:
     def _changed(
         self, path: str, since: str | None, **query: str
     ) -> Iterator[tuple[list[Json], str]]:
-        """Each page starts at the last one's time, as deep pages are refused and edits shift them."""
+        """Each page starts at the last one's time: deep pages are refused, and edits shift them."""
         link = None
         while True:
             asked = {"sort": "updated", "direction": "asc", "per_page": _PAGE, **query}
