@@ -209,3 +209,22 @@ def test_users_train_a_miner_on_their_own_threads_and_use_it(cli, tmp_path):
     cli("add", corpus)
     [shown] = cli("show", "T-1", "--miner", tmp_path / "own", "--json").objects()
     assert [quote["text"] for quote in shown["solutions"][0]["quotes"]] == [texts[1]]
+
+
+def test_a_decision_record_is_taken_at_its_word(miner, tmp_path):
+    record = """# Store jobs
+## Considered Options
+* Redis
+* Postgres
+## Decision Outcome
+Chosen option: "Postgres", because everyone runs it.
+## Pros and Cons of the Options
+### Redis
+* Good, because it is fast
+* Bad, because it loses writes
+"""
+    [thread] = read_path(saved(tmp_path / "0001-store.md", record))
+    redis, postgres = miner.mine(thread).solutions
+    assert (redis.outcome, postgres.outcome) == ("rejected", "adopted")
+    assert [quote.text for quote in redis.argued("con")] == ["Bad, because it loses writes"]
+    assert postgres.argued("pro") == list(postgres.outcome_quotes)

@@ -101,7 +101,7 @@ class Thread(BaseModel, frozen=True):
     problem: tuple[Quote, ...] = ()
     solutions: tuple[Solution, ...] = ()
     tracker: str = Field(default="", exclude=True)  # with `key`, the thread's identity
-    kind: Literal["issue", "pull"] = Field(default="issue", exclude=True)
+    kind: Literal["issue", "pull", "record"] = Field(default="issue", exclude=True)
     ending: Ending = Field(default="open", exclude=True)  # `state`, in words common to all trackers
     updated: str | None = Field(default=None, exclude=True)
     links: tuple[Link, ...] = Field(default=(), exclude=True)

@@ -12,6 +12,7 @@ from whyso.miner.card import Thresholds
 from whyso.miner.heads import OUTCOMES, Relation, Role
 from whyso.miner.linkage import average_linkage
 from whyso.miner.readings import Extraction, Pairing
+from whyso.miner.stated import with_stated_options
 from whyso.records import Argument, Outcome, Quote, Rationale, Solution, Stance
 
 Mask = NDArray[np.bool_]
@@ -37,7 +38,9 @@ class _Group:
 
 
 def construct(extraction: Extraction, pairing: Pairing, thresholds: Thresholds) -> Rationale:
-    return _Construction(extraction, pairing, thresholds).rationale()
+    thread = extraction.discussion.thread
+    mined = _Construction(extraction, pairing, thresholds).rationale()
+    return with_stated_options(thread, mined) if thread.kind == "record" else mined
 
 
 class _Construction:
@@ -105,7 +108,7 @@ class _Construction:
         return ties
 
     def _solution(self, group: _Group) -> Solution:
-        lead = max(group.sentences, key=lambda i: self.roles[i, [Role.SOLUTION, Role.LEAD]].sum())
+        lead = max(group.sentences, key=self._stands_alone)
         outcome = self._outcome(group)
         return Solution(
             id="s" + self.quotes[group.sentences[0]].id[1:],
@@ -114,6 +117,12 @@ class _Construction:
             outcome_quotes=self._outcome_quotes(group, outcome),
             arguments=self._arguments(group),
         )
+
+    def _stands_alone(self, sentence: int) -> float:
+        """How well a sentence states its solution to someone who reads no other."""
+        roles = self.roles[sentence]
+        fullness = min(len(self.quotes[sentence].text), 100) / 250
+        return float(roles[Role.SOLUTION] + roles[Role.LEAD] - roles[Role.VERDICT] + fullness)
 
     def outcome_odds(self, group: _Group) -> NDArray[np.float64]:
         weights = self.roles[group.sentences, Role.SOLUTION]

@@ -58,6 +58,7 @@ def read_decision_record(name: str, text: str, _: Intake) -> Thread:
     return make_thread(
         key=PurePath(name.rpartition(": ")[2]).stem,
         title=_TITLE.findall(body)[0],
+        kind="record",
         state=state,
         ending=ending,
         closed=post.date if ending != "open" else None,

@@ -1,0 +1,88 @@
+"""A decision record's options, read from its headings. It says outright what the miner guesses."""
+
+import re
+from collections import defaultdict
+
+from whyso.records import Argument, Outcome, Quote, Rationale, Solution, Stance, Thread
+from whyso.text.convert import convert
+from whyso.text.words import words
+
+_HEADING = re.compile(r"^(#{1,6}) +(.+?)[ #]*$", re.MULTILINE)
+_STANCES: dict[str, Stance] = {"good": "pro", "bad": "con", "neutral": "unclear"}
+_OUTCOMES: dict[str, Outcome] = {"done": "adopted", "dropped": "rejected"}
+
+Lines = list[list[Quote]]
+
+
+def with_stated_options(thread: Thread, mined: Rationale) -> Rationale:
+    """The mined rationale, its solutions replaced by those that the record's form states."""
+    sections = _sections(thread)
+
+    def under(*names: str) -> Lines:
+        return [line for (top, sub), lines in sections.items() if top in names and not sub for line in lines]
+
+    decision = [quote for line in under("decision", "decision outcome") for quote in line]
+    if not decision:
+        return mined
+    outcome = _OUTCOMES.get(thread.ending, "open")
+    options = [line for line in under("considered options") if not line[-1].text.endswith(":")]
+    named = [line for line in options if f" {_plain(line[0].text)} " in f" {_plain(decision[0].text)} "]
+    chosen = max(named, key=lambda line: len(line[0].text), default=None)
+    consequences = [
+        line for (top, sub), lines in sections.items() if "consequences" in (top, sub) for line in lines
+    ]
+    reasons = [Argument(stance="pro", quotes=(q,)) for q in decision if "because" in words(q.text)]
+    solutions = [] if chosen else [_solution(decision, outcome, [*reasons, *map(_argument, consequences)])]
+    for line in options:
+        weighed = sections.get(("pros and cons of the options", _plain(line[0].text)), [])
+        arguments = [_argument(each) for each in weighed if words(each[0].text)[0] in _STANCES]
+        if line is chosen:
+            arguments = [*reasons, *arguments, *map(_argument, consequences)]
+            solutions.append(_solution(line, outcome, arguments, decision[0]))
+        elif chosen and outcome == "adopted":
+            solutions.append(_solution(line, "rejected", arguments, decision[0]))
+        else:
+            solutions.append(_solution(line, "open", arguments))
+    roles = dict(mined.roles)
+    roles |= {quote.id: (0.0, 1.0, 0.0) for solution in solutions for quote in solution.argued()}
+    return mined.model_copy(update={"solutions": tuple(solutions), "roles": roles})
+
+
+def _sections(thread: Thread) -> dict[tuple[str, str], Lines]:
+    """The sentences of each line, by the second- and third-level headings above it."""
+    post = thread.posts[0]
+    levels = {convert(text, "markdown").text: len(marks) for marks, text in _HEADING.findall(post.raw)}
+    lines: dict[int, list[Quote]] = defaultdict(list)
+    for quote in thread.sentences():
+        lines[post.text.count("\n", 0, quote.start)].append(quote)
+    sections: dict[tuple[str, str], Lines] = defaultdict(list)
+    top = sub = ""
+    for number, text in enumerate(post.text.split("\n")):
+        level = levels.get(text, 0)
+        # An option is first listed, and then heads its pros and cons, in the same words.
+        if level in (1, 2):
+            top, sub = _plain(text), ""
+        elif level == 3 and top != "considered options":
+            sub = _plain(text)
+        elif number in lines and (not level or top == "considered options"):
+            sections[top, sub].append(lines[number])
+    return sections
+
+
+def _solution(quotes: list[Quote], outcome: Outcome, arguments: list[Argument], *shown: Quote) -> Solution:
+    return Solution(
+        id="s" + quotes[0].id[1:],
+        quotes=tuple(quotes),
+        outcome=outcome,
+        outcome_quotes=shown if outcome != "open" else (),
+        arguments=tuple(arguments),
+    )
+
+
+def _argument(line: list[Quote]) -> Argument:
+    marked = re.match(r"(\w+), because", line[0].text)
+    return Argument(stance=_STANCES.get(marked[1].lower(), "unclear") if marked else "unclear", quotes=tuple(line))
+
+
+def _plain(text: str) -> str:
+    return " ".join(words(text))
