@@ -59,18 +59,15 @@ def main(question: str) -> None:
     start = time.perf_counter()
     plain.engine.model.generate(**prompt, min_new_tokens=TOKENS, max_new_tokens=TOKENS)
     writing = time.perf_counter() - start
-    print(
-        f"float32 writes {TOKENS} tokens in {writing:.0f} s: the ask took {TOKENS * whole / writing:.0f} tokens"
-    )
+    print(f"float32 writes {TOKENS} tokens in {writing:.0f} s")
+    print(f"the ask took as long as {TOKENS * whole / writing:.0f} tokens")
 
     for method, request, result in fast.calls:
         [wide] = plain.run(method, [request])
         for name, output in (("int8", result), ("float32", wide)):
             tokens = output if method == "write" else [output.argmax()]
             print(f"{name:>8}: {model.tokenizer.decode(tokens)!r}", flush=True)
-    print(
-        f"{len(fast.calls)} prompts: {fast.seconds:.0f} s, and {plain.seconds:.0f} s one by one in float32"
-    )
+    print(f"{len(fast.calls)} prompts: {fast.seconds:.0f} s; one by one: {plain.seconds:.0f} s")
 
 
 if __name__ == "__main__":

@@ -53,9 +53,7 @@ def grow(miner: Miner, threads: list[Thread]) -> None:
         miner.mine(thread)
         seconds = time.perf_counter() - start
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-        print(
-            f"{comments} comments, {len(thread.sentences())} sentences: {seconds:.0f} s, {peak:.2f} GB"
-        )
+        print(f"{comments} comments: {seconds:.0f} s, {peak:.2f} GB at the peak")
 
 
 def main(corpus: str) -> None:

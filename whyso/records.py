@@ -127,6 +127,9 @@ class Thread(BaseModel, frozen=True):
         """Every sentence that a person wrote here, in order."""
         return [self.quote(post, span) for post in self.posts for span in post.sentences]
 
+    def adopted(self) -> list[Solution]:
+        return [solution for solution in self.solutions if solution.outcome == "adopted"]
+
     def with_rationale(self, rationale: Rationale) -> "Thread":
         found = {"problem": rationale.problem, "solutions": rationale.solutions}
         return self.model_copy(update={"mined": True, **found})

@@ -20,6 +20,7 @@ _POINTS_BACK = re.compile(
     r"^\W*(?:and|but|so|what about|how about)\b|\b(?:it|they|them|there)\b|\b(?:that|this)\W*$",
     re.IGNORECASE,
 )
+_ASKS = re.compile(r"\b(?:why|who|what|when|how|which)\b", re.IGNORECASE)
 # Words that ask about any discussion, and so name no subject.
 _GENERIC = stems(
     """alternative anybody anyone approach against agreed argued argument advantages benefits chosen
@@ -45,7 +46,7 @@ def follows(question: str, thread: Thread) -> bool:
     """Whether the question has no subject of its own, or points back and stays in the thread."""
     own = stems(question) - _GENERIC
     if not own:
-        return True
+        return bool(stems(question) or _ASKS.search(question))
     if len(own) > _MOST_OWN_WORDS or not _POINTS_BACK.search(question):
         return False
     return own <= stems(" ".join([thread.title, *(quote.text for quote in thread.sentences())]))

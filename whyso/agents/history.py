@@ -54,7 +54,7 @@ def _scores(search: Search, hits: list[Hit]) -> dict[int, float]:
 def _change(search: Search, topic: str, mined: Mined) -> Change:
     """Quotes what was adopted, or else the proposal or the problem that is nearest the topic."""
     thread = mined.thread
-    solutions = [s for s in thread.solutions if s.outcome == "adopted"] or thread.solutions
+    solutions = thread.adopted() or thread.solutions
     outcomes = {quote: solution.outcome for solution in solutions for quote in solution.quotes[:2]}
     quotes = list(outcomes) or list(thread.problem) or thread.sentences()[:1]
     quote = None

@@ -58,6 +58,9 @@ class Recorder:
         readings = self.read(finding) if sure else []
         reasons = self._best_reasons(readings)
         sure = bool(reasons)
+        if hits and not readings:
+            # The premise may be false, so show what the nearest thread really decided.
+            self.extractor.mined(hits[0].thread)
         successors = lineage.linked(self.store, hits[0].thread, "continued_in") if sure else []
         ids = [*(hit.thread for hit in hits[:1]), *successors, *(hit.thread for hit in hits)]
         threads = tuple(map(self.extractor.as_known, list(dict.fromkeys(ids))[:MOST_THREADS]))

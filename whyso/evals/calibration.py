@@ -11,12 +11,12 @@ from whyso.miner.readings import Extraction, Pairing
 
 Reading = tuple[Case, Extraction, Pairing]
 
-_F1_GRID = (0.35, 0.4, 0.45, 0.5, 0.55, 0.6)
+_F1_GRID = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55)
 _F1S = ("design_f1", "design_f1", "rationale_f1", "solution_f1", "argument_f1")
-_CONFIDENCE_GRID = [step / 100 for step in range(50, 100, 2)]
+_CONFIDENCE_GRID = [step / 100 for step in range(50, 100)]
 # A wrong "against" or "rejected" does more harm than none: how often a stated one must be right,
 # and the share below which stating fewer is no longer worth it.
-_PROMISES = {"stance": (0.94, 0.8), "outcome": (0.86, 0.3)}
+_PROMISES = {"stance": (0.94, 0.76), "outcome": (0.86, 0.26)}
 
 
 def calibrate(readings: Sequence[Reading]) -> Thresholds:

@@ -17,6 +17,7 @@ _CODE_VERSION = 1
 
 class Recipe(BaseModel, frozen=True):
     base: str = "cross-encoder/nli-deberta-v3-xsmall"
+    embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     rank: int = 16
     epochs: int = 2
     heads: int = 4

@@ -20,6 +20,7 @@ Mask = NDArray[np.bool_]
 _MOST_PROBLEM_SENTENCES = 4
 _MOST_OUTCOME_SENTENCES = 2
 _LIKELY = 0.5
+_VERDICT_WEIGHT = 0.8
 
 
 class _Tie(NamedTuple):
@@ -124,12 +125,17 @@ class _Construction:
         fullness = min(len(self.quotes[sentence].text), 100) / 250
         return float(roles[Role.SOLUTION] + roles[Role.LEAD] - roles[Role.VERDICT] + fullness)
 
-    def outcome_odds(self, group: _Group) -> NDArray[np.float64]:
+    def _outcome_odds(self, group: _Group) -> NDArray[np.float64]:
+        """What its own sentences suggest, moved by the sentences that seem to settle it."""
         weights = self.roles[group.sentences, Role.SOLUTION]
-        return np.asarray(np.average(self.outcomes[group.sentences], axis=0, weights=weights))
+        own = np.average(self.outcomes[group.sentences], axis=0, weights=weights)
+        agreed = sum(tie.strength * (1 - tie.negative) for tie in group.verdicts)
+        refused = sum(tie.strength * tie.negative for tie in group.verdicts)
+        odds = own * np.exp(_VERDICT_WEIGHT * np.sqrt([agreed, refused, 0]))
+        return np.asarray(odds / odds.sum())
 
     def _outcome(self, group: _Group) -> Outcome:
-        odds = self.outcome_odds(group)
+        odds = self._outcome_odds(group)
         outcome = OUTCOMES[int(odds.argmax())]
         # A thread that went on elsewhere was closed, but what it proposed was not turned down.
         if outcome == "rejected" and self.thread.continued_in:

@@ -14,6 +14,7 @@ from whyso.miner.discussion import Discussion
 from whyso.miner.encoder import Encoder
 from whyso.miner.features import sentence_features
 from whyso.miner.heads import OUTCOMES, Heads, Relation, Role
+from whyso.miner.meanings import Meanings
 from whyso.miner.pairs import candidate_pairs, pair_features
 from whyso.miner.readings import Extraction, Pairing
 from whyso.progress import Reporter
@@ -22,11 +23,11 @@ from whyso.runtime import best_device, loading, model_folder
 
 # Lower than any threshold of construction, which can then be tuned without pairing again.
 _WORTH_PAIRING = 0.25
-_PAIRS_AT_ONCE = 20_000
+_PAIRS_AT_ONCE = 10_000
 
 
 class Network(nn.Module):
-    """One encoder, and several heads whose readings are averaged."""
+    """A tuned encoder, a frozen embedder, and several heads whose readings are averaged."""
 
     def __init__(self, recipe: Recipe, reporter: Reporter) -> None:
         super().__init__()
@@ -34,7 +35,16 @@ class Network(nn.Module):
         with loading(recipe.base):
             self.encoder = Encoder(base)
             self.encoder.add_adapter(recipe.rank)
-        self.heads = nn.ModuleList(Heads(self.encoder.width) for _ in range(recipe.heads))
+        embedder = model_folder(recipe.embedder, reporter)
+        with loading(recipe.embedder):
+            self.meanings = Meanings(embedder)
+        # The first heads guide the encoder's training, so they see nothing but the encoder.
+        widths = [0] + [self.meanings.width] * (recipe.heads - 1)
+        self.heads = nn.ModuleList(Heads(self.encoder.width, width) for width in widths)
+
+    def vectors(self, discussion: Discussion) -> Tensor:
+        encoded = self.encoder(self.encoder.windows(discussion))
+        return torch.cat([encoded, self.meanings(discussion)], dim=1)
 
     def trained_weights(self) -> dict[str, Tensor]:
         return {name: value for name, value in self.named_parameters() if value.requires_grad}
@@ -65,9 +75,7 @@ class Miner:
         if not discussion.sentences:
             roles, outcomes = (np.zeros((0, len(kind)), np.float32) for kind in (Role, OUTCOMES))
             return Extraction(discussion, roles, outcomes, [])
-        encoder = self.network.encoder
-        vectors = encoder(encoder.windows(discussion))
-        return extract_with(self.network.all_heads(), discussion, vectors)
+        return extract_with(self.network.all_heads(), discussion, self.network.vectors(discussion))
 
     @torch.inference_mode()
     def pair(self, extraction: Extraction) -> Pairing:
@@ -78,12 +86,12 @@ class Miner:
 def extract_with(ensemble: Sequence[Heads], discussion: Discussion, vectors: Tensor) -> Extraction:
     features = torch.from_numpy(sentence_features(discussion)).to(vectors.device)
     readings = [heads.read_sentences(vectors, features) for heads in ensemble]
-    roles, outcomes, states = (torch.stack(part).cpu() for part in zip(*readings, strict=True))
+    roles, outcomes, states = zip(*readings, strict=True)
     return Extraction(
         discussion,
-        roles=roles.sigmoid().mean(0).numpy(),
-        outcomes=outcomes.softmax(-1).mean(0).numpy(),
-        states=list(states.numpy()),
+        roles=torch.stack(roles).sigmoid().mean(0).cpu().numpy(),
+        outcomes=torch.stack(outcomes).softmax(-1).mean(0).cpu().numpy(),
+        states=[own.cpu().numpy() for own in states],
     )
 
 

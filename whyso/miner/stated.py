@@ -19,20 +19,32 @@ def with_stated_options(thread: Thread, mined: Rationale) -> Rationale:
     sections = _sections(thread)
 
     def under(*names: str) -> Lines:
-        return [line for (top, sub), lines in sections.items() if top in names and not sub for line in lines]
+        return [
+            line
+            for (top, sub), lines in sections.items()
+            if top in names and not sub
+            for line in lines
+        ]
 
     decision = [quote for line in under("decision", "decision outcome") for quote in line]
     if not decision:
         return mined
     outcome = _OUTCOMES.get(thread.ending, "open")
     options = [line for line in under("considered options") if not line[-1].text.endswith(":")]
-    named = [line for line in options if f" {_plain(line[0].text)} " in f" {_plain(decision[0].text)} "]
+    named = [
+        line for line in options if f" {_plain(line[0].text)} " in f" {_plain(decision[0].text)} "
+    ]
     chosen = max(named, key=lambda line: len(line[0].text), default=None)
     consequences = [
-        line for (top, sub), lines in sections.items() if "consequences" in (top, sub) for line in lines
+        line
+        for (top, sub), lines in sections.items()
+        if "consequences" in (top, sub)
+        for line in lines
     ]
     reasons = [Argument(stance="pro", quotes=(q,)) for q in decision if "because" in words(q.text)]
-    solutions = [] if chosen else [_solution(decision, outcome, [*reasons, *map(_argument, consequences)])]
+    solutions = (
+        [] if chosen else [_solution(decision, outcome, [*reasons, *map(_argument, consequences)])]
+    )
     for line in options:
         weighed = sections.get(("pros and cons of the options", _plain(line[0].text)), [])
         arguments = [_argument(each) for each in weighed if words(each[0].text)[0] in _STANCES]
@@ -51,7 +63,9 @@ def with_stated_options(thread: Thread, mined: Rationale) -> Rationale:
 def _sections(thread: Thread) -> dict[tuple[str, str], Lines]:
     """The sentences of each line, by the second- and third-level headings above it."""
     post = thread.posts[0]
-    levels = {convert(text, "markdown").text: len(marks) for marks, text in _HEADING.findall(post.raw)}
+    levels = {
+        convert(text, "markdown").text: len(marks) for marks, text in _HEADING.findall(post.raw)
+    }
     lines: dict[int, list[Quote]] = defaultdict(list)
     for quote in thread.sentences():
         lines[post.text.count("\n", 0, quote.start)].append(quote)
@@ -69,7 +83,9 @@ def _sections(thread: Thread) -> dict[tuple[str, str], Lines]:
     return sections
 
 
-def _solution(quotes: list[Quote], outcome: Outcome, arguments: list[Argument], *shown: Quote) -> Solution:
+def _solution(
+    quotes: list[Quote], outcome: Outcome, arguments: list[Argument], *shown: Quote
+) -> Solution:
     return Solution(
         id="s" + quotes[0].id[1:],
         quotes=tuple(quotes),
@@ -81,7 +97,10 @@ def _solution(quotes: list[Quote], outcome: Outcome, arguments: list[Argument], 
 
 def _argument(line: list[Quote]) -> Argument:
     marked = re.match(r"(\w+), because", line[0].text)
-    return Argument(stance=_STANCES.get(marked[1].lower(), "unclear") if marked else "unclear", quotes=tuple(line))
+    return Argument(
+        stance=_STANCES.get(marked[1].lower(), "unclear") if marked else "unclear",
+        quotes=tuple(line),
+    )
 
 
 def _plain(text: str) -> str:

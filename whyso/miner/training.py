@@ -1,4 +1,4 @@
-"""Train a miner: LoRA and one set of heads together, then several heads on the frozen encoder."""
+"""Train a miner: LoRA and one set of heads together, then more heads on the frozen encoder."""
 
 import hashlib
 from collections.abc import Sequence
@@ -22,6 +22,7 @@ from whyso.runtime import best_device
 
 _SENTENCES_A_STEP = 24
 _SENTENCES_A_HEAD_STEP = 120
+_HEAD_DROPOUT = 0.25
 _LOSS_SCALE = 1 / 40
 
 
@@ -42,7 +43,7 @@ def train_miner(
     sizes = [len(discussion) for discussion in discussions]
     checkpoints = checkpoint_folder(folder, labelled, recipe)
 
-    guide = Heads(encoder.width).to(device)
+    guide, *others = network.all_heads()
     fit(
         nn.ModuleDict({"encoder": encoder, "heads": guide}),
         lambda i: thread_loss(guide, encoder(windows[i]), targets[i]) * _LOSS_SCALE,
@@ -57,9 +58,9 @@ def train_miner(
     kept = checkpoints / "vectors.safetensors"
     if not kept.exists():
         encoded = {}
-        for index, own in enumerate(windows):
+        for index, discussion in enumerate(discussions):
             with torch.no_grad():
-                encoded[str(index)] = encoder(own)
+                encoded[str(index)] = network.vectors(discussion)
             reporter.step("Encoding the threads", index + 1, len(windows))
         save_tensors(encoded, kept)
     vectors = load_file(kept, device=str(device))
@@ -67,7 +68,8 @@ def train_miner(
     def head_loss(heads: Heads, index: int) -> Tensor:
         return thread_loss(heads, vectors[str(index)], targets[index]) * _LOSS_SCALE
 
-    for number, heads in enumerate(network.all_heads(), 1):
+    for number, heads in enumerate(others, 1):
+        heads.dropout.p = _HEAD_DROPOUT
         seed = recipe.seed + number
         fit(
             heads,
@@ -77,7 +79,7 @@ def train_miner(
             decay=0.1,
             seed=seed,
             checkpoint=checkpoints / f"heads-{number}-of-{recipe.head_epochs}-epochs.safetensors",
-            on_step=partial(reporter.step, f"Training heads {number} of {recipe.heads}"),
+            on_step=partial(reporter.step, f"Training heads {number} of {len(others)}"),
         )
     weights = network.trained_weights()
     save_tensors({name: value.half() for name, value in weights.items()}, folder / WEIGHTS)

@@ -163,7 +163,8 @@ class Page:
 
     def _refusal(self, answer: Answer) -> None:
         self._line((wording.NOT_RECORDED, "bold"))
-        self._threads("Nearest", answer.threads, with_links=True)
+        self._threads("Nearest", answer.threads)
+        self._links()
         self._line(
             wording.searched(answer.searched), "  To look for exact words: whyso search WORDS"
         )
@@ -172,12 +173,12 @@ class Page:
         self._line(*_title(thread))
         self._link_line("", thread.url or "")
 
-    def _threads(self, label: str, threads: Iterable[Thread], with_links: bool = False) -> None:
+    def _threads(self, label: str, threads: Iterable[Thread]) -> None:
         self._section(label)
-        for thread in threads:
+        for place, thread in enumerate(threads):
             self._row(self._number(thread.url), *_title(thread))
-        if with_links:
-            self._links()
+            for solution in () if place else thread.adopted()[:1]:
+                self._quotes(solution.quotes[:1], _outcome(solution), " ", indent=2)
 
     def _option(self, solution: Solution, shown: Sequence[Quote]) -> None:
         self._quotes(solution.quotes[:1], _outcome(solution), " ")

@@ -46,7 +46,11 @@ def answer(found: Answer) -> Html:
     footer = tag("p.muted", wording.searched(found.searched))
     if found.status == "not_recorded":
         nearest = _thread_list("Nearest threads", found.threads)
-        return tag("div", tag("h3", wording.NOT_RECORDED), nearest, footer)
+        decided = [_card(s, t) for t in found.threads[:1] for s in t.adopted()[:1]]
+        instead = (
+            [tag("h4", "What the nearest decided"), tag("div.cards", decided)] if decided else []
+        )
+        return tag("div", tag("h3", wording.NOT_RECORDED), nearest, instead, footer)
     by_key = {thread.key: thread for thread in reversed(found.threads)}
     thread = found.threads[0]
     reasons = (
