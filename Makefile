@@ -2,15 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 DEMO := WHYSO_HOME=.demo $(BIN)/whyso
+TRACKER := whyso/evals/sample/corpora/fictional-parcel.json
 
 .PHONY: demo chat test check
 
 demo: $(INSTALLED)
-	$(DEMO) add demo/fictional-parcel.json
+	$(DEMO) add $(TRACKER)
 	$(DEMO) ask "Why do workers use long polling rather than WebSockets?"
 
 chat: $(INSTALLED)
-	$(DEMO) add demo/fictional-parcel.json
+	$(DEMO) add $(TRACKER)
 	$(DEMO) mine
 	$(DEMO) chat
 

@@ -17,7 +17,9 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from whyso.progress import Reporter
 from whyso.ui.cli import main
 
-DEMO = Path(__file__).parents[1] / "demo" / "fictional-parcel.json"
+DEMO = (
+    Path(__file__).parents[1] / "whyso" / "evals" / "sample" / "corpora" / "fictional-parcel.json"
+)
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 POLLING = "Why do workers use long polling rather than WebSockets?"
 

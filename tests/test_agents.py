@@ -31,12 +31,6 @@ def scripted(team):
     return script
 
 
-def claims_of(analysis):
-    return [claim for aspect in analysis.aspects for claim in aspect.claims] + list(
-        analysis.tradeoff
-    )
-
-
 def test_the_recorded_answer_comes_before_the_model_is_asked(scripted):
     whyso, model = scripted()
     events = whyso.stream(POLLING)
@@ -55,11 +49,11 @@ def test_the_recorded_answer_comes_before_the_model_is_asked(scripted):
 
 def test_only_what_a_quote_supports_is_recorded_and_repeats_go(scripted):
     analysis = scripted()[0].ask(POLLING).analysis
-    [recorded] = [claim for claim in claims_of(analysis) if claim.basis == "recorded"]
+    [recorded] = [claim for claim in analysis.claims() if claim.basis == "recorded"]
     [quote] = analysis.evidence
     assert (recorded.text, recorded.cites) == ("Corporate proxies drop idle sockets.", (quote.id,))
     assert "corporate proxies that silently drop" in quote.text
-    assert all(not claim.cites for claim in claims_of(analysis) if claim.basis == "inferred")
+    assert all(not claim.cites for claim in analysis.claims() if claim.basis == "inferred")
 
 
 @pytest.mark.parametrize(
@@ -72,7 +66,7 @@ def test_only_what_a_quote_supports_is_recorded_and_repeats_go(scripted):
 )
 def test_a_claim_that_contradicts_drifts_or_links_is_dropped(scripted, reply):
     analysis = scripted({"affect reliability": reply})[0].ask(POLLING).analysis
-    assert claims_of(analysis) and reply not in [claim.text for claim in claims_of(analysis)]
+    assert analysis.claims() and reply not in [claim.text for claim in analysis.claims()]
 
 
 def test_the_reviewer_sees_no_background_and_its_changes_show(scripted):
@@ -117,10 +111,10 @@ def test_explain_needs_no_tracker(strategy, calls):
     model = FakeModel(
         rules=POLLING_REPLIES | {"": "Long polling lets workers pass through proxies."}
     )
-    *_, found = Whyso(model=model).explain(
+    found = Whyso(model=model).explain(
         "Workers wait for jobs.", "Use HTTP long polling to the broker.", strategy
     )
-    assert found.analysis.tradeoff and {claim.basis for claim in claims_of(found.analysis)} == {
+    assert found.analysis.tradeoff and {claim.basis for claim in found.analysis.claims()} == {
         "inferred"
     }
     assert len(model.tasks) == calls

@@ -4,11 +4,12 @@ Heavy libraries are imported where they are first needed, so `status` and `searc
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from whyso.agents.blame import blame
 from whyso.agents.decisions import decided_threads, suggested_questions
 from whyso.agents.extractor import Extractor
 from whyso.errors import ModelError, SourceError, StoreError, WhysoError
@@ -16,10 +17,13 @@ from whyso.progress import Reporter
 from whyso.records import (
     Added,
     Answer,
+    Blame,
+    Decision,
     Explanation,
     History,
     Matches,
     Notice,
+    Review,
     Source,
     Status,
     Step,
@@ -131,19 +135,49 @@ class Whyso:
         strategy: Strategy = "agents",
         *,
         web: bool | None = None,
+        avoid: Sequence[str] = (),
+    ) -> Explanation:
+        """The rationale for a decision that is in no tracker. No page in `avoid` is read."""
+        events = self.stream_explanation(problem, decision, strategy, web=web, avoid=avoid)
+        return [event for event in events if isinstance(event, Explanation)][-1]
+
+    def stream_explanation(
+        self,
+        problem: str,
+        decision: str,
+        strategy: Strategy = "agents",
+        *,
+        web: bool | None = None,
+        avoid: Sequence[str] = (),
         cancelled: threading.Event | None = None,
     ) -> Iterator[Explanation | Step]:
-        """The rationale for a decision that is in no tracker: Steps, then the Explanation."""
+        """The agents' Steps, then the Explanation."""
         if not words(problem) or not words(decision):
             raise WhysoError("give both the problem and the decision")
         run = self._run(False, web, cancelled)
-        return self._runner.explain(run, well_formed(problem), well_formed(decision), strategy)
+        return self._runner.explain(
+            run, well_formed(problem), well_formed(decision), strategy, avoid
+        )
 
     def show(self, key: str) -> Thread:
         """One thread with its rationale, mined now if need be."""
-        self._fetch_if_new(key)
-        self._require_threads()
-        return self._extractor.mined(self._store.find_one(key)).thread
+        return self._extractor.mined(self._thread_named(key)).thread
+
+    def blame(self, place: str) -> Blame:
+        """Why the lines at `FILE`, `FILE:LINE` or `FILE:LINE-LINE` are as they are."""
+        return blame(self._store, lambda: self._team.recorder, place)
+
+    def adr(self, key: str, solution: str | None = None) -> Decision:
+        """A thread's main decision, or the Solution of that id, with its rivals."""
+        from whyso.agents.rivals import decision_in
+
+        return decision_in(self.show(key), solution, self._search.embedder)
+
+    def review(self, key: str) -> Review:
+        """A pull request's design points, and the earlier threads on its matter."""
+        from whyso.agents.review import review_of
+
+        return review_of(self._search, self._extractor, self._thread_named(key))
 
     def mine(self) -> int:
         """Mines every thread that is new or has changed, and says how many there were."""
@@ -186,8 +220,13 @@ class Whyso:
             cancelled=cancelled or threading.Event(),
         )
 
+    def _thread_named(self, key: str) -> int:
+        self._fetch_if_new(key)
+        self._require_threads()
+        return self._store.find_one(key)
+
     def _fetch_if_new(self, name: str) -> None:
-        if thread_named_by(name) and not self._store.find(name):
+        if self.settings.fetch and thread_named_by(name) and not self._store.find(name):
             self._importer.add(name)
             if self.status().unembedded < _EMBEDDED_ON_THE_WAY:
                 self.embed()

@@ -181,6 +181,9 @@ class Analysis(BaseModel, frozen=True):
     evidence: tuple[Evidence, ...]
     web_searches: tuple[str, ...] = ()  # the phrases that left the machine
 
+    def claims(self) -> list[Claim]:
+        return [*(claim for aspect in self.aspects for claim in aspect.claims), *self.tradeoff]
+
 
 class Coverage(BaseModel, frozen=True):
     """What was searched, since "not imported" is not "never said"."""
@@ -280,3 +283,66 @@ class Added(BaseModel, frozen=True):
     unchanged: int = 0
     removed: int = 0
     warnings: tuple[Notice, ...] = ()
+
+
+class Commit(BaseModel, frozen=True):
+    hash: str
+    author: str
+    date: str | None
+    message: str
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
+
+class Origin(BaseModel, frozen=True):
+    """A commit that gave some of the lines their meaning, and the keys of its threads."""
+
+    commit: Commit
+    lines: int
+    threads: tuple[str, ...]
+    missing: tuple[str, ...]  # named by the commit or its merge, but not in the store
+
+
+class Blame(BaseModel, frozen=True):
+    place: str
+    origins: tuple[Origin, ...]  # those with the most lines, of `total`
+    total: int
+    answers: tuple[Answer, ...]  # one a thread
+    turned_down: tuple[Solution, ...]  # rejected, or argued against with no outcome shown
+    later: tuple[Thread, ...]
+    searched: Coverage
+    warnings: tuple[Notice, ...] = ()
+
+
+class Decision(BaseModel, frozen=True):
+    """One of a thread's Solutions, with the others sorted into its rivals and separate matters."""
+
+    thread: Thread
+    solution: Solution
+    rivals: tuple[Solution, ...]
+    separate: tuple[Solution, ...]
+
+
+class Point(BaseModel, frozen=True):
+    """A design point: where a Solution was proposed, or objected to."""
+
+    kind: Literal["proposal", "objection"]
+    solution: str
+    quote: Quote
+    unanswered: bool
+
+
+class Participant(BaseModel, frozen=True):
+    name: str
+    arguments: int
+    quote: Quote
+
+
+class Review(BaseModel, frozen=True):
+    thread: Thread
+    points: tuple[Point, ...]
+    earlier: tuple[Thread, ...]
+    people: tuple[Participant, ...]  # who argued in the earlier threads
+    searched: Coverage

@@ -41,7 +41,9 @@ def has_bfloat16(device: "torch.device") -> bool:
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     if device.type == "cpu":
         capabilities = torch.cpu.get_capabilities()
-        return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
+        # Without AMX, Intel's bfloat16 instructions multiply at half the speed of its float32.
+        is_intel = "Intel" in capabilities.get("cpu_name", "")
+        return bool(capabilities.get("amx_bf16" if is_intel else "avx512_bf16"))
     return device.type == "mps" and torch.backends.mps.is_macos_or_newer(14, 0)
 
 
@@ -78,13 +80,15 @@ def first_line(error: BaseException) -> str:
 def model_folder(name: str, reporter: Reporter) -> Path:
     """A model's files: a folder as given, or the hub's copy, downloaded after saying its size."""
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     if Path(name).expanduser().is_dir():
         return Path(name).expanduser()
     try:
         if cached := _cached(name):
             return cached
-        files = snapshot_download(name, dry_run=True, **_MODEL_FILES)
+        with disable_progress_bars():
+            files = snapshot_download(name, dry_run=True, **_MODEL_FILES)
         size = sum(file.file_size for file in files if file.will_download)
         reporter.say(f"Downloading {name} from Hugging Face, once: {size / 1e6:,.0f} MB.")
         return Path(snapshot_download(name, **_MODEL_FILES))

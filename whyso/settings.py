@@ -28,6 +28,7 @@ class Settings(BaseSettings):
     quick: bool = False
     web: bool = False
     check: bool = False
+    fetch: bool = True
     aspects: int | None = Field(default=None, ge=1, le=6)
     passages: int | None = Field(default=None, ge=1, le=10)
 

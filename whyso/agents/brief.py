@@ -20,6 +20,7 @@ class Brief:
     cons: tuple[Quote, ...] = ()
     statements: tuple[Quote, ...] = ()  # where the problem and the decision are stated
     thread: int | None = None
+    avoid: tuple[str, ...] = ()  # web pages that must not serve as background
 
     def arguments(self) -> list[Quote]:
         return list(dict.fromkeys([*self.reasons, *self.pros, *self.cons]))[:_MOST_ARGUMENTS]

@@ -43,7 +43,7 @@ def collect_evidence(
     if web:
         phrases = search_phrases(brief, aspect)
         passages, warnings = web.passages(
-            phrases, topic, (limit + 1) // 2 if brief.thread else limit
+            phrases, topic, (limit + 1) // 2 if brief.thread else limit, brief.avoid
         )
         from_web = Collected(list(passages), phrases, warnings)
     room = limit - len(from_web.evidence)

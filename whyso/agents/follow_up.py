@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 from whyso.agents.reasons import asks_why_not
-from whyso.agents.recorded import MOST_REASONS, Finding, Recorder, with_reasons
+from whyso.agents.recorded import MOST_REASONS, Recorder, with_reasons
 from whyso.records import Answer, Quote, Solution, Thread
 from whyso.text.words import stems
 
@@ -56,9 +56,7 @@ def answer_follow_up(recorder: Recorder, question: str, turn: Turn) -> Answer:
     """Answered from the same thread, or not at all."""
     has_subject = bool(stems(question) - _GENERIC)
     asked = question if has_subject else turn["question"]
-    hits = recorder.search.threads(asked, including=[turn["thread"]])
-    finding = Finding(asked, [hit for hit in hits if hit.thread == turn["thread"]], named=True)
-    answer = recorder.answer(finding).model_copy(update={"question": question})
+    answer = recorder.about(turn["thread"], asked).model_copy(update={"question": question})
     if has_subject or answer.status != "answered":
         return answer
     ranked = list({s.id: s for s in [*answer.solutions(), *answer.threads[0].solutions]}.values())

@@ -79,6 +79,12 @@ class Recorder:
             update={"later": tuple(self._later(hits, threads[0]))}
         )
 
+    def about(self, thread: int, question: str) -> Answer:
+        """Answered from this thread alone."""
+        hits = self.search.shortlist(question, including=[thread])
+        own = self.search.rerank(question, [hit for hit in hits if hit.thread == thread])
+        return self.answer(Finding(question, own, named=True))
+
     def read(self, finding: Finding) -> list[tuple[Hit, Reading]]:
         """Mines the best thread, its closest rival, and a thread that it continues."""
         if not finding.hits:
@@ -137,12 +143,7 @@ class Recorder:
         candidates = map(
             self.store.heading, dict.fromkeys(akin + lineage.neighbours(self.store, id))
         )
-        newer = [
-            thread
-            for thread in candidates
-            if (thread.created or "") > (lead.created or "")
-            and (thread.ending == "open" or lineage.date_of(thread) >= lineage.date_of(lead))
-        ]
+        newer = [thread for thread in candidates if lineage.is_later(thread, lead)]
         newer.sort(key=lambda thread: (thread.key != lead.continued_in, thread.ending != "done"))
         return sorted(newer[:MOST_LATER], key=lineage.date_of)
 

@@ -1,7 +1,7 @@
 """Runs the graph, and turns its updates into the values that a user interface shows."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from langchain_core.runnables import RunnableConfig
 from langsmith import tracing_context
@@ -36,12 +36,13 @@ class Runner:
             yield answer.model_copy(update={"analysis": found, "warnings": warned})
 
     def explain(
-        self, run: Run, problem: str, decision: str, strategy: Strategy
+        self, run: Run, problem: str, decision: str, strategy: Strategy, avoid: Sequence[str]
     ) -> Iterator[Explanation | Step]:
         brief = Brief(
             problem=clipped(problem, _EXPLAINED_CHARACTERS),
             decision=clipped(decision, _EXPLAINED_CHARACTERS),
             subject=f"{decision} {problem}",
+            avoid=tuple(avoid),
         )
         found, warnings = None, list[Notice]()
         if strategy == "agents":

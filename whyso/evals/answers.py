@@ -52,9 +52,8 @@ def evaluate(
             case = cases.get((question.corpus, question.thread or ""))
             counts[name].append(score_answer(question, case, each, each.confidence >= threshold))
     scored = {name: figures(own, ANSWER_FIGURES) for name, own in counts.items()}
-    return Report(
-        split, len(questions), "questions", scored or {"whyso": figures([], ANSWER_FIGURES)}
-    )
+    systems_scored = scored or {"whyso": figures([], ANSWER_FIGURES)}
+    return Report(split=split, items=len(questions), unit="questions", systems=systems_scored)
 
 
 def score_answer(question: Question, case: Case | None, found: Found, answered: bool) -> Counts:

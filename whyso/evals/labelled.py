@@ -14,7 +14,10 @@ from whyso.errors import SourceError
 from whyso.miner.labels import LabelledArgument, LabelledSolution, LabelledThread
 from whyso.records import Outcome, Quote, Thread
 from whyso.retrieval.sources.files import read_path
+from whyso.retrieval.sources.forms import decoded
 from whyso.text.words import words
+
+SAMPLE = Path(__file__).parent / "sample"
 
 Split = Literal["train", "dev", "test"]
 Row = TypeVar("Row", bound=BaseModel)
@@ -54,6 +57,7 @@ class Question(BaseModel):
     thread: str | None = None
     solution: int | None = None
     evidence: list[int] = []
+    answer: str | None = None
 
 
 @dataclass(frozen=True)
@@ -104,10 +108,10 @@ class Case:
 
 
 class DataFolder:
-    """A folder that holds `labelled/threads/` and `corpora/`."""
+    """A folder that holds `labelled/` and `corpora/`; if none is given, the bundled sample."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path | None) -> None:
+        self.path = path or SAMPLE
         self._corpora: dict[str, dict[str, Thread]] = {}
 
     def cases(self, split: Split) -> list[Case]:
@@ -120,10 +124,10 @@ class DataFolder:
         return cases
 
     def labels(self, split: Split) -> list[ThreadLabel]:
-        return list(self._rows(f"{split}.jsonl", ThreadLabel))
+        return self.rows(f"threads/{split}.jsonl", ThreadLabel)
 
     def questions(self, split: Split) -> list[Question]:
-        return [row for row in self._rows("questions.jsonl", Question) if row.split == split]
+        return [row for row in self.rows("threads/questions.jsonl", Question) if row.split == split]
 
     def corpus_path(self, corpus: str) -> Path:
         folder = self.path / "corpora"
@@ -143,18 +147,20 @@ class DataFolder:
             self._corpora[corpus] = threads
         return self._corpora[corpus]
 
-    def _rows(self, name: str, form: type[Row]) -> Iterator[Row]:
-        path = self.path / "labelled" / "threads" / name
+    def rows(self, name: str, form: type[Row]) -> list[Row]:
+        """A JSON Lines file under `labelled/`."""
+        path, rows = self.path / "labelled" / name, []
         if not path.is_file():
             raise SourceError(f"{path} does not exist; --data names the folder above labelled/")
-        for number, line in enumerate(path.read_text(encoding="utf-8-sig").split("\n"), 1):
+        for number, line in enumerate(decoded(path.read_bytes()).split("\n"), 1):
             try:
                 if line.strip():
-                    yield form.model_validate_json(line)
+                    rows.append(form.model_validate_json(line))
             except ValidationError as error:
                 first = error.errors()[0]
                 field = ".".join(map(str, first["loc"]))
                 raise SourceError(f"{path}, line {number}: {field} {first['msg']}") from error
+        return rows
 
 
 def _align(ours: list[Quote], theirs: dict[int, str]) -> Iterator[tuple[str, frozenset[int]]]:

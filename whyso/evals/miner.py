@@ -8,7 +8,7 @@ from whyso.evals.calibration import calibrate, score_readings
 from whyso.evals.figures import Counts, Report, figures
 from whyso.evals.labelled import DataFolder, Split
 from whyso.evals.miner_scores import MINER_FIGURES, score_thread
-from whyso.miner.card import SHIPPED, Recipe
+from whyso.miner.card import SHIPPED, Recipe, miner_version
 from whyso.miner.miner import Miner
 from whyso.miner.training import train_miner
 from whyso.progress import Reporter
@@ -27,7 +27,7 @@ def train_and_calibrate(data: DataFolder, out: Path, recipe: Recipe, reporter: R
     thresholds = calibrate(readings)
     card.model_copy(update={"thresholds": thresholds}).save(out)
     found = figures(score_readings(readings, thresholds), MINER_FIGURES)
-    return Report("dev", len(dev), "threads", {"whyso": found})
+    return Report(split="dev", items=len(dev), unit="threads", systems={"whyso": found})
 
 
 def evaluate(
@@ -51,4 +51,5 @@ def evaluate(
             counts["checked"].append(score_thread(case, thread.solutions, thread.problem))
         reporter.step(f"Mining the {split} split", done, len(cases))
     systems = {name: figures(counts[name], MINER_FIGURES) for name in ["whyso", *counts]}
-    return Report(split, len(cases), "threads", systems)
+    run = {"miner": miner_version(settings.miner or SHIPPED), "model": chat and settings.model}
+    return Report(split=split, items=len(cases), unit="threads", systems=systems, run=run)

@@ -13,7 +13,7 @@ from whyso.miner.fitting import fit, save_tensors, shuffled_batches
 from whyso.progress import Reporter
 from whyso.retrieval.conversion import tunable_reranker
 from whyso.retrieval.encoders import TOKENS
-from whyso.runtime import best_device, loading, model_folder
+from whyso.runtime import best_device, loading, mixed_precision, model_folder
 from whyso.settings import RERANKER
 
 _CONTESTS_A_STEP = 6
@@ -39,7 +39,8 @@ def train_reranker(contests: Sequence[Contest], out: Path, seed: int, reporter: 
         inputs = tokenizer(
             pairs, padding=True, truncation=True, max_length=TOKENS, return_tensors="pt"
         )
-        logits = model(**inputs.to(device)).logits[:, 0]
+        with mixed_precision(device):
+            logits = model(**inputs.to(device)).logits[:, 0].float()
         # Winning ranks the texts; judging each alone makes a logit mean the same for any question.
         alone = torch.nn.functional.softplus(torch.stack([-logits[0], logits[1:].max()])).sum()
         loss: torch.Tensor = -logits.log_softmax(0)[0] + _ALONE_WEIGHT * alone

@@ -47,6 +47,12 @@ def sharing_rare_names(store: Store, id: int, thread: Thread) -> set[int]:
     return {other for threads in holders if len(threads) <= _RARE for other in threads} - {id}
 
 
+def is_later(thread: Thread, other: Thread) -> bool:
+    """Whether it was raised after the other, and not settled before it."""
+    after = (thread.created or "") > (other.created or "")
+    return after and (thread.ending == "open" or date_of(thread) >= date_of(other))
+
+
 def date_of(thread: Thread) -> str:
     """When its matter was settled, or else raised."""
     return thread.closed or thread.created or ""

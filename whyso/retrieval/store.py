@@ -112,6 +112,11 @@ class Store:
             f"{sql} AND id IN ({held})", [key, source]
         )
 
+    def has_project(self, project: str) -> bool:
+        """Whether any thread has a key such as `PROJECT-12`."""
+        sql = "SELECT 1 FROM threads WHERE key > ?1 || '-' AND key < ?1 || '.' LIMIT 1"
+        return bool(self.db.value(sql, [project]))
+
     def find_one(self, name: str) -> int:
         found = self.find(name.strip())
         if not found:

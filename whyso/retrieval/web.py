@@ -1,11 +1,13 @@
 """Web background: DuckDuckGo, the pages' main text, FAISS, and the nearest passages."""
 
 import hashlib
+import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import zip_longest
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from whyso.errors import SourceError
 from whyso.progress import Reporter
@@ -47,7 +49,7 @@ class Web:
         self._search, self._allowed = search, allowed
 
     def passages(
-        self, phrases: list[str], topic: str, limit: int
+        self, phrases: list[str], topic: str, limit: int, avoid: Sequence[str] = ()
     ) -> tuple[list[WebPassage], list[Notice]]:
         """The passages nearest to `topic`. A web that cannot be read is a warning."""
         results, causes = [], []
@@ -58,6 +60,7 @@ class Web:
             except Exception as error:  # ddgs passes on its HTTP client's errors too
                 causes.append(first_line(error))
         in_turn = (link for links in zip_longest(*results) for link in links if link)
+        in_turn = (link for link in in_turn if not any(is_copy(link, own) for own in avoid))
         links = list(dict.fromkeys(in_turn))[: _PAGES_A_PASSAGE * limit]
         with ThreadPoolExecutor(_FETCHES_AT_ONCE) as pool:
             pages = list(pool.map(self._main_text, links))
@@ -89,6 +92,15 @@ class Web:
         self._cache.mkdir(parents=True, exist_ok=True)
         file.write_text(text, encoding="utf-8")
         return text
+
+
+def is_copy(link: str, page: str) -> bool:
+    """Whether a link leads to the page, to a part of it, or to a mirror or archive of it."""
+    path = urlsplit(page).path.rstrip("/").lower()
+    # Mirrors change the host. What follows a page's number is a title that may change too.
+    numbered = re.match(r".*?/\d+(?=/|$)", path)
+    own = numbered[0] if numbered else path or urlsplit(page).netloc.lower()
+    return bool(re.search(re.escape(own) + r"(?![\w-])", link.lower()))
 
 
 def _cut(link: str, page: str, topic: str) -> list[WebPassage]:

@@ -12,8 +12,9 @@ from typer import Argument, Option
 
 from whyso.errors import WhysoError
 from whyso.records import Added, Answer, Step
-from whyso.ui import measuring
+from whyso.ui import judging, measuring, working
 from whyso.ui.console import DONE_IN_PART, FAILED, print_json, results
+from whyso.ui.markdown.context import CHARACTERS, FEWEST_CHARACTERS, thread_context
 from whyso.ui.options import BaseUrl, Json, MinerFolder, Model, Web, open_whyso, reporter
 from whyso.ui.terminal import Page
 from whyso.ui.wording import counted
@@ -136,6 +137,12 @@ def ask(
 @app.command()
 def show(
     keys: Annotated[list[str], Argument(metavar="KEY|URL...")],
+    format: Annotated[
+        Literal["text", "context"], Option(help="context: a bounded block for a model's prompt.")
+    ] = "text",
+    max_chars: Annotated[
+        int, Option(min=FEWEST_CHARACTERS, help="The most characters of each context block.")
+    ] = CHARACTERS,
     miner: MinerFolder = None,
     json: Json = False,
 ) -> None:
@@ -147,6 +154,8 @@ def show(
         if json:
             posts = [post.model_dump() for post in thread.posts if not post.bot]
             print_json(thread.model_dump(mode="json") | {"posts": posts})
+        elif format == "context":
+            print(thread_context(thread, max_chars))
         else:
             Page(results()).thread(thread)
         return 0
@@ -193,7 +202,7 @@ def explain(
 ) -> None:
     """Infer the rationale of a decision that you describe. It needs no tracker."""
     whyso = open_whyso(web=web, model=model, base_url=base_url)
-    for event in whyso.explain(problem, decision, strategy):
+    for event in whyso.stream_explanation(problem, decision, strategy):
         if isinstance(event, Step):
             reporter.say(f"{event.agent}: {event.text}")
             continue
@@ -226,8 +235,19 @@ def chat(
     page.block_thread()
 
 
-app.command()(measuring.train)
-app.add_typer(measuring.evaluations, name="eval")
+for command in (working.blame, working.adr, working.review, working.mcp, measuring.train):
+    app.command()(command)
+evaluations = typer.Typer(help="Score whyso against labelled data.", no_args_is_help=True)
+app.add_typer(evaluations, name="eval")
+for evaluation in (
+    measuring.miner,
+    measuring.answers,
+    judging.published,
+    judging.rationale,
+    judging.judge,
+    measuring.report,
+):
+    evaluations.command()(evaluation)
 
 
 def main() -> None:

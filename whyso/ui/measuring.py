@@ -1,26 +1,35 @@
-"""The commands that need labelled data: `train` and `eval`."""
+"""The commands that train and score the miner and search, and that gather all the scores."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
-import typer
 from rich.table import Table
+from rich.text import Text
 from typer import Option
 
+from whyso.errors import WhysoError
 from whyso.ui.console import print_json, results
-from whyso.ui.options import BaseUrl, Data, Json, MinerFolder, reporter
+from whyso.ui.options import (
+    BaseUrl,
+    Data,
+    Json,
+    Limit,
+    MinerFolder,
+    ResultsFolder,
+    SplitOption,
+    open_results,
+    reporter,
+)
+from whyso.ui.wording import inert
 
 if TYPE_CHECKING:
     from whyso.evals.figures import Report
 
-SplitOption = Annotated[Literal["train", "dev", "test"], Option(help="Choose on dev; report test.")]
-Limit = Annotated[int | None, Option(min=1, help="Score only the first so many.")]
-
-evaluations = typer.Typer(help="Score whyso against labelled data.", no_args_is_help=True)
+_MANUAL = Path("docs/evaluation.md")
 
 
 def train(
-    data: Data,
+    data: Annotated[Path, Option(help="The folder that holds labelled/ and corpora/.")],
     out: Annotated[Path, Option(help="The folder to write. Run again to resume.")] = Path("miner"),
     base: Annotated[str | None, Option(help="The encoder: a Hugging Face name or folder.")] = None,
     epochs: Annotated[
@@ -47,18 +56,18 @@ def train(
 
     given = {"base": base, "epochs": epochs, "seed": seed}
     recipe = Recipe.model_validate({name: value for name, value in given.items() if value})
-    _print(train_and_calibrate(DataFolder(data), out, recipe, reporter), json)
+    print_report(train_and_calibrate(DataFolder(data), out, recipe, reporter), json)
     reporter.say(f"Wrote {out}. Use it with --miner {out}, or set WHYSO_MINER.")
 
 
-@evaluations.command("miner")
-def evaluate_miner(
-    data: Data,
+def miner(
+    data: Data = None,
     split: SplitOption = "test",
     limit: Limit = None,
     miner: MinerFolder = None,
     model: Annotated[str | None, Option(help="Have this chat model check the miner.")] = None,
     base_url: BaseUrl = None,
+    folder: ResultsFolder = None,
     json: Json = False,
 ) -> None:
     """Score the mined options, arguments, stances and outcomes."""
@@ -67,15 +76,16 @@ def evaluate_miner(
     from whyso.settings import load_settings
 
     settings = load_settings(miner=miner, model=model, base_url=base_url, check=bool(model))
-    _print(evaluate(DataFolder(data), split, limit, settings, reporter), json)
+    found = evaluate(DataFolder(data), split, limit, settings, reporter)
+    print_report(open_results(folder).save("miner", found, data), json)
 
 
-@evaluations.command("answers")
-def evaluate_answers(
-    data: Data,
+def answers(
+    data: Data = None,
     split: SplitOption = "test",
     limit: Limit = None,
     miner: MinerFolder = None,
+    folder: ResultsFolder = None,
     json: Json = False,
 ) -> None:
     """Score `ask --quick` beside plain keyword and plain hybrid search."""
@@ -83,15 +93,45 @@ def evaluate_answers(
     from whyso.evals.labelled import DataFolder
     from whyso.settings import load_settings
 
-    _print(evaluate(DataFolder(data), split, limit, load_settings(miner=miner), reporter), json)
+    found = evaluate(DataFolder(data), split, limit, load_settings(miner=miner), reporter)
+    print_report(open_results(folder).save("answers", found, data), json)
 
 
-def _print(report: "Report", json: bool) -> None:
+def report(
+    data: Annotated[
+        Path | None, Option(help="Recompute the published table from this folder first.")
+    ] = None,
+    folder: ResultsFolder = None,
+    out: Annotated[Path, Option(help="The page to write.")] = Path("whyso-report.html"),
+    docs: Annotated[
+        Path | None, Option(help=f"The manual whose tables to rewrite; else {_MANUAL}, if there.")
+    ] = None,
+) -> None:
+    """Gather the last run of each evaluation into one HTML page, and into the manual."""
+    from whyso.evals.labelled import DataFolder
+    from whyso.evals.rationale.scores import published
+    from whyso.evals.report import SECTIONS, html_page, regenerate
+
+    saved = open_results(folder)
+    if data:
+        saved.save("published", published(DataFolder(data), leaking=True), data)
+    if not any(map(saved.report, SECTIONS)):
+        raise WhysoError(f"{saved.folder} holds no report; first run, say, `whyso eval miner`")
+    out.write_text(html_page(saved), encoding="utf-8")
+    print(f"Wrote {out}.")
+    if (docs or _MANUAL.is_file()) and regenerate(docs or _MANUAL, saved):
+        print(f"Rewrote the tables of {docs or _MANUAL}.")
+
+
+def print_report(report: "Report", json: bool) -> None:
     if json:
         print_json(report.as_json())
         return
-    table = Table(f"{report.split}: {report.items} {report.unit}", *report.systems, box=None)
-    for name in report.systems["whyso"]:
-        table.add_row(name, *(str(system[name]) for system in report.systems.values()))
+    headings, *rows = ([Text(inert(cell)) for cell in row] for row in report.rows())
+    table = Table(box=None)
+    for heading in headings:
+        table.add_column(heading)
+    for row in rows:
+        table.add_row(*row)
     results().print(table)
-    print("In brackets: 95% bootstrap intervals.")
+    print("In brackets: 95% bootstrap intervals.", *map(inert, report.notes), sep="\n")

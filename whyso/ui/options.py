@@ -1,7 +1,7 @@
 """Options that several commands share, and the Whyso object that they configure."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
@@ -9,6 +9,7 @@ from whyso.ui.console import TerminalReporter
 
 if TYPE_CHECKING:
     from whyso.api import Whyso
+    from whyso.evals.results import Results
 
 reporter = TerminalReporter()
 
@@ -23,7 +24,18 @@ Web = Annotated[
     bool | None,
     Option("--web/--no-web", help="Also search the web. Words of your question leave the machine."),
 ]
-Data = Annotated[Path, Option(help="The folder that holds labelled/ and corpora/.")]
+Data = Annotated[
+    Path | None,
+    Option(help="The folder that holds labelled/ and corpora/; else a tiny bundled sample."),
+]
+ResultsFolder = Annotated[
+    Path | None,
+    Option(
+        "--results", help="Where reports and finished items are kept; else evals/ in the store."
+    ),
+]
+SplitOption = Annotated[Literal["train", "dev", "test"], Option(help="Choose on dev; report test.")]
+Limit = Annotated[int | None, Option(min=1, help="Score only so many.")]
 
 
 def open_whyso(**settings: Any) -> "Whyso":
@@ -31,3 +43,10 @@ def open_whyso(**settings: Any) -> "Whyso":
     from whyso.settings import load_settings
 
     return Whyso(load_settings(**settings), reporter)
+
+
+def open_results(folder: Path | None) -> "Results":
+    from whyso.evals.results import Results
+    from whyso.settings import load_settings
+
+    return Results(folder or load_settings().home / "evals")

@@ -10,6 +10,7 @@ from whyso.records import (
     Added,
     Analysis,
     Answer,
+    Blame,
     Claim,
     Evidence,
     History,
@@ -23,6 +24,7 @@ from whyso.ui import wording
 from whyso.ui.wording import counted, inert
 
 _MARGIN = 15
+_MOST_PARAGRAPHS = 6
 _COLOURS = {
     "adopted": "green",
     "rejected": "red",
@@ -49,24 +51,43 @@ class Page:
         if answer.status == "not_recorded":
             self._refusal(answer)
             return
-        thread = answer.threads[0]
-        self._heading(thread)
-        self._section("Why")
-        for reason in answer.reasons:
-            elsewhere = (
-                "" if reason.thread == thread.key else wording.short_key(reason.thread, thread)
-            )
-            self._quotes([*filter(None, [answer.context.get(reason.id)]), reason], where=elsewhere)
-        for place, solution in enumerate(answer.solutions()):
-            if place < 2:
-                first = "Decision" if solution.outcome == "adopted" else "Option"
-                self._section("Other options" if place else first)
-            self._option(solution, shown=answer.reasons)
+        self._recorded(answer, answer.solutions())
         self._threads("Later", answer.later)
         self._links()
-        self._line(
-            wording.searched(answer.searched), f"  More: whyso show {shlex.quote(thread.key)}"
-        )
+        more = f"  More: whyso show {shlex.quote(answer.threads[0].key)}"
+        self._line(wording.searched(answer.searched), more)
+
+    def blame(self, blame: Blame) -> None:
+        for origin in blame.origins:
+            self._section("Commit")
+            self._row(
+                (wording.committed(origin.commit), "bold"), f" · {counted(origin.lines, 'line')}"
+            )
+            said = (
+                [origin.commit.subject] if origin.threads else origin.commit.message.split("\n\n")
+            )
+            for paragraph in said[:_MOST_PARAGRAPHS]:
+                self._row(f'"{paragraph}"')
+            for gap in wording.gaps(origin):
+                self._row((gap, "yellow"))
+        if rest := blame.total - len(blame.origins):
+            self._row(
+                (f"and {counted(rest, 'other commit')}; name fewer lines to see those", "dim")
+            )
+        for answer in blame.answers:
+            self._console.print()
+            self._recorded(answer, answer.solutions()[:1])
+        if blame.answers:
+            self._console.print()
+            self._line((wording.BEFORE_CHANGING, "bold"))
+            self._section("Other options")
+            for solution in blame.turned_down:
+                self._option(solution, shown=())
+            self._threads("Later", blame.later)
+            if not blame.turned_down and not blame.later:
+                self._line("No option turned down and no later thread was found.")
+        self._links()
+        self._line(wording.searched(blame.searched))
 
     def analysis(self, analysis: Analysis) -> None:
         evidence = {item.id: item for item in analysis.evidence}
@@ -90,10 +111,8 @@ class Page:
         self._section("Sent out")
         for phrase in analysis.web_searches:
             self._row(phrase)
-        claims = [*analysis.tradeoff, *(c for aspect in analysis.aspects for c in aspect.claims)]
-        used = (
-            f"{b}: {text}" for b, text in wording.BASES.items() if b in {c.basis for c in claims}
-        )
+        bases = {claim.basis for claim in analysis.claims()}
+        used = (f"{basis}: {text}" for basis, text in wording.BASES.items() if basis in bases)
         self._line((" · ".join(used), "dim"))
 
     def thread(self, thread: Thread) -> None:
@@ -104,7 +123,7 @@ class Page:
         for number, solution in enumerate(thread.solutions, 1):
             self._console.print()
             self._section(f"Option {number}")
-            self._row(_outcome(solution))
+            self._row(_outcome(solution), (f"  {solution.id}", "dim"))
             for quote in solution.quotes:
                 self._quotes([quote])
             for argument in solution.arguments:
@@ -114,7 +133,7 @@ class Page:
             for quote in solution.outcome_quotes:
                 self._quotes([quote], ("outcome: ", "bold"), indent=2)
         if not thread.solutions:
-            self._line("The miner found no design options in this thread.")
+            self._line(wording.NO_OPTIONS)
         self._links()
 
     def history(self, history: History) -> None:
@@ -160,6 +179,21 @@ class Page:
 
     def added(self, added: Added) -> None:
         self._line((added.source, "bold"), ": ", wording.effects(added))
+
+    def _recorded(self, answer: Answer, solutions: Sequence[Solution]) -> None:
+        thread = answer.threads[0]
+        self._heading(thread)
+        self._section("Why")
+        for reason in answer.reasons:
+            elsewhere = (
+                "" if reason.thread == thread.key else wording.short_key(reason.thread, thread)
+            )
+            self._quotes([*filter(None, [answer.context.get(reason.id)]), reason], where=elsewhere)
+        for place, solution in enumerate(solutions):
+            if place < 2:
+                first = "Decision" if solution.outcome == "adopted" else "Option"
+                self._section("Other options" if place else first)
+            self._option(solution, shown=answer.reasons)
 
     def _refusal(self, answer: Answer) -> None:
         self._line((wording.NOT_RECORDED, "bold"))

@@ -2,9 +2,23 @@
 
 import re
 
-from whyso.records import Added, Basis, Coverage, Outcome, Quote, Source, Stance, Thread
+from whyso.records import (
+    Added,
+    Basis,
+    Commit,
+    Coverage,
+    Origin,
+    Outcome,
+    Quote,
+    Source,
+    Stance,
+    Thread,
+)
 
 NOT_RECORDED = "Nothing on record answers this."
+NO_OPTIONS = "The miner found no design options in this thread."
+BEFORE_CHANGING = "Before you change it"
+MINED = "The words are exact; their grouping, stances and outcomes are a model's reading."
 NOTHING_STOOD = "The model wrote nothing that passed the checks."
 OUTCOMES: dict[Outcome, str] = {
     "adopted": "adopted",
@@ -46,6 +60,18 @@ def short_key(key: str, beside: Thread) -> str:
 
 def byline(quote: Quote) -> str:
     return f"{quote.author}, {quote.date[:10]}" if quote.date else quote.author
+
+
+def committed(commit: Commit) -> str:
+    return f"{commit.hash[:10]} by {commit.author}, {(commit.date or 'undated')[:10]}"
+
+
+def gaps(origin: Origin) -> list[str]:
+    """What could not be found for a commit."""
+    missing = f"It names {', '.join(origin.missing)}, which the store does not hold."
+    return [missing] * bool(origin.missing) + [
+        "No thread was found for this commit, so its message is quoted."
+    ] * (not origin.threads)
 
 
 def searched(coverage: Coverage) -> str:

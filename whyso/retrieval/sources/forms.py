@@ -33,12 +33,15 @@ _SPACE = re.compile(r"\s*")
 
 def read_document(name: str, content: bytes, intake: Intake) -> Iterator[Thread | Notice]:
     """The threads in one file. A thread that cannot be read is a Notice; the rest go on."""
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    for place, read in _entries(name, text):
+    for place, read in _entries(name, decoded(content)):
         try:
             yield read(intake)
         except MALFORMED as error:
             yield Notice(code="skipped", text=f"{name}{place} was skipped: {cause_of(error)}")
+
+
+def decoded(content: bytes) -> str:
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def cause_of(error: Exception) -> str:

@@ -68,7 +68,9 @@ class Actions:
     ) -> Iterator[Html]:
         stop = visit.restart()
         yield from _shown(
-            lambda: self.whyso.explain(problem, decision, strategy, web=web, cancelled=stop),
+            lambda: self.whyso.stream_explanation(
+                problem, decision, strategy, web=web, cancelled=stop
+            ),
             "Thinking",
             stop,
         )

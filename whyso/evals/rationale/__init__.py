@@ -1,0 +1,1 @@
+"""Precision, recall and IHUM of written rationale, and the judges that decide them."""

@@ -1,0 +1,150 @@
+"""Which commits gave lines their meaning, and which merges brought those commits in."""
+
+import os
+import re
+import subprocess
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from whyso.errors import SourceError
+from whyso.records import Commit
+from whyso.retrieval.sources.dates import utc
+
+_BLAMED = re.compile(r"^([0-9a-f]{40,64}) (\d+) \d+.*\n((?:[^\t].*\n)*)\t(.*)", re.MULTILINE)
+_HUNK = re.compile(r"^@@ -(\d+)\S* \+(\d+)\S* @@.*\n((?:[-+\\].*\n?)*)", re.MULTILINE)
+# What a formatter adds and takes away: space, a last comma, and the kind of quotation mark.
+_LAYOUT = re.compile(r"\s+|,\s*$|,(?=\s*[)\]}])|['\"]")
+_IGNORED_REVISIONS = ".git-blame-ignore-revs"
+
+
+class Line(NamedTuple):
+    """A line as it stood in the commit that last touched it."""
+
+    commit: str
+    number: int
+    path: str
+    before: tuple[str, str] | None  # the file's commit and path before that
+    text: str
+
+
+@dataclass(frozen=True)
+class _Hunk:
+    old_start: int
+    new_start: int
+    old: list[str]
+    new: list[str]
+
+    def earlier_number(self, number: int) -> int | None:
+        """Where a line of this hunk stood before it, if only its layout changed."""
+        place = number - self.new_start
+        if not 0 <= place < len(self.new) or not self.old:
+            return None
+        old, new = ([_LAYOUT.sub("", line) for line in side] for side in (self.old, self.new))
+        if "".join(old).replace(",", "") == "".join(new).replace(",", ""):
+            offset = len("".join(new[:place]).replace(",", ""))
+            ends = accumulate(len(line.replace(",", "")) for line in old)
+            return self.old_start + min(sum(end <= offset for end in ends), len(old) - 1)
+        return self.old_start + old.index(new[place]) if new[place] in old else None
+
+
+class Repository:
+    def __init__(self, file: Path) -> None:
+        if not file.is_file():
+            raise SourceError(f"{file} is not a file; give FILE, FILE:LINE or FILE:LINE-LINE")
+        self.top = file.resolve().parent
+        self.top = Path(self._git("rev-parse", "--show-toplevel").strip()).resolve()
+        self._path = file.resolve().relative_to(self.top).as_posix()
+
+    def origins(self, span: tuple[int, int] | None) -> dict[str | None, list[str]]:
+        """The lines' texts, by the commit that last changed their meaning. None: not committed."""
+        found: dict[str | None, list[str]] = defaultdict(list)
+        lines = self._blame(None, self._path, [span] if span else [])
+        lines = [line for line in lines if line.text.strip()] or lines
+        while lines:
+            groups = defaultdict(list)
+            for line in lines:
+                groups[line.commit, line.path, line.before].append(line)
+            lines = []
+            for (commit, path, before), group in groups.items():
+                committed = bool(commit.strip("0"))
+                hunks = self._hunks(before, (commit, path)) if before and committed else []
+                earlier = set()
+                for line in group:
+                    numbers = (hunk.earlier_number(line.number) for hunk in hunks)
+                    if number := next(filter(None, numbers), None):
+                        earlier.add(number)
+                    else:
+                        found[commit if committed else None].append(line.text)
+                if before and earlier:
+                    lines += self._blame(*before, [(number, number) for number in earlier])
+        return found
+
+    def commit(self, hash: str) -> Commit:
+        shown = self._git("show", "-s", "--no-show-signature", "--format=%aN%n%aI%n%B", hash, "--")
+        author, date, message = shown.split("\n", 2)
+        return Commit(hash=hash, author=author, date=utc(date), message=message.strip())
+
+    def merges(self, hash: str) -> list[str]:
+        """The merges that brought a commit to HEAD, the nearest to it first."""
+        rows = self._git("rev-list", "--ancestry-path", "--parents", f"{hash}..HEAD", "--")
+        parents = {child: rest for child, *rest in map(str.split, rows.splitlines())}
+        at, found = self._git("rev-parse", "HEAD").strip(), []
+        while at in parents:
+            towards = next(p for p in parents[at] if p == hash or p in parents)
+            if towards != parents[at][0]:
+                found.append(at)
+            at = towards
+        return found[::-1]
+
+    def names(self) -> list[str]:
+        """`owner/repo` of each remote."""
+        return re.findall(r"([\w.-]+/[\w.-]+?)(?:\.git)?/? \(fetch\)", self._git("remote", "-v"))
+
+    def is_shallow(self) -> bool:
+        return self._git("rev-parse", "--is-shallow-repository").strip() == "true"
+
+    def _blame(self, commit: str | None, path: str, spans: Sequence[tuple[int, int]]) -> list[Line]:
+        ignored = self.top / _IGNORED_REVISIONS
+        shown = self._git(
+            *("blame", "--line-porcelain", "--no-textconv", "-w", "-M", "-C"),
+            *(f"-L{start},{end}" for start, end in spans),
+            *([f"--ignore-revs-file={ignored}"] if ignored.is_file() else []),
+            *([commit] if commit else []),
+            *("--", path),
+        )
+        return list(_lines(shown))
+
+    def _hunks(self, before: tuple[str, str], after: tuple[str, str]) -> list[_Hunk]:
+        options = ("-U0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv")
+        diff = self._git("diff", *options, ":".join(before), ":".join(after), "--")
+        return [
+            _Hunk(int(old), int(new), *(re.findall(rf"(?m)^[{sign}](.*)", body) for sign in "-+"))
+            for old, new, body in _HUNK.findall(diff)
+        ]
+
+    def _git(self, *arguments: str) -> str:
+        # A partial clone would otherwise fetch from its remote without a word.
+        environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
+        command = ["git", "-C", str(self.top), "-c", "core.quotePath=false", *arguments]
+        try:
+            ran = subprocess.run(
+                command, capture_output=True, stdin=subprocess.DEVNULL, env=environment
+            )
+        except FileNotFoundError as error:
+            raise SourceError("git is not installed, and `whyso blame` needs it") from error
+        if ran.returncode:
+            cause = ran.stderr.decode(errors="replace").strip().partition("\n")[0]
+            raise SourceError(f"git, in {self.top}: {cause.removeprefix('fatal: ')}")
+        return ran.stdout.decode(errors="replace")
+
+
+def _lines(porcelain: str) -> Iterator[Line]:
+    for commit, number, header, text in _BLAMED.findall(porcelain):
+        fields = dict(row.partition(" ")[::2] for row in header.split("\n"))
+        previous, _, path = fields.get("previous", "").partition(" ")
+        before = (previous, path) if previous else None
+        yield Line(commit, int(number), fields["filename"], before, text)

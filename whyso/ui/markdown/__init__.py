@@ -1,0 +1,1 @@
+"""Results as Markdown. Nothing from a thread or a commit acts as markup or as a mention."""
