@@ -79,8 +79,8 @@ POLLING_REPLIES = {
     "Which": "reliability, performance",
     "Yes or No": "Yes.",
     "A developer wrote": "Corporate proxies drop idle sockets.",
-    "affect reliability": "Long polling lets a worker notice a lost broker at its next request.",
-    "affect performance": "Held HTTP requests take up memory on the broker for each worker.",
+    "reliability?": "Long polling lets a worker notice a lost broker at its next request.",
+    "performance?": "Held HTTP requests take up memory on the broker for each worker.",
     "gain?": "The main gain is that jobs reach workers on any network.",
     "drawback": "The main cost is steady HTTP traffic from idle workers.",
 }

@@ -60,13 +60,22 @@ def test_only_what_a_quote_supports_is_recorded_and_repeats_go(scripted):
     "reply",
     [
         "Corporate proxies never drop idle sockets.",
+        "The developers decided that long polling suits workers on slow networks.",
+        "The point is that long polling suits workers on slow networks.",
         "Bananas are rich in potassium and taste sweet.",
         "Workers should poll the broker at https://elsewhere.example/jobs for details.",
     ],
 )
 def test_a_claim_that_contradicts_drifts_or_links_is_dropped(scripted, reply):
-    analysis = scripted({"affect reliability": reply})[0].ask(POLLING).analysis
+    analysis = scripted({"reliability?": reply})[0].ask(POLLING).analysis
     assert analysis.claims() and reply not in [claim.text for claim in analysis.claims()]
+
+
+def test_a_recorded_gain_is_never_passed_off_as_a_cost(scripted):
+    gain = "long polling passes through every proxy."
+    rules = {"gain?": f"The main gain is that {gain}", "drawback": f"The main cost is that {gain}"}
+    [claim] = scripted(rules)[0].ask(POLLING).analysis.tradeoff
+    assert (claim.text, claim.basis) == (rules["gain?"], "recorded")
 
 
 def test_the_reviewer_sees_no_background_and_its_changes_show(scripted):
@@ -76,7 +85,7 @@ def test_the_reviewer_sees_no_background_and_its_changes_show(scripted):
     )
     reliability, performance = whyso.ask(POLLING).analysis.aspects
     assert (reliability.review, performance.review) == ("accepted", "revised")
-    assert performance.struck == (POLLING_REPLIES["affect performance"],)
+    assert performance.struck == (POLLING_REPLIES["performance?"],)
     assert performance.claims[-1].text == corrected
     reviews = [task for task in model.tasks if "Yes or No" in task or "really affect" in task]
     assert len(reviews) == 3 and not any("Background" in task for task in reviews)
@@ -84,7 +93,7 @@ def test_the_reviewer_sees_no_background_and_its_changes_show(scripted):
 
 def test_one_failed_aspect_does_not_sink_the_others(scripted):
     down = TimeoutError("timed out")
-    answer = scripted({"affect performance": down, "A developer wrote": down})[0].ask(POLLING)
+    answer = scripted({"performance?": down, "A developer wrote": down})[0].ask(POLLING)
     assert [aspect.review for aspect in answer.analysis.aspects] == ["accepted", "failed"]
     assert answer.analysis.tradeoff
     assert [(w.code, "timed out" in w.text) for w in answer.warnings] == [("model_failed", True)]

@@ -10,7 +10,7 @@ from whyso.agents.models.chat import Chat
 from whyso.errors import ModelError
 from whyso.records import Analysis, Aspect, Claim, Evidence, Notice, Quote
 
-_MOST_FINDINGS = 3
+_MOST_FINDINGS = 2
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Branch:
     aspect: str
     brief: Brief
     argument: Quote | None  # the recorded argument that falls to this aspect
+    helps: bool  # whether the aspect is weighed as a gain or as a cost
     evidence: Sequence[Evidence] = ()
     searches: Sequence[str] = ()
     claims: Sequence[Claim] = ()
@@ -39,7 +40,8 @@ class Branch:
 def analyse(chat: Chat, grounder: Grounder, branch: Branch) -> Branch:
     brief = branch.brief
     asked = [prompts.restate(brief, branch.argument.text)] if branch.argument else []
-    asked.append(prompts.analyse(brief, branch.aspect, [item.text for item in branch.evidence]))
+    notes = [item.text for item in branch.evidence]
+    asked.append(prompts.analyse(brief, branch.aspect, notes, helps=branch.helps))
     try:
         claims = ground_all(grounder, chat.write_each(asked), brief, branch.evidence)
     except ModelError as error:
@@ -58,7 +60,8 @@ def review(chat: Chat, grounder: Grounder, branch: Branch) -> Branch:
                 kept.append(claim)
             else:
                 struck.append(claim.text)
-        if struck:
+        # Asked to correct a claim, a small model writes it again.
+        if struck and not chat.is_slow:
             written = chat.write(prompts.revise(brief, branch.aspect, struck[-1]))
             kept += grounder.distinct(ground_all(grounder, written, brief, ()), after=struck)
     except ModelError as error:
@@ -79,12 +82,8 @@ def weigh(
         aspects.append(replace(branch, claims=own).as_aspect())
     evidence = [item for branch in branches for item in branch.evidence]
     limit = _MOST_FINDINGS if chat.is_slow else None
-    findings = [claim.text for claim in sorted(claims, key=lambda claim: claim.basis != "recorded")]
-    gains, costs = ([quote.text for quote in side[:2]] for side in (brief.pros, brief.cons))
-    asked = [
-        prompts.weigh_gain(brief, [*gains, *findings][:limit]),
-        prompts.weigh_cost(brief, [*costs, *findings][:limit]),
-    ]
+    gains, costs = (_findings(branches, helps)[:limit] for helps in (True, False))
+    asked = [prompts.weigh_gain(brief, gains), prompts.weigh_cost(brief, costs)]
     tradeoff, warnings = [], []
     try:
         tradeoff = ground_all(grounder, chat.write_each(asked), brief, evidence)
@@ -99,6 +98,13 @@ def weigh(
         web_searches=tuple(phrase for branch in branches for phrase in branch.searches),
     )
     return found, warnings
+
+
+def _findings(branches: Sequence[Branch], helps: bool) -> list[str]:
+    """One side of the trade-off: what the team said, then what the Reviewer let stand."""
+    brief = branches[0].brief
+    said = [quote.text for quote in brief.arguments() if brief.favours(quote) == helps]
+    return said + [claim.text for b in branches if b.helps == helps for claim in b.claims]
 
 
 def ground_all(

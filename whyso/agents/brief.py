@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from textwrap import shorten
 
+from whyso.agents.reasons import asks_why_not
 from whyso.records import Answer, Outcome, Quote
 from whyso.text.words import without_urls
 
@@ -19,11 +20,18 @@ class Brief:
     pros: tuple[Quote, ...] = ()
     cons: tuple[Quote, ...] = ()
     statements: tuple[Quote, ...] = ()  # where the problem and the decision are stated
+    asked_why_not: bool = False
     thread: int | None = None
     avoid: tuple[str, ...] = ()  # web pages that must not serve as background
 
     def arguments(self) -> list[Quote]:
         return list(dict.fromkeys([*self.reasons, *self.pros, *self.cons]))[:_MOST_ARGUMENTS]
+
+    def favours(self, argument: Quote | None) -> bool:
+        """As the miner read the argument; failing that, the way that the matter was settled."""
+        if argument in (*self.pros, *self.cons):
+            return argument in self.pros
+        return self.outcome == "adopted" or (self.outcome == "open" and not self.asked_why_not)
 
 
 def brief_of(answer: Answer, thread_id: int, subject: str) -> Brief:
@@ -40,6 +48,7 @@ def brief_of(answer: Answer, thread_id: int, subject: str) -> Brief:
         pros=tuple(decision.argued("pro")) if decision else (),
         cons=tuple(decision.argued("con")) if decision else (),
         statements=(*stating, *thread.problem[:2]),
+        asked_why_not=asks_why_not(answer.question),
         thread=thread_id,
     )
 

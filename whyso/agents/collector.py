@@ -24,6 +24,15 @@ class Collected:
     warnings: list[Notice] = field(default_factory=list)
 
 
+def nearest_aspects(search: Search, brief: Brief) -> list[str]:
+    """All the aspects, by how near they are to what was said."""
+    said = [brief.problem, brief.decision, *(quote.text for quote in brief.arguments()[:5])]
+    vectors = search.embedder.embed([*map(_described, ASPECTS), *said])
+    cosines = vectors[: len(ASPECTS)] @ vectors[len(ASPECTS) :].T
+    nearness = dict(zip(ASPECTS, cosines.max(axis=1) + cosines.mean(axis=1), strict=True))
+    return sorted(ASPECTS, key=lambda aspect: -nearness[aspect])
+
+
 def share_out(search: Search, brief: Brief, aspects: list[str]) -> dict[str, Quote]:
     """Gives each aspect a different recorded argument, favouring the best reasons."""
     quotes = [quote for quote in brief.arguments() if len(quote.text) >= _FEWEST_CHARACTERS]

@@ -23,7 +23,7 @@ from whyso.agents import analysis, prompts
 from whyso.agents.analysis import Branch
 from whyso.agents.brief import Brief, brief_of
 from whyso.agents.checking import check_solutions
-from whyso.agents.collector import collect_evidence, share_out
+from whyso.agents.collector import collect_evidence, nearest_aspects, share_out
 from whyso.agents.follow_up import Turn, answer_follow_up, follows
 from whyso.agents.models.chat import Chat
 from whyso.agents.recorded import Finding
@@ -107,15 +107,20 @@ def identify_aspects(state: State, runtime: Runtime[Run]) -> Command[Literal["co
     run, brief = runtime.context, state["brief"]
     try:
         count, _ = run.sizes()
-        names = run.chat().choose(prompts.identify_aspects(brief, count), list(prompts.ASPECTS))
-        names = names[:count]
+        # Offered them all, a small model names the same few for every decision.
+        offered = count + 1 if run.chat().is_slow else len(prompts.ASPECTS)
+        among = nearest_aspects(run.team.search, brief)[:offered]
+        names = run.chat().choose(prompts.identify_aspects(brief, count, among), among)[:count]
         quotes = share_out(run.team.search, brief, names)
     except ModelError as error:
         return Command(update={"warnings": [analysis.failure("No analysis", error)]})
     return Command(
         update={"step": Step(agent="Aspect Identifier", text=", ".join(names))},
         goto=[
-            Send("collect", Branch(place, name, brief, quotes.get(name)))
+            Send(
+                "collect",
+                Branch(place, name, brief, quotes.get(name), brief.favours(quotes.get(name))),
+            )
             for place, name in enumerate(names)
         ],
     )

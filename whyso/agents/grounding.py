@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +16,7 @@ from whyso.records import Basis, Claim, Evidence, Quote
 from whyso.retrieval.encoders import Embedder
 from whyso.runtime import best_device, loading, model_folder
 from whyso.settings import ENTAILMENT_MODEL
-from whyso.text.words import stems, without_urls
+from whyso.text.words import stems, without_urls, words
 
 _ENTAILED = 0.9
 _CONTRADICTED = 0.95
@@ -25,7 +26,16 @@ _WORDS_FOR_CONTRADICTION = 0.5
 _REPEATS = 0.85
 _ON_THE_SUBJECT = 0.3
 _FEWEST_WORDS = 3
-_FRAME = re.compile(r"^For \w+, |^The main (?:gain|cost) is that ")
+_COPIED = 0.9
+_FRAME = re.compile(
+    r"^(?P<gain>It helps \w+ because |The main gain is that )"
+    r"|^(?P<cost>It hurts \w+ because |The main cost is that )|^For \w+, "
+)
+_SPEAKS_FOR_THE_TEAM = re.compile(
+    r"\b(?:the|a) (?:developer|author|reviewer|team|maintainer)s?(?:'s)? (?:\w+ ){0,2}?"
+    r"(?:sa(?:id|ys)|wrote|want|believ|th(?:ink|ought)|suggest|argu|agree|decid|prefer|point)",
+    re.IGNORECASE,
+)
 _LINK = re.compile(r"https?://|www\.|\[URL\]")
 
 
@@ -71,8 +81,8 @@ class Grounder:
         self._entailment, self._embedder = entailment, embedder
 
     def ground(self, text: str, brief: Brief, evidence: Sequence[Evidence]) -> Claim | None:
-        """None if it contradicts the record, holds a link, or says nothing of this decision."""
-        text = _without_opening(text)
+        """None if it copies, misquotes or contradicts the record, or is beside this decision."""
+        restates, text = text.startswith(prompts.RESTATED), _without_opening(text)
         statement = _FRAME.sub("", text)
         said = stems(statement)
         if len(said) < _FEWEST_WORDS or _LINK.search(text) or text.endswith(("?", ":")):
@@ -87,10 +97,20 @@ class Grounder:
             for item in near
             if verdicts[item]["entailment"] >= _ENTAILED and shared[item] >= _WORDS_FOR_SUPPORT
         ]
+        # Entailment checks the statement. To call it a gain or a cost, its quote must be one.
+        if (frame := _FRAME.match(text)) and frame.lastgroup:
+            sides = {q: brief.favours(q) for q in brief.arguments() if q in support}
+            fitting = [quote for quote in sides if sides[quote] == (frame.lastgroup == "gain")]
+            if sides and not fitting:
+                return None
+            support = [*fitting, *(item for item in support if not isinstance(item, Quote))]
         if support:
             best = max(support, key=lambda item: (isinstance(item, Quote), shared[item]))
             basis: Basis = "recorded" if isinstance(best, Quote) else "web"
-            return Claim(text=text, basis=basis, cites=(best.id,))
+            copied = SequenceMatcher(None, words(text), words(best.text)).ratio() >= _COPIED
+            return None if copied else Claim(text=text, basis=basis, cites=(best.id,))
+        if restates or _SPEAKS_FOR_THE_TEAM.search(text):
+            return None
         if any(
             item in record and verdicts[item]["contradiction"] >= _CONTRADICTED for item in near
         ):

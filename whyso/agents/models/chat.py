@@ -34,12 +34,13 @@ class Chat:
     def write(self, prompt: Prompt) -> list[str]:
         """The reply's whole sentences, the prompt's opening included."""
         limits = {"max_tokens": prompt.max_tokens, "sentences": prompt.sentences}
-        text, cut_off = self._reply(prompt, **limits)
+        text, cut_off = self._reply(prompt, stop=list(prompt.stop), **limits)
         converted = convert(text, "markdown")
         sentences = [converted.text[start:end] for start, end in converted.sentences]
         if cut_off and sentences and not sentences[-1].endswith((".", "!", "?")):
             sentences.pop()
-        if not sentences:
+        # A local model that reaches whyso's own tight cap has rambled, not failed.
+        if not sentences and not (cut_off and isinstance(self.model, LocalChatModel)):
             raise ModelError("the model's reply " + ("was cut off" if cut_off else "was empty"))
         return sentences[: prompt.sentences]
 

@@ -75,7 +75,10 @@ class LocalChatModel(BaseChatModel):
             reply = AIMessage(", ".join(sorted(choices, key=lambda choice: -result[first[choice]])))
         else:
             reason = "length" if len(result) >= max_tokens else "stop"
-            reply = AIMessage(self._decode(result), response_metadata={"finish_reason": reason})
+            text = self._decode(result)
+            if ends := [text.index(mark) for mark in stop or () if mark in text]:
+                text, reason = text[: min(ends)] + ".", "stop"
+            reply = AIMessage(text, response_metadata={"finish_reason": reason})
         return ChatResult(generations=[ChatGeneration(message=reply)])
 
     def _encode(self, messages: list[BaseMessage]) -> tuple[tuple[int, ...], tuple[int, ...]]:
@@ -119,12 +122,12 @@ def load_local(name: str, cache: Path, reporter: Reporter) -> LocalChatModel:
             return LocalChatModel(tokenizer=tokenizer, engine=engine, on_cpu=on_cpu)
 
         def prepare(folder: Path) -> None:
-            from whyso.agents.models.smoothing import smoothed_model
+            from whyso.agents.models.outliers import without_outliers
 
             reporter.say(f"Preparing {name} for this CPU, once. This takes a minute or two.")
-            save_int8(smoothed_model(base), base, folder)
+            save_int8(without_outliers(base), base, folder)
 
-        folder = prepared_folder(cache, name, "smoothed int8", prepare)
+        folder = prepared_folder(cache, name, "rotated int8", prepare)
         return LocalChatModel(tokenizer=tokenizer, engine=Int8Engine(folder, tokenizer))
 
 

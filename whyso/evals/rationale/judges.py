@@ -28,7 +28,7 @@ LOCAL = "local"
 # makes the judge's mean recall equal to people's.
 _SPREADS = {"cosine": 0.147, "words": 0.212, "entailment": 2.69, "expert_points": 0.745}
 _SLOPE = 0.5
-_THRESHOLD = -0.6
+_THRESHOLD = -0.1
 _ENTAILED_BY = 2  # points
 _COSINE_OF = 3
 
