@@ -16,7 +16,7 @@ _F1S = ("design_f1", "design_f1", "rationale_f1", "solution_f1", "argument_f1")
 _CONFIDENCE_GRID = [step / 100 for step in range(50, 100)]
 # A wrong "against" or "rejected" does more harm than none: how often a stated one must be right,
 # and the share below which stating fewer is no longer worth it.
-_PROMISES = {"stance": (0.94, 0.76), "outcome": (0.86, 0.26)}
+_PROMISES = {"stance": (0.94, 0.76), "outcome": (0.86, 0.19)}
 
 
 def calibrate(readings: Sequence[Reading]) -> Thresholds:

@@ -24,7 +24,7 @@ class Problem(BaseModel, frozen=True):
 
     def leaks(self) -> bool:
         """Whether what a model is given holds a run of the expert's words."""
-        return bool(_runs(self.expert_rationale) & (_runs(self.problem) | _runs(self.decision)))
+        return bool(_runs(self.expert_rationale) & _runs(f"{self.problem} {self.decision}"))
 
 
 class CountedOutput(BaseModel, frozen=True):
