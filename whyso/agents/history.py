@@ -1,7 +1,7 @@
 """How a matter evolved: a dated, quoted line for each thread that changed or debated it."""
 
 from whyso.agents.extractor import Extractor, Mined
-from whyso.records import Change, History
+from whyso.records import DESCRIPTION, Change, History
 from whyso.retrieval import lineage
 from whyso.retrieval.search import Hit, Search
 from whyso.text.words import without_urls
@@ -11,6 +11,8 @@ MOST_CHANGES = 12
 _CANDIDATES = 60
 _LINK_BONUS = 0.04
 _SETTLED_BONUS = {"done": 0.06, "closed": 0.03, "dropped": 0.0, "open": 0.0}
+_OPENING_BONUS = 0.25
+_OUTCOME_BONUS = {"adopted": 0.2, "open": 0.0, "rejected": -0.1}
 _LEAST_COSINE = 0.3
 _SPREAD = 0.3
 
@@ -52,16 +54,21 @@ def _scores(search: Search, hits: list[Hit]) -> dict[int, float]:
 
 
 def _change(search: Search, topic: str, mined: Mined) -> Change:
-    """Quotes what was adopted, or else the proposal or the problem that is nearest the topic."""
+    """Quotes the option or the problem that best says what the thread did about the topic."""
     thread = mined.thread
-    solutions = thread.adopted() or thread.solutions
-    outcomes = {quote: solution.outcome for solution in solutions for quote in solution.quotes[:2]}
-    quotes = list(outcomes) or list(thread.problem) or thread.sentences()[:1]
-    quote = None
-    if quotes:
-        wanted, *vectors = search.embedder.embed([topic, *(without_urls(q.text) for q in quotes)])
-        fits = {q: vector @ wanted for q, vector in zip(quotes, vectors, strict=True)}
-        quote = max(quotes, key=lambda q: fits[q] + max(mined.rationale.roles[q.id]) / 2)
+    outcomes = {quote: solution.outcome for solution in thread.solutions for quote in solution.quotes}
+    quotes = [*outcomes, *thread.problem] or thread.sentences()[:1]
+    asked, titled, *vectors = search.embedder.embed(
+        [topic, thread.title, *(without_urls(quote.text) for quote in quotes)]
+    )
+    fits = {
+        quote: vector @ (asked / 2 + titled)
+        + mined.rationale.roles[quote.id][0] / 4
+        + _OPENING_BONUS * (quote.post == DESCRIPTION)
+        + _OUTCOME_BONUS[outcomes.get(quote, "open")]
+        for quote, vector in zip(quotes, vectors, strict=True)
+    }
+    quote = max(fits, key=lambda quote: fits[quote], default=None)
     return Change(
         date=lineage.date_of(thread) or None,
         thread=thread,

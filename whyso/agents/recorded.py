@@ -10,6 +10,7 @@ from scipy.special import logsumexp
 
 from whyso.agents.extractor import Extractor
 from whyso.agents.reasons import Reading, read_for_reasons
+from whyso.agents.rivals import Matters
 from whyso.records import Answer, Notice, Quote, Solution, Thread
 from whyso.retrieval import lineage
 from whyso.retrieval.ranking import weigh
@@ -58,11 +59,12 @@ class Recorder:
         readings = self.read(finding) if sure else []
         reasons = self._best_reasons(readings)
         sure = bool(reasons)
+        read = [hit.thread for hit, _ in readings]
         if hits and not readings:
             # The premise may be false, so show what the nearest thread really decided.
             self.extractor.mined(hits[0].thread)
-        successors = lineage.linked(self.store, hits[0].thread, "continued_in") if sure else []
-        ids = [*(hit.thread for hit in hits[:1]), *successors, *(hit.thread for hit in hits)]
+        successors = lineage.linked(self.store, read[0], "continued_in") if sure else []
+        ids = [*read[:1], *successors, *read, *(hit.thread for hit in hits)]
         threads = tuple(map(self.extractor.as_known, list(dict.fromkeys(ids))[:MOST_THREADS]))
         answer = Answer(
             question=question,
@@ -75,8 +77,9 @@ class Recorder:
             return answer
         # Every reason's thread is listed, so that a reader can see where it was said.
         reasons = [quote for quote in reasons if quote.thread in {t.key for t in threads}]
-        return with_reasons(answer, reasons, readings[0][1].solutions).model_copy(
-            update={"later": tuple(self._later(hits, threads[0]))}
+        lead, reading = readings[0]
+        return with_reasons(answer, reasons, self._with_rivals(reading)).model_copy(
+            update={"later": tuple(self._later(lead, hits, threads[0]))}
         )
 
     def about(self, thread: int, question: str) -> Answer:
@@ -86,27 +89,33 @@ class Recorder:
         return self.answer(Finding(question, own, named=True))
 
     def read(self, finding: Finding) -> list[tuple[Hit, Reading]]:
-        """Mines the best thread, its closest rival, and a thread that it continues."""
+        """Mines the best thread, and one that it continues or fixes, or else its closest rival."""
         if not finding.hits:
             return []
-        lead, *others = finding.hits
-        earlier = lineage.linked(self.store, lead.thread, "continued_in", incoming=True)
-        carried = [replace(hit, score=lead.score) for hit in others if hit.thread in earlier]
+        question, (lead, *others) = finding.question, finding.hits
         rivals = [hit for hit in others if hit.score > lead.score - _RIVAL and not finding.named]
-        return [
-            (
-                hit,
-                read_for_reasons(
-                    self.search, finding.question, hit, self.extractor.mined(hit.thread)
-                ),
-            )
+        earlier = lineage.linked(self.store, lead.thread, "continued_in", incoming=True)
+        earlier += lineage.linked(self.store, lead.thread, "fixes")
+        carried = [replace(hit, score=lead.score) for hit in others if hit.thread in earlier]
+        readings = [
+            (hit, read_for_reasons(self.search, question, hit, self.extractor.mined(hit.thread)))
             for hit in [lead, *(carried or rivals)[:1]]
         ]
+        # A bug report may echo the question best, but a thread where nothing was argued cannot lead.
+        if not finding.named:
+            readings.sort(key=lambda both: not any(s.arguments for s in both[1].solutions))
+        return readings
 
     def confidence(self, finding: Finding) -> float:
         weights = self.search.ranking.confidence
         sure = (weigh(weights, confidence_features(hit)) for hit in finding.hits[:_BELIEVED])
         return inf if finding.named else max(sure, default=-inf)
+
+    def _with_rivals(self, reading: Reading) -> list[Solution]:
+        """The Solution asked about, then those on the same matter."""
+        asked, others = reading.solutions[:1], reading.solutions[1:]
+        matters = Matters(reading.mined.thread, self.search.embedder)
+        return asked + [other for other in others if matters.are_rivals(asked[0], other)]
 
     def _best_reasons(self, readings: list[tuple[Hit, Reading]]) -> list[Quote]:
         """By the chance that the thread is the right one, and the sentence its reason."""
@@ -133,12 +142,12 @@ class Recorder:
                     return [hit, *(rest for rest in hits if rest is not hit)]
         return hits
 
-    def _later(self, hits: list[Hit], lead: Thread) -> list[Thread]:
+    def _later(self, best: Hit, hits: list[Hit], lead: Thread) -> list[Thread]:
         """Newer threads that link to the best one, or fit the question and share a rare name."""
-        id = hits[0].thread
+        id = best.thread
         kin = self._kin(id, lead)
         akin = [
-            hit.thread for hit in hits if hit.thread in kin and hit.score > hits[0].score - _AKIN
+            hit.thread for hit in hits if hit.thread in kin and hit.score > best.score - _AKIN
         ]
         candidates = map(
             self.store.heading, dict.fromkeys(akin + lineage.neighbours(self.store, id))

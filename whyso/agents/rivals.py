@@ -3,14 +3,12 @@
 import re
 from math import log
 
-import numpy as np
-
 from whyso.errors import WhysoError
 from whyso.records import DESCRIPTION, Decision, Solution, Thread
 from whyso.retrieval.encoders import Embedder
 from whyso.text.words import without_urls
 
-_SAME_MATTER = 0.45
+_SAME_MATTER = 0.4
 _OFFERED_INSTEAD = re.compile(
     r"\b(?:instead|alternative\w*|rather than|another (?:option|approach|way)|why not)\b",
     re.IGNORECASE,
@@ -18,43 +16,51 @@ _OFFERED_INSTEAD = re.compile(
 _BONUS_IF_OFFERED_INSTEAD = 0.15
 
 
-def decision_in(thread: Thread, solution_id: str | None, embedder: Embedder) -> Decision:
-    if not thread.solutions:
-        raise WhysoError(f"the miner found no design option in {thread.key}, so no decision")
-    ids = [solution.id for solution in thread.solutions]
-    if solution_id and solution_id not in ids:
-        raise WhysoError(f"{thread.key} has no solution {solution_id}; it has {', '.join(ids)}")
-    texts = [_said(solution) for solution in thread.solutions]
-    problem = " ".join([thread.title, *(quote.text for quote in thread.problem[:2])])
-    vectors = embedder.embed([without_urls(problem), *texts])
-    on_problem, alike = vectors[1:] @ vectors[0], vectors[1:] @ vectors[1:].T
-    weights = [_weight(thread, *both) for both in zip(thread.solutions, on_problem, strict=True)]
-    main = int(np.argmax(weights))
-    chosen = ids.index(solution_id) if solution_id else main
-    # Whatever else was adopted stands beside the chosen option, so it cannot have lost to it.
-    beside = [
-        i
-        for i, solution in enumerate(thread.solutions)
-        if i != chosen and solution.outcome == "adopted" == thread.solutions[chosen].outcome
-    ]
+class Matters:
+    """How near a thread's Solutions are to its problem, and to each other."""
 
-    def is_rival(i: int) -> bool:
-        if i in beside or any(alike[i, other] > alike[i, chosen] for other in beside):
+    def __init__(self, thread: Thread, embedder: Embedder) -> None:
+        self._thread, self._solutions = thread, thread.solutions
+        problem = " ".join([thread.title, *(quote.text for quote in thread.problem[:2])])
+        subject, *vectors = embedder.embed([without_urls(problem), *map(_said, thread.solutions)])
+        self._vectors = {s.id: vector for s, vector in zip(self._solutions, vectors, strict=True)}
+        self._on_problem = {id: float(vector @ subject) for id, vector in self._vectors.items()}
+        self.by_weight = sorted(
+            self._solutions, key=lambda s: -_weight(thread, s, self._on_problem[s.id])
+        )
+
+    def are_rivals(self, chosen: Solution, other: Solution) -> bool:
+        def alike(one: Solution) -> float:
+            return float(self._vectors[one.id] @ self._vectors[other.id])
+
+        # Whatever else was adopted stands beside an adopted option, so it cannot have lost to it.
+        beside = [s for s in self._thread.adopted() if s != chosen and chosen.outcome == "adopted"]
+        if other == chosen or other in beside or any(alike(s) > alike(chosen) for s in beside):
             return False
-        if thread.solutions[i].outcome == "rejected" and main == chosen and not beside:
+        is_main = chosen == self.by_weight[0]
+        if other.outcome == "rejected" and is_main and not beside:
             return True
-        near = max(alike[i, chosen], on_problem[i] if main == chosen else 0)
-        offered = bool(_OFFERED_INSTEAD.search(texts[i]))
-        return bool(near + _BONUS_IF_OFFERED_INSTEAD * offered >= _SAME_MATTER)
+        # Two answers to one problem may have few words in common.
+        both_answer = self._on_problem[other.id] if is_main else min(map(self._on_problem.__getitem__, (chosen.id, other.id)))
+        offered = bool(_OFFERED_INSTEAD.search(_said(other)))
+        return max(alike(chosen), both_answer) + _BONUS_IF_OFFERED_INSTEAD * offered >= _SAME_MATTER
 
-    others = sorted((i for i in range(len(ids)) if i != chosen), key=lambda i: -weights[i])
+
+def decision_in(thread: Thread, solution_id: str | None, embedder: Embedder) -> Decision:
+    by_id = {solution.id: solution for solution in thread.solutions}
+    if not by_id:
+        raise WhysoError(f"the miner found no design option in {thread.key}, so no decision")
+    if solution_id and solution_id not in by_id:
+        raise WhysoError(f"{thread.key} has no solution {solution_id}; it has {', '.join(by_id)}")
+    matters = Matters(thread, embedder)
+    chosen = by_id[solution_id] if solution_id else matters.by_weight[0]
     # An option that nobody argued about is more often a detail of the decision than its rival.
-    rivals = [i for i in others if is_rival(i) and _was_weighed(thread.solutions[i])]
+    rivals = [s for s in matters.by_weight if matters.are_rivals(chosen, s) and _was_weighed(s)]
     return Decision(
         thread=thread,
-        solution=thread.solutions[chosen],
-        rivals=tuple(thread.solutions[i] for i in rivals),
-        separate=tuple(thread.solutions[i] for i in others if i not in rivals),
+        solution=chosen,
+        rivals=tuple(rivals),
+        separate=tuple(s for s in matters.by_weight if s not in (chosen, *rivals)),
     )
 
 

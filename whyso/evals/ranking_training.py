@@ -23,7 +23,7 @@ from whyso.progress import Reporter
 from whyso.retrieval.encoders import RERANKER_ADAPTER, Reranker
 from whyso.retrieval.keywords import read_passages
 from whyso.retrieval.passages import passages_of
-from whyso.retrieval.ranking import SHIPPED_RANKING, Features, shipped_ranking
+from whyso.retrieval.ranking import SHIPPED_RANKING, Features, shipped_ranking, weigh
 from whyso.retrieval.search import Hit, open_search
 from whyso.retrieval.store import Store
 from whyso.settings import Settings
@@ -170,7 +170,11 @@ def _reason_choice(example: Example, hits: list[Hit]) -> Choice:
 
 def _with_and_without(example: Example, hits: list[Hit]) -> Iterator[tuple[Features, bool]]:
     """Hiding its thread makes a question that has no answer on record."""
+    weights = example.recorder.search.ranking.threads
     seen = [hit for hit in hits if hit.thread not in example.unseen]
-    yield confidence_features(next(h for h in seen if h.thread == example.thread)), True
-    if wrong := [hit for hit in seen if hit.thread != example.thread]:
-        yield confidence_features(max(wrong, key=lambda hit: hit.features["logit"])), False
+    wrong = [hit for hit in seen if hit.thread != example.thread]
+    # Each side gives the hit that would lead, or the fit learns how they were picked.
+    for answerable, among in ((True, seen), (False, wrong)):
+        if among:
+            best = max(among, key=lambda hit: weigh(weights, hit.features))
+            yield confidence_features(best), answerable
