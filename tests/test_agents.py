@@ -6,6 +6,7 @@ import pytest
 from helpers import POLLING, POLLING_REPLIES, FakeModel
 from langchain_core.messages import AIMessage
 
+from whyso.agents.brief import Brief
 from whyso.agents.checking import check_solutions
 from whyso.agents.models.chat import Chat
 from whyso.agents.prompts import Prompt
@@ -71,11 +72,17 @@ def test_a_claim_that_contradicts_drifts_or_links_is_dropped(scripted, reply):
     assert analysis.claims() and reply not in [claim.text for claim in analysis.claims()]
 
 
-def test_a_recorded_gain_is_never_passed_off_as_a_cost(scripted):
-    gain = "long polling passes through every proxy."
-    rules = {"gain?": f"The main gain is that {gain}", "drawback": f"The main cost is that {gain}"}
-    [claim] = scripted(rules)[0].ask(POLLING).analysis.tradeoff
-    assert (claim.text, claim.basis) == (rules["gain?"], "recorded")
+def test_a_recorded_cost_is_never_passed_off_as_a_gain(team):
+    whyso, _ = team
+    [quote] = [q for q in whyso.show("PARCEL-1").sentences() if "corporate proxies" in q.text]
+    brief = Brief(problem="Jobs wait.", decision="Use WebSockets.", subject="", cons=(quote,))
+    cost, gain = (
+        whyso._team.grounder.ground(
+            f"The main {side} is that proxies drop idle sockets.", brief, ()
+        )
+        for side in ("cost", "gain")
+    )
+    assert (cost.basis, cost.cites, gain) == ("recorded", (quote.id,), None)
 
 
 def test_the_reviewer_sees_no_background_and_its_changes_show(scripted):

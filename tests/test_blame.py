@@ -11,7 +11,7 @@ from whyso import Whyso, WhysoError
 
 POLL = "reply = poll(broker, 'jobs', timeout=30)\n"
 LIMIT = "MAX_PAYLOAD_BYTES = 256 * 1024\n"
-JITTER = "delay = random.uniform(0, backoff)\n"
+JITTER = "delay_in_seconds = random.uniform(shortest_delay, longest_delay_so_far)\n"
 GREETING = "GREETING = 'a line with no thread'\n"
 
 
@@ -76,12 +76,13 @@ def test_a_line_leads_past_a_rename_and_a_reformat_to_its_thread(history, demo_h
     assert {hash for hash, _ in origins("worker.py")} == set(history.values())
 
 
-def test_it_ends_with_what_to_know_before_a_change(history, demo_home, cli):
+def test_it_ends_with_what_to_know_before_a_change(repo, history, demo_home, cli):
     ran = cli("blame", "worker.py:7")
     why, _, before = ran.out.partition("Before you change it")
     assert ran.code == 0 and "PARCEL-4" in why and "Why" in why and "PARCEL-11" in before
-    [found] = cli("blame", "worker.py:2", "--json").objects()
-    assert any("WebSocket" in q["text"] for s in found["turned_down"] for q in s["quotes"])
+    repo.commit("PARCEL-2 Add an idempotency key", {"job.py": "key = job.idempotency_key\n"})
+    [found] = cli("blame", "job.py:1", "--json").objects()
+    assert "two-phase commit" in found["turned_down"][0]["quotes"][0]["text"]
 
 
 def test_without_a_thread_the_commit_message_is_quoted(history, cli):

@@ -75,7 +75,7 @@ def test_a_link_cannot_be_broken_out_of():
 
 
 def test_a_record_has_madrs_sections_and_only_real_quotes(cli, demo_home):
-    ran = cli("adr", "PARCEL-1")
+    ran = cli("adr", "PARCEL-3")
     headings = [tag.text for tag in rendered(ran.out.split("---\n", 2)[2]).find_all("h2")]
     assert headings == [
         "Context and Problem Statement",
@@ -84,11 +84,11 @@ def test_a_record_has_madrs_sections_and_only_real_quotes(cli, demo_home):
         "Pros and Cons of the Options",
         "More Information",
     ]
-    said = {quote.text for quote in Whyso().show("PARCEL-1").sentences()}
+    said = {quote.text for quote in Whyso().show("PARCEL-3").sentences()}
     for line in rendered(ran.out).find_all("li"):
-        assert line.a["href"].startswith("https://tracker.example/browse/PARCEL-1")
+        assert line.a["href"].startswith("https://tracker.example/browse/PARCEL-3")
         assert any(text in line.text for text in said)
-    assert "long polling" in ran.out.partition("## Decision Outcome")[2].partition("## Pros")[0]
+    assert re.search('Chosen option: "[^"]*Postgres', ran.out)
     assert "it has s" in cli("adr", "PARCEL-1", "--solution", "nope").err
 
 

@@ -70,9 +70,7 @@ def test_fetching_is_bounded(reply, cause, monkeypatch):
 def with_web(demo, tmp_path, search):
     claim = "Each waiting worker holds a file descriptor open."
     whyso, listener = (
-        Whyso(
-            demo.settings, model=FakeModel(rules=POLLING_REPLIES | {"affect performance": claim})
-        ),
+        Whyso(demo.settings, model=FakeModel(rules=POLLING_REPLIES | {"performance?": claim})),
         Listener(),
     )
     whyso._team.web = Web(

@@ -117,9 +117,8 @@ def _stored(store: Store, repository: Repository, key: str) -> list[int]:
 
 def _turned_down(answer: Answer) -> list[Solution]:
     """The options that were rejected, then those argued against and not shown as adopted."""
-    others = [s for s in answer.threads[0].solutions if s.id != answer.decision]
     near = [s for s in answer.solutions()[1:] if s.outcome == "open" and s.argued("con")]
-    return [s for s in others if s.outcome == "rejected"] + near
+    return [s for s in answer.threads[0].solutions if s.outcome == "rejected"] + near
 
 
 def _later(store: Store, ids: list[int]) -> list[Thread]:

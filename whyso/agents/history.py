@@ -56,7 +56,9 @@ def _scores(search: Search, hits: list[Hit]) -> dict[int, float]:
 def _change(search: Search, topic: str, mined: Mined) -> Change:
     """Quotes the option or the problem that best says what the thread did about the topic."""
     thread = mined.thread
-    outcomes = {quote: solution.outcome for solution in thread.solutions for quote in solution.quotes}
+    outcomes = {
+        quote: solution.outcome for solution in thread.solutions for quote in solution.quotes
+    }
     quotes = [*outcomes, *thread.problem] or thread.sentences()[:1]
     asked, titled, *vectors = search.embedder.embed(
         [topic, thread.title, *(without_urls(quote.text) for quote in quotes)]

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from math import log
+from math import log, sqrt
 
 import numpy as np
 from scipy.special import softmax
@@ -19,9 +19,9 @@ _WHY_NOT = re.compile(
     r"|decline\w*|passed over|wrong with)\b|n['’]t\b",
     re.IGNORECASE,
 )
+_STANDING = {"adopted": 1, "open": 0, "rejected": -1}
 _EMBEDDED = 60
 _RERANKED = 20
-_SHARPNESS = 10
 _LOW_LOGIT = -6.0
 
 
@@ -41,10 +41,13 @@ class Reading:
     reasons: list[Reason]
 
 
+def asked_about(question: str) -> str:
+    """In "why X and not Y?" it is X."""
+    return re.split(r"\b(?:rather than|instead of|and not|but not)\b", question)[0]
+
+
 def asks_why_not(question: str) -> bool:
-    # In "why X and not Y?" it is X that is asked about.
-    asked = re.split(r"\b(?:rather than|instead of|and not|but not)\b", question)[0]
-    return bool(_WHY_NOT.search(asked))
+    return bool(_WHY_NOT.search(asked_about(question)))
 
 
 def read_for_reasons(search: Search, question: str, hit: Hit, mined: Mined) -> Reading:
@@ -65,7 +68,7 @@ def read_for_reasons(search: Search, question: str, hit: Hit, mined: Mined) -> R
     cosine[embedded] = np.array(vectors) @ asked
     near = cosine + shared / 2
     match = _match_solutions(
-        question, thread.solutions, dict(zip([q.id for q in quotes], near, strict=True))
+        search, question, thread.solutions, dict(zip([q.id for q in quotes], near, strict=True))
     )
     argued, agreeing, stating = _ties(question, thread.solutions, match)
 
@@ -119,17 +122,26 @@ def _shared_words(question: str, quotes: list[Quote]) -> np.ndarray:
 
 
 def _match_solutions(
-    question: str, solutions: tuple[Solution, ...], near: dict[str, float]
+    search: Search, question: str, solutions: tuple[Solution, ...], near: dict[str, float]
 ) -> dict[str, float]:
     """How likely each Solution is the one that the question is about."""
-    expected = "rejected" if asks_why_not(question) else "adopted"
-    fits = [
-        max(near[quote.id] for quote in solution.quotes)
-        + 0.3 * max((near[quote.id] for quote in solution.argued()), default=0)
-        + 0.08 * (solution.outcome != "open") * (1 if solution.outcome == expected else -1)
-        for solution in solutions
+    stated = (" ".join(quote.text for quote in solution.quotes[:4]) for solution in solutions)
+    asked, *vectors = search.embedder.embed([asked_about(question), *map(without_urls, stated)])
+    side = -1 if asks_why_not(question) else 1
+    place = {id: index / len(near) for index, id in enumerate(near)}
+    # Among many things adopted, most are details of the review.
+    adopted = max(sum(solution.outcome == "adopted" for solution in solutions), 1)
+    fits = [  # log odds, fitted on dev
+        4.9 * (vector @ asked)
+        + 3.0 * max(near[quote.id] for quote in solution.quotes)
+        + 0.5 * max((near[quote.id] for quote in solution.argued()), default=0)
+        + 0.2 * log(len(solution.quotes) + len(solution.argued()))
+        + 2.6 * side * _STANDING[solution.outcome] / sqrt(adopted)
+        + 0.4 * side * np.sign(len(solution.argued("pro")) - len(solution.argued("con")))
+        - 0.9 * min(place[quote.id] for quote in solution.quotes)
+        for solution, vector in zip(solutions, vectors, strict=True)
     ]
-    shares = softmax(_SHARPNESS * np.array(fits)).tolist() if fits else []
+    shares = softmax(fits).tolist() if fits else []
     return {solution.id: share for solution, share in zip(solutions, shares, strict=True)}
 
 

@@ -24,6 +24,7 @@ MOST_LATER = 3
 # Scores are log odds, so these say: a third as likely as the best thread, and a twentieth.
 _RIVAL = 1.1
 _AKIN = 3.0
+_ORIGIN = 0.5  # how far a thread that the best one grew from may lag behind it
 _BELIEVED = 2  # threads
 _SIGNS_OF_AN_ANSWER = ("logit", "second_logit", "cosine", "coverage", "names")
 _STALE_AFTER_DAYS = 7
@@ -83,28 +84,32 @@ class Recorder:
         )
 
     def about(self, thread: int, question: str) -> Answer:
-        """Answered from this thread alone."""
-        hits = self.search.shortlist(question, including=[thread])
-        own = self.search.rerank(question, [hit for hit in hits if hit.thread == thread])
-        return self.answer(Finding(question, own, named=True))
+        """Answered from this thread, and the one that it grew from."""
+        return self.answer(Finding(question, [self.search.hit(question, thread)], named=True))
 
     def read(self, finding: Finding) -> list[tuple[Hit, Reading]]:
-        """Mines the best thread, and one that it continues or fixes, or else its closest rival."""
+        """Mines the best thread, the one that it grew from, and its closest rival."""
         if not finding.hits:
             return []
         question, (lead, *others) = finding.question, finding.hits
-        rivals = [hit for hit in others if hit.score > lead.score - _RIVAL and not finding.named]
-        earlier = lineage.linked(self.store, lead.thread, "continued_in", incoming=True)
-        earlier += lineage.linked(self.store, lead.thread, "fixes")
-        carried = [replace(hit, score=lead.score) for hit in others if hit.thread in earlier]
+        hits = {lead.thread: lead}
+        for id in lineage.origins(self.store, lead.thread)[:1]:
+            own = next((h for h in others if h.thread == id), None) or self.search.hit(question, id)
+            hits[id] = replace(own, score=max(own.score, lead.score - _ORIGIN))
+        for rival in others[: not finding.named]:
+            if rival.score > lead.score - _RIVAL:
+                hits.setdefault(rival.thread, rival)
         readings = [
-            (hit, read_for_reasons(self.search, question, hit, self.extractor.mined(hit.thread)))
-            for hit in [lead, *(carried or rivals)[:1]]
+            (hit, read_for_reasons(self.search, question, hit, self.extractor.mined(id)))
+            for id, hit in hits.items()
         ]
-        # A bug report may echo the question best, but a thread where nothing was argued cannot lead.
-        if not finding.named:
-            readings.sort(key=lambda both: not any(s.arguments for s in both[1].solutions))
-        return readings
+        # A bug report may echo the question best, but it gives way to a thread that argued or went in.
+        argued = [
+            (hit, reading)
+            for hit, reading in readings
+            if reading.mined.thread.ending == "done" or any(s.arguments for s in reading.solutions)
+        ]
+        return readings if finding.named else argued or readings
 
     def confidence(self, finding: Finding) -> float:
         weights = self.search.ranking.confidence
@@ -146,9 +151,7 @@ class Recorder:
         """Newer threads that link to the best one, or fit the question and share a rare name."""
         id = best.thread
         kin = self._kin(id, lead)
-        akin = [
-            hit.thread for hit in hits if hit.thread in kin and hit.score > best.score - _AKIN
-        ]
+        akin = [hit.thread for hit in hits if hit.thread in kin and hit.score > best.score - _AKIN]
         candidates = map(
             self.store.heading, dict.fromkeys(akin + lineage.neighbours(self.store, id))
         )

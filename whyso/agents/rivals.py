@@ -41,7 +41,11 @@ class Matters:
         if other.outcome == "rejected" and is_main and not beside:
             return True
         # Two answers to one problem may have few words in common.
-        both_answer = self._on_problem[other.id] if is_main else min(map(self._on_problem.__getitem__, (chosen.id, other.id)))
+        both_answer = (
+            self._on_problem[other.id]
+            if is_main
+            else min(map(self._on_problem.__getitem__, (chosen.id, other.id)))
+        )
         offered = bool(_OFFERED_INSTEAD.search(_said(other)))
         return max(alike(chosen), both_answer) + _BONUS_IF_OFFERED_INSTEAD * offered >= _SAME_MATTER
 

@@ -14,10 +14,11 @@ from whyso.errors import SourceError
 from whyso.records import Commit
 from whyso.retrieval.sources.dates import utc
 
-_BLAMED = re.compile(r"^([0-9a-f]{40,64}) (\d+) \d+.*\n((?:[^\t].*\n)*)\t(.*)", re.MULTILINE)
+_BLAMED = re.compile(r"^([0-9a-f]{40,64}) (\d+) (\d+).*\n((?:[^\t].*\n)*)\t(.*)", re.MULTILINE)
 _HUNK = re.compile(r"^@@ -(\d+)\S* \+(\d+)\S* @@.*\n((?:[-+\\].*\n?)*)", re.MULTILINE)
 # What a formatter adds and takes away: space, a last comma, and the kind of quotation mark.
 _LAYOUT = re.compile(r"\s+|,\s*$|,(?=\s*[)\]}])|['\"]")
+_NEIGHBOURS = 10
 _IGNORED_REVISIONS = ".git-blame-ignore-revs"
 
 
@@ -111,12 +112,18 @@ class Repository:
         ignored = self.top / _IGNORED_REVISIONS
         shown = self._git(
             *("blame", "--line-porcelain", "--no-textconv", "-w", "-M", "-C"),
-            *(f"-L{start},{end}" for start, end in spans),
+            # git sees a move only in a run of lines, so it is asked about their neighbours too.
+            *(f"-L{start},{end + _NEIGHBOURS}" for start, end in spans),
+            *(f"-L{max(start - _NEIGHBOURS, 1)},{start}" for start, _ in spans),
             *([f"--ignore-revs-file={ignored}"] if ignored.is_file() else []),
             *([commit] if commit else []),
             *("--", path),
         )
-        return list(_lines(shown))
+        return [
+            line
+            for number, line in _lines(shown)
+            if not spans or any(start <= number <= end for start, end in spans)
+        ]
 
     def _hunks(self, before: tuple[str, str], after: tuple[str, str]) -> list[_Hunk]:
         options = ("-U0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv")
@@ -142,9 +149,10 @@ class Repository:
         return ran.stdout.decode(errors="replace")
 
 
-def _lines(porcelain: str) -> Iterator[Line]:
-    for commit, number, header, text in _BLAMED.findall(porcelain):
+def _lines(porcelain: str) -> Iterator[tuple[int, Line]]:
+    """Each with its number in the file that was asked about."""
+    for commit, number, asked, header, text in _BLAMED.findall(porcelain):
         fields = dict(row.partition(" ")[::2] for row in header.split("\n"))
         previous, _, path = fields.get("previous", "").partition(" ")
         before = (previous, path) if previous else None
-        yield Line(commit, int(number), fields["filename"], before, text)
+        yield int(asked), Line(commit, int(number), fields["filename"], before, text)

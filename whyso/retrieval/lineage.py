@@ -36,6 +36,17 @@ def neighbours(store: Store, id: int) -> list[int]:
     return list(dict.fromkeys(linked(store, id) + linked(store, id, incoming=True)))
 
 
+def origins(store: Store, id: int) -> list[int]:
+    """The threads that this one continues or fixes; for a pull request, any older issue it names."""
+    found = linked(store, id, "continued_in", incoming=True) + linked(store, id, "fixes")
+    thread = store.heading(id)
+    for other in linked(store, id) if thread.kind == "pull" else ():
+        named = store.heading(other)
+        if named.kind == "issue" and (named.created or "") < (thread.created or ""):
+            found.append(other)
+    return found
+
+
 def sharing_rare_names(store: Store, id: int, thread: Thread) -> set[int]:
     """The threads that use a rare identifier of this one's title or description."""
     opening = [

@@ -49,6 +49,11 @@ class Search:
             question, shortlist[: len(_DEPTHS)] + [hit for hit in others if hit.thread in including]
         )
 
+    def hit(self, question: str, thread: int) -> Hit:
+        """How well this one thread fits."""
+        own = [hit for hit in self.shortlist(question, [thread]) if hit.thread == thread]
+        return self.rerank(question, own)[0]
+
     def shortlist(self, question: str, including: Collection[int] = ()) -> list[Hit]:
         db, terms = self.store.db, keywords.query_terms(question)
         query = self.embedder.embed([question])[0]

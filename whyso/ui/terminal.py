@@ -76,7 +76,9 @@ class Page:
             )
         for answer in blame.answers:
             self._console.print()
-            self._recorded(answer, answer.solutions()[:1])
+            self._recorded(
+                answer, [s for s in answer.solutions()[:1] if s not in blame.turned_down]
+            )
         if blame.answers:
             self._console.print()
             self._line((wording.BEFORE_CHANGING, "bold"))
@@ -217,7 +219,9 @@ class Page:
     def _option(self, solution: Solution, shown: Sequence[Quote]) -> None:
         self._quotes(solution.quotes[:1], _outcome(solution), " ")
         for stance in ("pro", "con"):
-            fresh = [q for q in solution.argued(stance) if q not in (*shown, solution.quotes[0])]
+            # Arguments come surest first, and the less sure are often about another option.
+            surest = [a for a in solution.arguments if a.stance == stance][:1]
+            fresh = [q for a in surest for q in a.quotes if q not in (*shown, solution.quotes[0])]
             label = (f"{wording.STANCES[stance]}: ", _COLOURS[stance])
             self._quotes(fresh[:1], label, indent=2)
 
