@@ -8,7 +8,7 @@ TRACKER := whyso/evals/sample/corpora/fictional-parcel.json
 
 demo: $(INSTALLED)
 	$(DEMO) add $(TRACKER)
-	$(DEMO) ask "Why do workers use long polling rather than WebSockets?"
+	$(DEMO) ask "Why is there no exactly-once delivery?"
 
 chat: $(INSTALLED)
 	$(DEMO) add $(TRACKER)

@@ -25,7 +25,7 @@ QUIET = [
     "--disable-sync",
 ]
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 agents_may_go = threading.Event()
 
 
@@ -131,7 +131,7 @@ def test_suggestions_decisions_history_and_explain(visit):
 def test_an_upload_fills_an_empty_store_and_its_markup_stays_inert(visit, tmp_path):
     text = f"I propose a cache, `{MARKUP}`, because ![a](/seen) is slow."
     item = {
-        "key": "T-1",
+        "key": "TT-1",
         "title": MARKUP,
         "url": "javascript:window.ran=1",
         "posts": [{"text": text}],
@@ -152,7 +152,7 @@ def test_an_upload_fills_an_empty_store_and_its_markup_stays_inert(visit, tmp_pa
     expect(page.get_by_text("1 thread added")).to_be_visible()
     page.get_by_role("tab", name="Ask").click()
     page.get_by_text("Quick", exact=True).click()
-    ask(page, "Why T-1?")
+    ask(page, "Why TT-1?")
     expect(page.locator(".turn h3")).to_contain_text(MARKUP)
     page.locator(".reasons button.quote").first.click()
     expect(page.locator(".drawer .body")).to_contain_text("![a](/seen)")

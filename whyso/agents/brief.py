@@ -36,12 +36,12 @@ class Brief:
 
 def brief_of(answer: Answer, thread_id: int, subject: str) -> Brief:
     thread = answer.threads[0]
-    decision = next(iter(answer.solutions()), None)
+    decision = answer.solutions()[0] if answer.decision else None
     stating = decision.quotes[:2] if decision else ()
     problem = [thread.title.rstrip(".") + ".", *(quote.text for quote in thread.problem[:2])]
     return Brief(
         problem=clipped(" ".join(problem), 300),
-        decision=clipped(" ".join(quote.text for quote in stating) or thread.title, 300),
+        decision=clipped(" ".join(quote.text for quote in stating) or subject, 300),
         subject=subject,
         outcome=decision.outcome if decision else "open",
         reasons=tuple(quote for quote in answer.reasons if quote.thread == thread.key),

@@ -65,7 +65,7 @@ def answer_follow_up(recorder: Recorder, question: str, turn: Turn) -> Answer:
         ranked = ranked[1:] + ranked[:1] if len(ranked) > 1 else []
     reasons = _asked_for(question, ranked)[:MOST_REASONS]
     if reasons:
-        return with_reasons(answer, reasons, ranked)
+        return with_reasons(answer, reasons, ranked[0], ranked[1:])
     return Answer(
         question=question,
         status="not_recorded",

@@ -133,5 +133,5 @@ class Grounder:
 
 def _without_opening(text: str) -> str:
     rest = text.removeprefix(prompts.RESTATED).lstrip(" ,:")
-    plain_word = rest.split(" ")[0].isalpha() and rest.split(" ")[0].islower()
+    plain_word = re.match(r"[a-z-]+[ ,]", rest)  # a name from code keeps its case
     return rest[0].upper() + rest[1:] if plain_word else rest

@@ -132,8 +132,10 @@ def check(brief: Brief, sentences: Sequence[str], question: str) -> Prompt:
 
 
 def _system(brief: Brief) -> str:
-    label = {"adopted": "Decision", "rejected": "Rejected proposal", "open": "Proposal"}
-    return f'{_ROLE}\nProblem: "{brief.problem}"\n{label[brief.outcome]}: "{brief.decision}"'
+    labels = {"adopted": "Decision", "rejected": "Rejected proposal", "open": "Proposal"}
+    # Where no mined option is surely the one asked about, the question stands in for it.
+    label = "The choice in question" if brief.decision == brief.subject else labels[brief.outcome]
+    return f'{_ROLE}\nProblem: "{brief.problem}"\n{label}: "{brief.decision}"'
 
 
 def _noun(brief: Brief) -> str:

@@ -15,7 +15,7 @@ from whyso.retrieval.search import Hit, Search
 from whyso.text.words import stems, without_urls
 
 _WHY_NOT = re.compile(
-    r"\b(?:not|never|against|reject\w*|turned down|dropped|abandon\w*|ruled out|object\w*"
+    r"\b(?:not|no(?! longer)|never|against|reject\w*|turned down|dropped|abandon\w*|ruled out|object\w*"
     r"|decline\w*|passed over|wrong with)\b|n['’]t\b",
     re.IGNORECASE,
 )
@@ -39,6 +39,7 @@ class Reading:
     mined: Mined
     solutions: list[Solution]
     reasons: list[Reason]
+    chance: float = 0  # that the first Solution is the one asked about
 
 
 def asked_about(question: str) -> str:
@@ -104,6 +105,7 @@ def read_for_reasons(search: Search, question: str, hit: Hit, mined: Mined) -> R
         mined,
         sorted(thread.solutions, key=lambda solution: -match[solution.id]),
         sorted(reasons, key=lambda reason: -reason.score),
+        max(match.values(), default=0),
     )
 
 

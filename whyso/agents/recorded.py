@@ -25,6 +25,7 @@ MOST_LATER = 3
 _RIVAL = 1.1
 _AKIN = 3.0
 _ORIGIN = 0.5  # how far a thread that the best one grew from may lag behind it
+_LIKELY_ASKED = 0.35
 _BELIEVED = 2  # threads
 _SIGNS_OF_AN_ANSWER = ("logit", "second_logit", "cosine", "coverage", "names")
 _STALE_AFTER_DAYS = 7
@@ -79,7 +80,7 @@ class Recorder:
         # Every reason's thread is listed, so that a reader can see where it was said.
         reasons = [quote for quote in reasons if quote.thread in {t.key for t in threads}]
         lead, reading = readings[0]
-        return with_reasons(answer, reasons, self._with_rivals(reading)).model_copy(
+        return with_reasons(answer, reasons, *self._asked_and_others(reading)).model_copy(
             update={"later": tuple(self._later(lead, hits, threads[0]))}
         )
 
@@ -116,11 +117,13 @@ class Recorder:
         sure = (weigh(weights, confidence_features(hit)) for hit in finding.hits[:_BELIEVED])
         return inf if finding.named else max(sure, default=-inf)
 
-    def _with_rivals(self, reading: Reading) -> list[Solution]:
-        """The Solution asked about, then those on the same matter."""
-        asked, others = reading.solutions[:1], reading.solutions[1:]
+    def _asked_and_others(self, reading: Reading) -> tuple[Solution | None, list[Solution]]:
+        """The Solution asked about and its rivals; if that is unsure, just the nearest ones."""
+        if reading.chance < _LIKELY_ASKED:
+            return None, reading.solutions
+        asked, *others = reading.solutions
         matters = Matters(reading.mined.thread, self.search.embedder)
-        return asked + [other for other in others if matters.are_rivals(asked[0], other)]
+        return asked, [other for other in others if matters.are_rivals(asked, other)]
 
     def _best_reasons(self, readings: list[tuple[Hit, Reading]]) -> list[Quote]:
         """By the chance that the thread is the right one, and the sentence its reason."""
@@ -186,8 +189,10 @@ def confidence_features(hit: Hit) -> dict[str, float]:
     return {"bias": 1.0} | {name: hit.features[name] for name in _SIGNS_OF_AN_ANSWER}
 
 
-def with_reasons(answer: Answer, reasons: list[Quote], solutions: list[Solution]) -> Answer:
-    """The answer as answered. The first of `solutions` is the one that was asked about."""
+def with_reasons(
+    answer: Answer, reasons: list[Quote], asked: Solution | None, others: list[Solution]
+) -> Answer:
+    """The answer as answered."""
     context = {}
     for thread in answer.threads:
         sentences = thread.sentences() if any(q.thread == thread.key for q in reasons) else []
@@ -195,13 +200,13 @@ def with_reasons(answer: Answer, reasons: list[Quote], solutions: list[Solution]
             leans = before.post == quote.post and _LEANS_ON_THE_LAST.match(quote.text)
             if leans and quote in reasons and before not in reasons:
                 context[quote.id] = before
-    argued_over = [s for s in solutions[1:] if s.arguments or s.outcome != "open"]
+    argued_over = [s for s in others if s.arguments or s.outcome != "open"]
     return answer.model_copy(
         update={
             "status": "answered",
             "reasons": tuple(reasons),
             "context": context,
-            "decision": solutions[0].id if solutions else None,
-            "options": tuple(solution.id for solution in argued_over[:MOST_OPTIONS]),
+            "decision": asked.id if asked else None,
+            "options": tuple(solution.id for solution in argued_over[: MOST_OPTIONS + (not asked)]),
         }
     )

@@ -80,8 +80,10 @@ class Runner:
                 if updates is None:
                     return
                 yield from filter(None, updates.values())
-        finally:
+        except BaseException:  # the reader has gone, or a branch failed: stop the others
             run.cancelled.set()
+            raise
+        finally:
             stream.close()  # type: ignore[attr-defined]
             if conversation is None:
                 self.forget(name)

@@ -192,7 +192,9 @@ class Page:
             )
             self._quotes([*filter(None, [answer.context.get(reason.id)]), reason], where=elsewhere)
         for place, solution in enumerate(solutions):
-            if place < 2:
+            if not answer.decision:
+                self._section("" if place else "Options")
+            elif place < 2:
                 first = "Decision" if solution.outcome == "adopted" else "Option"
                 self._section("Other options" if place else first)
             self._option(solution, shown=answer.reasons)

@@ -129,7 +129,8 @@ def build_page(whyso: Whyso) -> Any:
         adding = gr.on(
             [add_button.click, url.submit], actions.add, [url, uploads], added, **_PRIVATE
         )
-        gr.on([page.load, adding.then], refresh, None, [transcript, listed], **_PRIVATE)
+        for listen in (page.load, adding.then):
+            listen(refresh, None, [transcript, listed], **_PRIVATE)
         views = [transcript, decisions, timeline, drawer]
         opening = gr.on([view.click for view in views], open_thread, None, drawer, **_PRIVATE)
         opening.then(None, js=_SCROLL_TO.format(".here", "center"))
