@@ -85,6 +85,7 @@ def test_an_answer_its_analysis_a_follow_up_and_a_quote_in_its_thread(visit):
     expect(page.locator(".claim.recorded")).to_contain_text("Corporate proxies drop idle sockets.")
     expect(page.locator(".claim.inferred").first).to_be_visible()
     expect(page.locator(".reasons cite a").first).to_have_attribute("rel", "noopener noreferrer")
+    expect(page.locator(".working, .warning")).to_have_count(0)
     page.locator(".claim.recorded button.quote").click()
     expect(page.locator(".drawer mark.here")).to_contain_text("corporate proxies")
     expect(page.locator(".drawer article mark.solution").first).to_be_visible()

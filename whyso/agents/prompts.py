@@ -38,7 +38,10 @@ _PADDING = (
     ", thereby",
     ", thus",
     ", potentially",
-    ", and it",
+    ", and ",
+    ", allowing",
+    ", reducing",
+    ", leading",
     ", as well",
 )
 

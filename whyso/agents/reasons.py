@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import log, sqrt
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 
 from whyso.agents.extractor import Mined
 from whyso.records import DESCRIPTION, Quote, Solution
@@ -40,6 +40,10 @@ class Reading:
     solutions: list[Solution]
     reasons: list[Reason]
     chance: float = 0  # that the first Solution is the one asked about
+
+    def weight(self) -> float:
+        """How good its reasons are together, as log odds."""
+        return float(logsumexp([reason.score for reason in self.reasons] or [0]))
 
 
 def asked_about(question: str) -> str:

@@ -6,8 +6,6 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from math import inf
 
-from scipy.special import logsumexp
-
 from whyso.agents.extractor import Extractor
 from whyso.agents.reasons import Reading, read_for_reasons
 from whyso.agents.rivals import Matters
@@ -97,13 +95,18 @@ class Recorder:
         for id in lineage.origins(self.store, lead.thread)[:1]:
             own = next((h for h in others if h.thread == id), None) or self.search.hit(question, id)
             hits[id] = replace(own, score=max(own.score, lead.score - _ORIGIN))
-        for rival in others[: not finding.named]:
-            if rival.score > lead.score - _RIVAL:
-                hits.setdefault(rival.thread, rival)
+        rivals = [h for h in others[:1] if h.score > lead.score - _RIVAL and not finding.named]
+        rivals = [rival for rival in rivals if rival.thread not in hits]
         readings = [
-            (hit, read_for_reasons(self.search, question, hit, self.extractor.mined(id)))
-            for id, hit in hits.items()
+            (hit, read_for_reasons(self.search, question, hit, self.extractor.mined(hit.thread)))
+            for hit in [*hits.values(), *rivals]
         ]
+        if rivals and not self._replaces(lead, rivals[0]):
+            first, last = (
+                hit.score + reading.weight() for hit, reading in (readings[0], readings[-1])
+            )
+            if last > first:
+                readings.insert(0, readings.pop())
         # A bug report may echo the question best, but it gives way to a thread that argued or went in.
         argued = [
             (hit, reading)
@@ -129,9 +132,8 @@ class Recorder:
         """By the chance that the thread is the right one, and the sentence its reason."""
         chances: dict[Quote, float] = {}
         for hit, reading in readings:
-            total = logsumexp([reason.score for reason in reading.reasons] or [0])
-            weight = min(hit.score, readings[0][0].score)
-            chances |= {reason.quote: weight + reason.score - total for reason in reading.reasons}
+            weight = min(hit.score, readings[0][0].score) - reading.weight()
+            chances |= {reason.quote: weight + reason.score for reason in reading.reasons}
         distinct: dict[str, Quote] = {}
         for quote in sorted(chances, key=lambda quote: -chances[quote]):
             distinct.setdefault(quote.text, quote)
@@ -139,16 +141,17 @@ class Recorder:
 
     def _latest_first(self, hits: list[Hit]) -> list[Hit]:
         """A decision that replaced the best thread's leads, if it fits about as well."""
-        if not hits or self.store.heading(hits[0].thread).ending != "done":
-            return hits
-        lead = self.store.thread(hits[0].thread)
-        kin = self._kin(hits[0].thread, lead)
         for hit in hits[1:]:
-            if hit.score > hits[0].score - _RIVAL and hit.thread in kin:
-                other = self.store.heading(hit.thread)
-                if other.ending == "done" and (other.created or "") > lineage.date_of(lead):
-                    return [hit, *(rest for rest in hits if rest is not hit)]
+            if hit.score > hits[0].score - _RIVAL and self._replaces(hit, hits[0]):
+                return [hit, *(rest for rest in hits if rest is not hit)]
         return hits
+
+    def _replaces(self, newer: Hit, older: Hit) -> bool:
+        """Whether both went in, and the newer took up the same matter after the older was settled."""
+        new, old = self.store.heading(newer.thread), self.store.heading(older.thread)
+        if not (new.ending == old.ending == "done" and (new.created or "") > lineage.date_of(old)):
+            return False
+        return newer.thread in self._kin(older.thread, self.store.thread(older.thread))
 
     def _later(self, best: Hit, hits: list[Hit], lead: Thread) -> list[Thread]:
         """Newer threads that link to the best one, or fit the question and share a rare name."""

@@ -149,4 +149,6 @@ def _line(label: str, placeholder: str) -> gr.Textbox:
 
 
 def _web_choice(whyso: Whyso) -> gr.Checkbox:
-    return gr.Checkbox(whyso.settings.web, label="Search the web too", container=False)
+    return gr.Checkbox(
+        whyso.settings.web, label="Search the web too", container=False, scale=0, min_width=200
+    )
