@@ -15,8 +15,8 @@ from whyso.retrieval.search import Hit, Search
 from whyso.text.words import stems, without_urls
 
 _WHY_NOT = re.compile(
-    r"\b(?:not|no(?! longer)|never|against|reject\w*|turned down|dropped|abandon\w*|ruled out|object\w*"
-    r"|decline\w*|passed over|wrong with)\b|n['’]t\b",
+    r"\b(?:not|no(?! longer)|never|against|reject\w*|turned down|dropped|abandon\w*|ruled out"
+    r"|object\w*|decline\w*|passed over|wrong with)\b|n['’]t\b",
     re.IGNORECASE,
 )
 _STANDING = {"adopted": 1, "open": 0, "rejected": -1}

@@ -107,7 +107,7 @@ class Recorder:
             )
             if last > first:
                 readings.insert(0, readings.pop())
-        # A bug report may echo the question best, but it gives way to a thread that argued or went in.
+        # A bug report may echo the question best, but yields to a thread that argued or went in.
         argued = [
             (hit, reading)
             for hit, reading in readings
@@ -147,7 +147,7 @@ class Recorder:
         return hits
 
     def _replaces(self, newer: Hit, older: Hit) -> bool:
-        """Whether both went in, and the newer took up the same matter after the older was settled."""
+        """Whether both went in, and the newer took up the matter after the older was settled."""
         new, old = self.store.heading(newer.thread), self.store.heading(older.thread)
         if not (new.ending == old.ending == "done" and (new.created or "") > lineage.date_of(old)):
             return False

@@ -37,7 +37,7 @@ def neighbours(store: Store, id: int) -> list[int]:
 
 
 def origins(store: Store, id: int) -> list[int]:
-    """The threads that this one continues or fixes; for a pull request, any older issue it names."""
+    """The threads that this one continues or fixes; for a pull request, older issues it names."""
     found = linked(store, id, "continued_in", incoming=True) + linked(store, id, "fixes")
     thread = store.heading(id)
     for other in linked(store, id) if thread.kind == "pull" else ():
