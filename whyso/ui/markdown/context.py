@@ -87,7 +87,7 @@ def _option(
 ) -> Iterator[Row]:
     lead, *rest = solution.quotes
     yield Row(rank, f"- option, {wording.OUTCOMES[solution.outcome]}: {quoted(lead)}")
-    for n, quote in enumerate([] if most else rest):
+    for n, quote in enumerate([] if most else [q for q in rest if q not in solution.argued()]):
         yield Row(rank + 1.5 + n, f"  - detail: {quoted(quote)}")
     for stance in _SIDES[:2] if most else _SIDES:
         fresh = [q for q in solution.argued(stance) if q not in (lead, *shown)]
