@@ -82,7 +82,21 @@ def test_a_recorded_cost_is_never_passed_off_as_a_gain(team):
         )
         for side in ("cost", "gain")
     )
-    assert (cost.basis, cost.cites, gain) == ("recorded", (quote.id,), None)
+    assert (cost.basis, gain) == ("inferred", None)
+
+
+def test_a_guess_does_not_become_a_recorded_fact(team):
+    whyso, _ = team
+    quote = whyso.show("PARCEL-1").sentences()[0]
+    bases = []
+    for said in (
+        "Our proxies drop idle sockets at night.",
+        "Our proxies seem to drop idle sockets.",
+    ):
+        reasons = (quote.model_copy(update={"text": said}),)
+        brief = Brief(problem="Sockets drop.", decision="Poll.", subject="", reasons=reasons)
+        bases.append(whyso._team.grounder.ground("Proxies drop idle sockets.", brief, ()).basis)
+    assert bases == ["recorded", "inferred"]
 
 
 def test_the_reviewer_sees_no_background_and_its_changes_show(scripted):

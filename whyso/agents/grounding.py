@@ -36,6 +36,11 @@ _SPEAKS_FOR_THE_TEAM = re.compile(
     r"(?:sa(?:id|ys)|wrote|want|believ|th(?:ink|ought)|suggest|argu|agree|decid|prefer|point)",
     re.IGNORECASE,
 )
+# The entailment model takes "it seems to leak" to support "it leaks".
+_HEDGE = re.compile(
+    r"\b(?:seem\w*|presum\w+|probably|likely|may(?:be)?|perhaps|might|guess|suspect)\b",
+    re.IGNORECASE,
+)
 _LINK = re.compile(r"https?://|www\.|\[URL\]")
 
 
@@ -97,13 +102,14 @@ class Grounder:
             for item in near
             if verdicts[item]["entailment"] >= _ENTAILED and shared[item] >= _WORDS_FOR_SUPPORT
         ]
-        # Entailment checks the statement. To call it a gain or a cost, its quote must be one.
+        if not _HEDGE.search(text):
+            support = [item for item in support if not _HEDGE.search(item.text)]
+        # That something is a gain or a cost is the model's own view, even where a quote says it.
         if (frame := _FRAME.match(text)) and frame.lastgroup:
-            sides = {q: brief.favours(q) for q in brief.arguments() if q in support}
-            fitting = [quote for quote in sides if sides[quote] == (frame.lastgroup == "gain")]
-            if sides and not fitting:
+            sides = {brief.favours(quote) for quote in brief.arguments() if quote in support}
+            if sides == {frame.lastgroup == "cost"}:
                 return None
-            support = [*fitting, *(item for item in support if not isinstance(item, Quote))]
+            support = [item for item in support if not isinstance(item, Quote)]
         if support:
             best = max(support, key=lambda item: (isinstance(item, Quote), shared[item]))
             basis: Basis = "recorded" if isinstance(best, Quote) else "web"
