@@ -28,7 +28,7 @@ CAPITALS = {"France": "Paris", "the Republic of Italy": "Rome", "Japan": "Tokyo"
 
 def capital_of(country):
     return Prompt(
-        "Answer briefly.", f"What is the capital of {country}?", "The capital is", max_tokens=12
+        "Answer briefly.", f"What is the capital of {country}?", "The capital is", max_tokens=48
     )
 
 
