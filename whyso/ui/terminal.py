@@ -223,9 +223,9 @@ class Page:
         for stance in ("pro", "con"):
             # Arguments come surest first, and the less sure are often about another option.
             surest = [a for a in solution.arguments if a.stance == stance][:1]
-            fresh = [q for a in surest for q in a.quotes if q not in (*shown, solution.quotes[0])]
+            said = [q for a in surest for q in a.quotes if q != solution.quotes[0]]
             label = (f"{wording.STANCES[stance]}: ", _COLOURS[stance])
-            self._quotes(fresh[:1], label, indent=2)
+            self._quotes(sorted(said, key=lambda quote: quote in shown)[:1], label, indent=2)
 
     def _claims(self, claims: Iterable[Claim], evidence: dict[str, Evidence]) -> None:
         for claim in claims:
