@@ -45,7 +45,8 @@ def answers(settings: Settings, questions: list[str]) -> None:
 
 
 def embedding(settings: Settings) -> None:
-    passages = read_passages(Store(settings.home).db, range(1, 513)).values()
+    db = Store(settings.home).db
+    passages = read_passages(db, db.column("SELECT id FROM passages LIMIT 512")).values()
     texts = sorted((passage.titled() for _, passage in passages), key=len)
     folder, embedder = model_folder(EMBEDDER, Reporter()), Embedder(settings.cache, Reporter())
     with loading(EMBEDDER):

@@ -103,6 +103,7 @@ class Thread(BaseModel, frozen=True):
     tracker: str = Field(default="", exclude=True)  # with `key`, the thread's identity
     kind: Literal["issue", "pull", "record"] = Field(default="issue", exclude=True)
     ending: Ending = Field(default="open", exclude=True)  # `state`, in words common to all trackers
+    bug: bool = Field(default=False, exclude=True)  # as its tracker classes it
     updated: str | None = Field(default=None, exclude=True)
     links: tuple[Link, ...] = Field(default=(), exclude=True)
     posts: tuple[Post, ...] = Field(default=(), exclude=True, repr=False)

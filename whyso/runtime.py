@@ -47,6 +47,14 @@ def has_bfloat16(device: "torch.device") -> bool:
     return device.type == "mps" and torch.backends.mps.is_macos_or_newer(14, 0)
 
 
+def is_faster_in_int8(device: "torch.device") -> bool:
+    """Without these instructions, torch multiplies integers in a plain loop."""
+    import torch
+
+    has_instructions = bool(torch.cpu.get_capabilities().get("avx512_vnni"))
+    return device.type == "cpu" and has_instructions and not has_bfloat16(device)
+
+
 def mixed_precision(device: "torch.device") -> AbstractContextManager[Any]:
     import torch
 

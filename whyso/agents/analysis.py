@@ -11,6 +11,7 @@ from whyso.errors import ModelError
 from whyso.records import Analysis, Aspect, Claim, Evidence, Notice, Quote
 
 _MOST_FINDINGS = 2
+_MOST_RESTATED = 2
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,9 @@ class Branch:
 
 def analyse(chat: Chat, grounder: Grounder, branch: Branch) -> Branch:
     brief = branch.brief
-    asked = [prompts.restate(brief, branch.argument.text)] if branch.argument else []
+    # Most restatements are not faithful enough to stand, so two arguments get a chance.
+    own = [item for item in (branch.argument, *branch.evidence) if item in brief.arguments()]
+    asked = [prompts.restate(q.text) for q in list(dict.fromkeys(own))[:_MOST_RESTATED] if q]
     notes = [item.text for item in branch.evidence]
     asked.append(prompts.analyse(brief, branch.aspect, notes, helps=branch.helps))
     try:

@@ -4,15 +4,13 @@ import threading
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from whyso.miner.card import SHIPPED, miner_version
+from whyso.miner.steps import Steps, open_miner
 from whyso.progress import Reporter
 from whyso.records import Rationale, Thread
 from whyso.retrieval.store import Store
-
-if TYPE_CHECKING:
-    from whyso.miner.miner import Miner
 
 
 class Mined(NamedTuple):
@@ -51,26 +49,21 @@ class Extractor:
 
     @cached_property
     def _mine(self) -> Callable[[Thread], Rationale]:
-        from whyso.miner.miner import Miner
-
-        return _through_tools(Miner(self._folder, self._reporter))
+        return _through_tools(open_miner(self._folder, self._reporter))
 
 
-def _through_tools(miner: "Miner") -> Callable[[Thread], Rationale]:
+def _through_tools(miner: Steps[Any, Any]) -> Callable[[Thread], Rationale]:
     from langchain_core.tools import tool
     from langsmith import tracing_context
     from pydantic import InstanceOf
 
-    from whyso.miner.construction import construct
-    from whyso.miner.readings import Extraction, Pairing
-
     @tool
-    def dsea(thread: InstanceOf[Thread]) -> Extraction:
+    def dsea(thread: InstanceOf[Thread]) -> Any:
         """Find the sentences of a thread that state its problem, a solution or an argument."""
         return miner.extract(thread)
 
     @tool
-    def dspa(extraction: InstanceOf[Extraction]) -> Pairing:
+    def dspa(extraction: Any) -> Any:
         """Say which design sentences support or complement each other, and which are unrelated."""
         return miner.pair(extraction)
 
@@ -78,6 +71,6 @@ def _through_tools(miner: "Miner") -> Callable[[Thread], Rationale]:
         with tracing_context(enabled=False):
             extraction = dsea.invoke({"thread": thread})
             pairing = dspa.invoke({"extraction": extraction})
-        return construct(extraction, pairing, miner.card.thresholds)
+        return miner.construct(extraction, pairing, miner.card.thresholds)
 
     return mine

@@ -1,28 +1,21 @@
 """Give each sentence that a model wrote its basis, or drop it."""
 
 import re
-import threading
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from whyso.agents import prompts
 from whyso.agents.brief import Brief
-from whyso.progress import Reporter
+from whyso.agents.support import ENTAILED, Entailment, keeps_the_sense
 from whyso.records import Basis, Claim, Evidence, Quote
 from whyso.retrieval.encoders import Embedder
-from whyso.runtime import best_device, loading, model_folder
-from whyso.settings import ENTAILMENT_MODEL
 from whyso.text.words import stems, without_urls, words
 
-_ENTAILED = 0.9
 _CONTRADICTED = 0.95
 # The entailment model errs on texts that have little in common, so words must be shared too.
-_WORDS_FOR_SUPPORT = 0.6
-_WORDS_FOR_CONTRADICTION = 0.5
+_WORDS_IN_COMMON = 0.5
 _REPEATS = 0.85
 _ON_THE_SUBJECT = 0.3
 _FEWEST_WORDS = 3
@@ -36,49 +29,7 @@ _SPEAKS_FOR_THE_TEAM = re.compile(
     r"(?:sa(?:id|ys)|wrote|want|believ|th(?:ink|ought)|suggest|argu|agree|decid|prefer|point)",
     re.IGNORECASE,
 )
-# The entailment model takes "it seems to leak" to support "it leaks".
-_HEDGE = re.compile(
-    r"\b(?:seem\w*|presum\w+|probably|likely|may(?:be)?|perhaps|might|guess|suspect)\b",
-    re.IGNORECASE,
-)
 _LINK = re.compile(r"https?://|www\.|\[URL\]")
-
-
-class Entailment:
-    def __init__(self, reporter: Reporter) -> None:
-        self._reporter = reporter
-        self._lock = threading.Lock()
-
-    def judge(self, premises: Sequence[str], claim: str) -> list[dict[str, float]]:
-        """For each premise, the probability of `entailment`, `contradiction` and `neutral`."""
-        import torch
-
-        if not premises:
-            return []
-        with self._lock, torch.inference_mode():
-            tokenizer, model = self._loaded
-            inputs = tokenizer(
-                list(premises),
-                [claim] * len(premises),
-                padding=True,
-                truncation=True,
-                max_length=256,
-                return_tensors="pt",
-            )
-            rows = model(**inputs.to(model.device)).logits.softmax(-1).tolist()
-        return [{model.config.id2label[i]: p for i, p in enumerate(row)} for row in rows]
-
-    @cached_property
-    def _loaded(self) -> tuple[Any, Any]:
-        from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
-        from whyso.miner.attention import speed_up_attention
-
-        folder = model_folder(ENTAILMENT_MODEL, self._reporter)
-        with loading(ENTAILMENT_MODEL):
-            model = AutoModelForSequenceClassification.from_pretrained(folder, use_safetensors=True)
-            speed_up_attention(model)
-            return AutoTokenizer.from_pretrained(folder), model.to(best_device()).eval()
 
 
 class Grounder:
@@ -94,16 +45,15 @@ class Grounder:
             return None
         record = [*brief.arguments(), *brief.statements]
         shared = {item: len(said & stems(item.text)) / len(said) for item in [*evidence, *record]}
-        near = [item for item in shared if shared[item] >= _WORDS_FOR_CONTRADICTION]
+        near = [item for item in shared if shared[item] >= _WORDS_IN_COMMON]
         judged = self._entailment.judge([without_urls(item.text) for item in near], statement)
         verdicts = dict(zip(near, judged, strict=True))
         support = [
             item
             for item in near
-            if verdicts[item]["entailment"] >= _ENTAILED and shared[item] >= _WORDS_FOR_SUPPORT
+            if verdicts[item]["entailment"] >= ENTAILED
+            and keeps_the_sense(self._entailment, without_urls(item.text), statement)
         ]
-        if not _HEDGE.search(text):
-            support = [item for item in support if not _HEDGE.search(item.text)]
         # That something is a gain or a cost is the model's own view, even where a quote says it.
         if (frame := _FRAME.match(text)) and frame.lastgroup:
             sides = {brief.favours(quote) for quote in brief.arguments() if quote in support}

@@ -64,12 +64,13 @@ def identify_aspects(brief: Brief, count: int, among: Sequence[str]) -> Prompt:
     return Prompt(_system(brief), task, "Most at stake is")
 
 
-def restate(brief: Brief, quote: str) -> Prompt:
+def restate(quote: str) -> Prompt:
+    """Shown the problem and the decision too, a small model mixes their words in."""
     task = (
-        f'A developer wrote: "{clipped(quote, 300)}"\n'
-        "Say the developer's point in one short sentence, in other words. Add nothing."
+        f'A developer wrote: "{clipped(quote, 300)}"\nSay the developer\'s point in one shorter, '
+        "plain sentence. Keep its names and any doubt. Add nothing."
     )
-    return Prompt(_system(brief), task, RESTATED)
+    return Prompt(_ROLE, task, RESTATED)
 
 
 def analyse(brief: Brief, aspect: str, notes: Sequence[str], *, helps: bool) -> Prompt:

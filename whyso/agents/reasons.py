@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 
 from whyso.agents.extractor import Mined
-from whyso.records import DESCRIPTION, Quote, Solution
+from whyso.records import DESCRIPTION, Quote, Solution, Thread
 from whyso.retrieval.ranking import weigh
 from whyso.retrieval.search import Hit, Search
 from whyso.text.words import stems, without_urls
@@ -19,6 +19,8 @@ _WHY_NOT = re.compile(
     r"|object\w*|decline\w*|passed over|wrong with)\b|n['’]t\b",
     re.IGNORECASE,
 )
+_VALUE = re.compile(r"(?<![\w.#-])\d+(?![\w-]|\.\d)")
+_ABOUT_DESIGN = 0.3
 _STANDING = {"adopted": 1, "open": 0, "rejected": -1}
 _EMBEDDED = 60
 _RERANKED = 20
@@ -82,7 +84,8 @@ def read_for_reasons(search: Search, question: str, hit: Hit, mined: Mined) -> R
     lead_up = np.append(near[1:], 0)
     ties = np.array([argued[quote.id] for quote in quotes])
     promise = role[:, 1] + near + echo + ties / 2 + logit / 12
-    chosen = sorted(np.argsort(-promise)[:_RERANKED])
+    late = _latecomers(thread)
+    chosen = sorted([i for i in np.argsort(-promise) if quotes[i].author not in late][:_RERANKED])
     logits = search.reranker.score(question, [without_urls(quotes[i].text) for i in chosen])
     reasons = []
     for i, own_logit in zip(chosen, logits.tolist(), strict=True):
@@ -102,6 +105,7 @@ def read_for_reasons(search: Search, question: str, hit: Hit, mined: Mined) -> R
             "agrees": agreeing[quote.id],
             "states": stating[quote.id],
             "description": float(quote.post == DESCRIPTION and not asks_why_not(question)),
+            "asks": float(quote.text.endswith("?")),
             "length": log(min(len(quote.text), 300)) / 4,
         }
         reasons.append(Reason(quote, features, weigh(search.ranking.reasons, features)))
@@ -111,6 +115,30 @@ def read_for_reasons(search: Search, question: str, hit: Hit, mined: Mined) -> R
         sorted(reasons, key=lambda reason: -reason.score),
         max(match.values(), default=0),
     )
+
+
+def argue_about_values(question: str, readings: list[Reading]) -> bool:
+    """False if the threads state a number that was asked about, but only ever as a given."""
+    for value in _VALUE.findall(question):
+        holds = re.compile(rf"(?<![\d.]){value}(?!\.?\d)").search
+        roles = [
+            max(reading.mined.rationale.roles[quote.id][:2])
+            for reading in readings
+            for quote in reading.mined.thread.sentences()
+            if holds(quote.text)
+        ]
+        titled = any(holds(reading.mined.thread.title) for reading in readings)
+        if roles and max(roles) < _ABOUT_DESIGN and not titled:
+            return False
+    return True
+
+
+def _latecomers(thread: Thread) -> set[str]:
+    """Whoever first spoke after the change went in had no part in deciding on it."""
+    if thread.ending != "done" or not thread.closed:
+        return set()
+    in_time = [post for post in thread.posts if (post.date or "") <= thread.closed]
+    return {p.author for p in thread.posts} - {p.author for p in [thread.posts[0], *in_time]}
 
 
 def _passage_logit(hit: Hit, position: int, quote: Quote) -> float:

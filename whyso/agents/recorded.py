@@ -7,7 +7,8 @@ from itertools import pairwise
 from math import inf
 
 from whyso.agents.extractor import Extractor
-from whyso.agents.reasons import Reading, read_for_reasons
+from whyso.agents.origin import origins_first, subject_of
+from whyso.agents.reasons import Reading, argue_about_values, read_for_reasons
 from whyso.agents.rivals import Matters
 from whyso.records import Answer, Notice, Quote, Solution, Thread
 from whyso.retrieval import lineage
@@ -22,6 +23,7 @@ MOST_LATER = 3
 # Scores are log odds, so these say: a third as likely as the best thread, and a twentieth.
 _RIVAL = 1.1
 _AKIN = 3.0
+_WORTH_MINING = 0.3  # reading a rival further behind finds no more reasons on dev
 _ORIGIN = 0.5  # how far a thread that the best one grew from may lag behind it
 _LIKELY_ASKED = 0.35
 _BELIEVED = 2  # threads
@@ -40,6 +42,7 @@ class Finding:
     question: str
     hits: list[Hit]
     named: bool  # the question says which thread it is about
+    possible: bool = True  # False when the threads are near, but none can hold the answer
 
 
 class Recorder:
@@ -48,16 +51,20 @@ class Recorder:
 
     def find(self, question: str) -> Finding:
         named = lineage.named_in(self.store, question)
+        subject = [] if named else subject_of(question)
+        if subject and (origins := origins_first(self.search, question, subject)):
+            return Finding(question, origins, False)
         hits = self.search.threads(question, including=named)
         if named:
             return Finding(question, sorted(hits, key=lambda hit: hit.thread not in named), True)
-        return Finding(question, self._latest_first(hits), False)
+        return Finding(question, self._latest_first(hits), False, possible=not subject)
 
     def answer(self, finding: Finding) -> Answer:
         question, hits = finding.question, finding.hits
         sure = self.confidence(finding) >= self.search.ranking.threshold
-        readings = self.read(finding) if sure else []
-        reasons = self._best_reasons(readings)
+        readings = self.read(finding) if sure and finding.possible else []
+        argued = finding.named or argue_about_values(question, [r for _, r in readings])
+        reasons = self._best_reasons(readings) if argued else []
         sure = bool(reasons)
         read = [hit.thread for hit, _ in readings]
         if hits and not readings:
@@ -95,25 +102,13 @@ class Recorder:
         for id in lineage.origins(self.store, lead.thread)[:1]:
             own = next((h for h in others if h.thread == id), None) or self.search.hit(question, id)
             hits[id] = replace(own, score=max(own.score, lead.score - _ORIGIN))
-        rivals = [h for h in others[:1] if h.score > lead.score - _RIVAL and not finding.named]
-        rivals = [rival for rival in rivals if rival.thread not in hits]
-        readings = [
+        for rival in [] if finding.named else others[:1]:
+            if rival.score > lead.score - _WORTH_MINING:
+                hits.setdefault(rival.thread, rival)
+        return [
             (hit, read_for_reasons(self.search, question, hit, self.extractor.mined(hit.thread)))
-            for hit in [*hits.values(), *rivals]
+            for hit in hits.values()
         ]
-        if rivals and not self._replaces(lead, rivals[0]):
-            first, last = (
-                hit.score + reading.weight() for hit, reading in (readings[0], readings[-1])
-            )
-            if last > first:
-                readings.insert(0, readings.pop())
-        # A bug report may echo the question best, but yields to a thread that argued or went in.
-        argued = [
-            (hit, reading)
-            for hit, reading in readings
-            if reading.mined.thread.ending == "done" or any(s.arguments for s in reading.solutions)
-        ]
-        return readings if finding.named else argued or readings
 
     def confidence(self, finding: Finding) -> float:
         weights = self.search.ranking.confidence
@@ -141,17 +136,16 @@ class Recorder:
 
     def _latest_first(self, hits: list[Hit]) -> list[Hit]:
         """A decision that replaced the best thread's leads, if it fits about as well."""
-        for hit in hits[1:]:
-            if hit.score > hits[0].score - _RIVAL and self._replaces(hit, hits[0]):
-                return [hit, *(rest for rest in hits if rest is not hit)]
-        return hits
+        close = [hit for hit in hits[1:] if hit.score > hits[0].score - _RIVAL]
+        newer = [hit for hit in close if self._went_in_after(hit, hits[0])]
+        kin = self._kin(hits[0].thread, self.store.thread(hits[0].thread)) if newer else set()
+        latest = next((hit for hit in newer if hit.thread in kin), None)
+        return sorted(hits, key=lambda hit: hit is not latest)
 
-    def _replaces(self, newer: Hit, older: Hit) -> bool:
-        """Whether both went in, and the newer took up the matter after the older was settled."""
+    def _went_in_after(self, newer: Hit, older: Hit) -> bool:
+        """Whether both went in, and the newer was raised after the older was settled."""
         new, old = self.store.heading(newer.thread), self.store.heading(older.thread)
-        if not (new.ending == old.ending == "done" and (new.created or "") > lineage.date_of(old)):
-            return False
-        return newer.thread in self._kin(older.thread, self.store.thread(older.thread))
+        return new.ending == old.ending == "done" and (new.created or "") > lineage.date_of(old)
 
     def _later(self, best: Hit, hits: list[Hit], lead: Thread) -> list[Thread]:
         """Newer threads that link to the best one, or fit the question and share a rare name."""

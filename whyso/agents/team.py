@@ -6,9 +6,10 @@ from functools import cached_property
 from langchain_core.language_models import BaseChatModel
 
 from whyso.agents.extractor import Extractor
-from whyso.agents.grounding import Entailment, Grounder
+from whyso.agents.grounding import Grounder
 from whyso.agents.models.providers import load_chat_model
 from whyso.agents.recorded import Recorder
+from whyso.agents.support import Entailment
 from whyso.progress import Reporter
 from whyso.retrieval.search import Search
 from whyso.retrieval.web import Web

@@ -163,6 +163,12 @@ class DataFolder:
         return rows
 
 
+def shortest_with_a_solution(cases: Iterable[Case], count: int = 10) -> list[Case]:
+    """What a miner that reads every pair with a language model can get through."""
+    argued = (case for case in cases if case.label.solutions)
+    return sorted(argued, key=lambda case: len(case.label.sentences))[:count]
+
+
 def _align(ours: list[Quote], theirs: dict[int, str]) -> Iterator[tuple[str, frozenset[int]]]:
     """Labels are spans of the raw body and quotes are spans of its text, so align their words.
 

@@ -1,32 +1,48 @@
 """`whyso train` and `whyso eval miner`."""
 
+import random
 import threading
 from collections import defaultdict
 from pathlib import Path
 
 from whyso.evals.calibration import calibrate, score_readings
 from whyso.evals.figures import Counts, Report, figures
-from whyso.evals.labelled import DataFolder, Split
+from whyso.evals.labelled import DataFolder, Split, shortest_with_a_solution
 from whyso.evals.miner_scores import MINER_FIGURES, score_thread
-from whyso.miner.card import SHIPPED, Recipe, miner_version
-from whyso.miner.miner import Miner
+from whyso.miner.card import SHIPPED, PaperRecipe, Recipe, miner_version
+from whyso.miner.paper.training import train_paper_miner
+from whyso.miner.steps import open_miner
 from whyso.miner.training import train_miner
 from whyso.progress import Reporter
 from whyso.settings import Settings
 
+_DEV_THREADS_OF_PAPER = 20
 
-def train_and_calibrate(data: DataFolder, out: Path, recipe: Recipe, reporter: Reporter) -> Report:
+
+def train_and_calibrate(
+    data: DataFolder,
+    out: Path,
+    recipe: Recipe | PaperRecipe,
+    threads: int | None,
+    reporter: Reporter,
+) -> Report:
     """The figures are on dev, where the thresholds were chosen, so they are a little high."""
-    training, dev = data.cases("train"), data.cases("dev")
-    card = train_miner([case.for_training() for case in training], out, recipe, reporter)
-    miner, readings = Miner(out, reporter), []
+    training, dev = [case.for_training() for case in data.cases("train")], data.cases("dev")
+    if threads and threads < len(training):
+        training = random.Random(recipe.seed).sample(training, threads)
+    if isinstance(recipe, PaperRecipe):
+        card = train_paper_miner(training, out, recipe, reporter)
+        dev = shortest_with_a_solution(dev, _DEV_THREADS_OF_PAPER)
+    else:
+        card = train_miner(training, out, recipe, reporter)
+    miner, readings = open_miner(out, reporter), []
     for done, case in enumerate(dev, 1):
         extraction = miner.extract(case.thread)
         readings.append((case, extraction, miner.pair(extraction)))
         reporter.step("Mining the dev split", done, len(dev))
-    thresholds = calibrate(readings)
+    thresholds = calibrate(miner, readings)
     card.model_copy(update={"thresholds": thresholds}).save(out)
-    found = figures(score_readings(readings, thresholds), MINER_FIGURES)
+    found = figures(score_readings(miner, readings, thresholds), MINER_FIGURES)
     return Report(split="dev", items=len(dev), unit="threads", systems={"whyso": found})
 
 
@@ -34,7 +50,7 @@ def evaluate(
     data: DataFolder, split: Split, limit: int | None, settings: Settings, reporter: Reporter
 ) -> Report:
     cases = data.cases(split)[:limit]
-    miner, chat = Miner(settings.miner or SHIPPED, reporter), None
+    miner, chat = open_miner(settings.miner or SHIPPED, reporter), None
     if settings.check:
         from whyso.agents.models.chat import Chat
         from whyso.agents.models.providers import load_chat_model

@@ -31,7 +31,7 @@ from whyso.text.words import stems, without_urls
 
 Item = TypeVar("Item")
 
-_THREAD_FEATURES = ("shortlist", "logit", "second_logit")
+_THREAD_FEATURES = ("shortlist", "logit", "second_logit", "names", "open", "pull")
 _WRONG_PASSAGES = 4
 _WRONG_SENTENCES = 5
 

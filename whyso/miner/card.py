@@ -2,8 +2,9 @@
 
 import hashlib
 from pathlib import Path
+from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from whyso.errors import ModelError
 
@@ -16,12 +17,26 @@ _CODE_VERSION = 1
 
 
 class Recipe(BaseModel, frozen=True):
+    name: Literal["default"] = Field(default="default", repr=False)
     base: str = "cross-encoder/nli-deberta-v3-xsmall"
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     rank: int = 16
     epochs: int = 3
     heads: int = 4
     head_epochs: int = 5
+    seed: int = 0
+
+
+class PaperRecipe(BaseModel, frozen=True):
+    """DRMiner. The defaults are the published settings, which need a GPU."""
+
+    name: Literal["paper"] = "paper"
+    base: str = "google-bert/bert-large-uncased"
+    epochs: int = 30
+    pair_base: str = "meta-llama/Llama-2-7b-hf"
+    pair_epochs: int = 5
+    pairs: int | None = None  # a sample of this many, in place of all
+    rank: int = 8
     seed: int = 0
 
 
@@ -38,7 +53,7 @@ class Thresholds(BaseModel, frozen=True):
 
 class Card(BaseModel, frozen=True):
     format: int = 1
-    recipe: Recipe
+    recipe: Recipe | PaperRecipe
     threads: int
     thresholds: Thresholds = Thresholds()
 

@@ -15,6 +15,15 @@ from whyso.records import DESCRIPTION, Ending
 from whyso.text.words import identifiers
 
 SENTENCE_FEATURES = 44
+# DRMiner's features are the first columns.
+PUBLISHED_FEATURES = 29
+PUBLISHED_GROUPS = {
+    "process": range(5),
+    "position": range(5, 8),
+    "keyword": range(8, 22),
+    "structure": range(22, 25),
+    "sentiment": range(25, PUBLISHED_FEATURES),
+}
 
 _KEYWORDS = [
     re.compile(pattern, re.IGNORECASE)

@@ -9,7 +9,9 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-_SECONDS_BETWEEN_SAVES = 60
+from whyso.runtime import loading
+
+_SECONDS_BETWEEN_SAVES = 120
 _WARM_UP = 0.06
 
 
@@ -35,15 +37,23 @@ def fit(
     seed: int,
     checkpoint: Path,
     on_step: Callable[[int, int], None],
+    head_rate: float | None = None,
 ) -> None:
-    trained = {name: value for name, value in model.named_parameters() if value.requires_grad}
-    optimizer = torch.optim.AdamW(trained.values(), lr=rate, weight_decay=decay, fused=True)
+    """`head_rate` is for the part named `head`, which starts from nothing."""
+    trained = trained_weights(model)
+    rates = {name: (name.startswith("head.") and head_rate) or rate for name in trained}
+    groups = [
+        {"params": [trained[name] for name in trained if rates[name] == own], "peak": own}
+        for own in dict.fromkeys(rates.values())
+    ]
+    optimizer = torch.optim.AdamW(groups, weight_decay=decay, fused=True)
     done = _restore(checkpoint, trained, optimizer) if checkpoint.exists() else 0
     saved_at = time.monotonic()
     for step in range(done, len(batches)):
         torch.manual_seed(seed * 1_000_003 + step)  # so that a resumed run drops out alike
         share = (step + 1) / (len(batches) + 1)
-        optimizer.param_groups[0]["lr"] = rate * min(share / _WARM_UP, (1 - share) / (1 - _WARM_UP))
+        for group in optimizer.param_groups:
+            group["lr"] = group["peak"] * min(share / _WARM_UP, (1 - share) / (1 - _WARM_UP))
         optimizer.zero_grad()
         for index in batches[step]:
             loss_of(index).backward()
@@ -53,6 +63,17 @@ def fit(
             _save(checkpoint, step + 1, trained, optimizer)
             saved_at = time.monotonic()
         on_step(step + 1, len(batches))
+
+
+def trained_weights(model: nn.Module) -> dict[str, nn.Parameter]:
+    return {name: value for name, value in model.named_parameters() if value.requires_grad}
+
+
+def load_trained(model: nn.Module, path: Path) -> None:
+    with loading(str(path.parent)):
+        weights = load_file(path)
+        for name, parameter in trained_weights(model).items():
+            parameter.data.copy_(weights[name])
 
 
 def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:

@@ -1,6 +1,7 @@
 """A Thread with its labels: what training takes. Sentences are named by their Quote ids."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from whyso.records import Outcome, Stance, Thread
 
@@ -26,3 +27,9 @@ class LabelledThread:
     thread: Thread
     problem: frozenset[str]
     solutions: tuple[LabelledSolution, ...]
+
+    @cached_property
+    def design(self) -> frozenset[str]:
+        """The sentences of any solution or argument."""
+        arguments = (a.sentences for solution in self.solutions for a in solution.arguments)
+        return frozenset().union(*(solution.sentences for solution in self.solutions), *arguments)

@@ -5,21 +5,23 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from whyso.miner.card import SHIPPED, WEIGHTS, Recipe, read_card
+from whyso.miner.card import SHIPPED, WEIGHTS, Recipe, Thresholds, read_card
 from whyso.miner.construction import construct
 from whyso.miner.discussion import Discussion
 from whyso.miner.encoder import Encoder
 from whyso.miner.features import sentence_features
+from whyso.miner.fitting import load_trained
 from whyso.miner.heads import OUTCOMES, Heads, Relation, Role
+from whyso.miner.int8 import use_int8
 from whyso.miner.meanings import Meanings
 from whyso.miner.pairs import candidate_pairs, pair_features
 from whyso.miner.readings import Extraction, Pairing
+from whyso.miner.steps import Steps
 from whyso.progress import Reporter
 from whyso.records import Rationale, Thread
-from whyso.runtime import best_device, loading, model_folder
+from whyso.runtime import best_device, is_faster_in_int8, loading, model_folder
 
 # Lower than any threshold of construction, which can then be tuned without pairing again.
 _WORTH_PAIRING = 0.25
@@ -46,27 +48,23 @@ class Network(nn.Module):
         encoded = self.encoder(self.encoder.windows(discussion))
         return torch.cat([encoded, self.meanings(discussion)], dim=1)
 
-    def trained_weights(self) -> dict[str, Tensor]:
-        return {name: value for name, value in self.named_parameters() if value.requires_grad}
-
     def all_heads(self) -> list[Heads]:
         return [heads for heads in self.heads if isinstance(heads, Heads)]
 
 
-class Miner:
+class Miner(Steps[Extraction, Pairing]):
     def __init__(self, folder: Path = SHIPPED, reporter: Reporter | None = None) -> None:
         self.card = read_card(folder)
-        self.network = Network(self.card.recipe, reporter or Reporter())
-        with loading(str(folder)):
-            weights = load_file(folder / WEIGHTS)
-            for name, parameter in self.network.trained_weights().items():
-                parameter.data.copy_(weights[name])
+        self.network = Network(Recipe.model_validate(self.card.recipe), reporter or Reporter())
+        load_trained(self.network, folder / WEIGHTS)
         self.network.encoder.merge_adapter()
         self.network.to(best_device()).eval()
+        if is_faster_in_int8(best_device()):
+            use_int8(self.network.encoder)
+            use_int8(self.network.meanings)
 
-    def mine(self, thread: Thread) -> Rationale:
-        extraction = self.extract(thread)
-        return construct(extraction, self.pair(extraction), self.card.thresholds)
+    def construct(self, extraction: Extraction, pairing: Pairing, limits: Thresholds) -> Rationale:
+        return construct(extraction, pairing, limits)
 
     @torch.inference_mode()
     def extract(self, thread: Thread) -> Extraction:

@@ -10,9 +10,9 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from whyso.errors import ModelError
-from whyso.miner.card import WEIGHTS, Card, Recipe
+from whyso.miner.card import WEIGHTS, Card, PaperRecipe, Recipe
 from whyso.miner.discussion import Discussion
-from whyso.miner.fitting import fit, save_tensors, shuffled_batches
+from whyso.miner.fitting import fit, save_tensors, shuffled_batches, trained_weights
 from whyso.miner.heads import Heads
 from whyso.miner.labels import LabelledThread
 from whyso.miner.miner import Network
@@ -30,10 +30,7 @@ def train_miner(
     labelled: Sequence[LabelledThread], folder: Path, recipe: Recipe, reporter: Reporter
 ) -> Card:
     """Writes a miner to `folder`. Run again with the same data and recipe, it goes on."""
-    labelled = [each for each in labelled if each.thread.sentences()]
-    if not any(each.solutions for each in labelled):
-        raise ModelError("there is nothing to train on: no labelled thread has a solution")
-    device = best_device()
+    labelled, device = worth_training_on(labelled), best_device()
     torch.manual_seed(recipe.seed)
     network = Network(recipe, reporter).to(device)
     encoder = network.encoder
@@ -81,14 +78,25 @@ def train_miner(
             checkpoint=checkpoints / f"heads-{number}-of-{recipe.head_epochs}-epochs.safetensors",
             on_step=partial(reporter.step, f"Training heads {number} of {len(others)}"),
         )
-    weights = network.trained_weights()
+    return save_miner(network, Card(recipe=recipe, threads=len(labelled)), folder)
+
+
+def worth_training_on(labelled: Sequence[LabelledThread]) -> list[LabelledThread]:
+    if not any(each.solutions for each in labelled):
+        raise ModelError("there is nothing to train on: no labelled thread has a solution")
+    return [each for each in labelled if each.thread.sentences()]
+
+
+def save_miner(network: nn.Module, card: Card, folder: Path) -> Card:
+    weights = trained_weights(network)
     save_tensors({name: value.half() for name, value in weights.items()}, folder / WEIGHTS)
-    card = Card(recipe=recipe, threads=len(labelled))
     card.save(folder)
     return card
 
 
-def checkpoint_folder(folder: Path, labelled: Sequence[LabelledThread], recipe: Recipe) -> Path:
+def checkpoint_folder(
+    folder: Path, labelled: Sequence[LabelledThread], recipe: Recipe | PaperRecipe
+) -> Path:
     """Named for what the encoder learns from, so that other data never resumes this run."""
     digest = hashlib.sha256(recipe.model_dump_json(exclude={"heads", "head_epochs"}).encode())
     for each in labelled:

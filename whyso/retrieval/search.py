@@ -100,7 +100,14 @@ class Search:
             best, second, *_ = sorted(
                 [*hit.passages.values(), _LOW_LOGIT, _LOW_LOGIT], reverse=True
             )
-            hit.features |= {"shortlist": hit.score, "logit": best, "second_logit": second}
+            thread = self.store.heading(hit.thread)
+            hit.features |= {
+                "shortlist": hit.score,
+                "logit": best,
+                "second_logit": second,
+                "open": float(thread.ending == "open"),
+                "pull": float(thread.kind == "pull"),
+            }
             hit.score = weigh(self.ranking.threads, hit.features)
         return sorted(hits, key=lambda hit: -hit.score)
 

@@ -49,8 +49,16 @@ def keywords_of(text: str) -> list[str]:
 
 def stems(text: str) -> set[str]:
     """Crude, but enough to match "configured" with "configuration"."""
-    return {word[:_STEM] if word.isalpha() else word for word in content_words(text)}
+    return set(map(_stem, content_words(text)))
+
+
+def stems_in_order(text: str) -> list[str]:
+    return [_stem(word) for word in words(without_urls(text)) if word not in STOP_WORDS]
 
 
 def without_urls(text: str) -> str:
     return _URL.sub("[URL]", text)
+
+
+def _stem(word: str) -> str:
+    return word[:_STEM] if word.isalpha() else word

@@ -1,11 +1,11 @@
 """The commands that train and score the miner and search, and that gather all the scores."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from rich.table import Table
 from rich.text import Text
-from typer import Option
+from typer import BadParameter, Option
 
 from whyso.errors import WhysoError
 from whyso.ui.console import print_json, results
@@ -31,10 +31,17 @@ _MANUAL = Path("docs/evaluation.md")
 def train(
     data: Annotated[Path, Option(help="The folder that holds labelled/ and corpora/.")],
     out: Annotated[Path, Option(help="The folder to write. Run again to resume.")] = Path("miner"),
+    recipe: Annotated[
+        Literal["default", "paper"], Option(help="`paper` is DRMiner as published: use a GPU.")
+    ] = "default",
     base: Annotated[str | None, Option(help="The encoder: a Hugging Face name or folder.")] = None,
     epochs: Annotated[
         int | None, Option(min=1, help="Passes of the encoder over the data.")
     ] = None,
+    threads: Annotated[int | None, Option(min=1, help="Learn from a sample of threads.")] = None,
+    pair_base: Annotated[str | None, Option(help="The paper's causal model.")] = None,
+    pair_epochs: Annotated[int | None, Option(min=1, help="Its passes over the pairs.")] = None,
+    pairs: Annotated[int | None, Option(min=3, help="Teach it a sample of pairs.")] = None,
     seed: int = 0,
     ranking: Annotated[
         bool, Option("--ranking", help="Fit the reranker and search weights, not the miner.")
@@ -52,11 +59,15 @@ def train(
         reporter.say(f"Wrote {out}. Its two files replace those in whyso/retrieval/weights.")
         return
     from whyso.evals.miner import train_and_calibrate
-    from whyso.miner.card import Recipe
+    from whyso.miner.card import PaperRecipe, Recipe
 
-    given = {"base": base, "epochs": epochs, "seed": seed}
-    recipe = Recipe.model_validate({name: value for name, value in given.items() if value})
-    print_report(train_and_calibrate(DataFolder(data), out, recipe, reporter), json)
+    of_paper = {"pair_base": pair_base, "pair_epochs": pair_epochs, "pairs": pairs}
+    if recipe != "paper" and any(of_paper.values()):
+        raise BadParameter("--pair-base, --pair-epochs and --pairs go with --recipe paper")
+    given = {"base": base, "epochs": epochs, "seed": seed, **of_paper}
+    form = PaperRecipe if recipe == "paper" else Recipe
+    chosen = form.model_validate({name: value for name, value in given.items() if value})
+    print_report(train_and_calibrate(DataFolder(data), out, chosen, threads, reporter), json)
     reporter.say(f"Wrote {out}. Use it with --miner {out}, or set WHYSO_MINER.")
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.special import expit
 
 from whyso.agents.brief import clipped
-from whyso.agents.grounding import Entailment
 from whyso.agents.models.chat import Chat
 from whyso.agents.prompts import Prompt
+from whyso.agents.support import Entailment
 from whyso.evals.rationale.points import reference_points
 from whyso.evals.rationale.problems import Problem
 from whyso.evals.rationale.scores import IHUM, Label, Tally, tally_of

@@ -52,6 +52,7 @@ class Sheet:
             key=cell(_KEY),
             url=None,
             title=cell("summary") or cell(_KEY),
+            issue_type=cell("issue type") or cell("work type"),
             status=cell("status"),
             resolution=cell("resolution"),
             updated=utc(cell("updated"), self.day_first),

@@ -30,6 +30,7 @@ def read_xml_item(item: Element, intake: Intake) -> Thread:
         key=text("key"),
         url=url,
         title=text("summary") or text("title"),
+        issue_type=text("type"),
         status=text("status"),
         resolution=text("resolution"),
         updated=text("updated"),

@@ -18,7 +18,7 @@ Json = dict[str, Any]
 
 _FIELDS = (
     "summary,description,comment,worklog,reporter,creator,created,updated,"
-    "status,resolution,resolutiondate,fixVersions,issuelinks"
+    "issuetype,status,resolution,resolutiondate,fixVersions,issuelinks"
 )
 _PAGE = 100
 # Search lags behind writes, so a sync begins a little before the last one ended.

@@ -1,0 +1,1 @@
+"""DRMiner as published: a cloze DSEA, a causal DSPA, and its rules of construction."""

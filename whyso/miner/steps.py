@@ -1,0 +1,42 @@
+"""The three steps of any miner, and the miner that a trained folder holds."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from whyso.miner.card import Card, PaperRecipe, Thresholds, read_card
+from whyso.progress import Reporter
+from whyso.records import Rationale, Thread
+
+Sentences = TypeVar("Sentences")
+Pairs = TypeVar("Pairs")
+
+
+class Steps(ABC, Generic[Sentences, Pairs]):
+    card: Card
+
+    @abstractmethod
+    def extract(self, thread: Thread) -> Sentences:
+        """DSEA: which sentences are about design."""
+
+    @abstractmethod
+    def pair(self, extraction: Sentences) -> Pairs:
+        """DSPA: how the design sentences bear on each other."""
+
+    @abstractmethod
+    def construct(self, extraction: Sentences, pairing: Pairs, limits: Thresholds) -> Rationale:
+        """Solutions and their arguments."""
+
+    def mine(self, thread: Thread) -> Rationale:
+        extraction = self.extract(thread)
+        return self.construct(extraction, self.pair(extraction), self.card.thresholds)
+
+
+def open_miner(folder: Path, reporter: Reporter) -> Steps[Any, Any]:
+    if isinstance(read_card(folder).recipe, PaperRecipe):
+        from whyso.miner.paper.miner import PaperMiner
+
+        return PaperMiner(folder, reporter)
+    from whyso.miner.miner import Miner
+
+    return Miner(folder, reporter)
