@@ -9,7 +9,7 @@ from transformers import AutoModel
 
 from whyso.evals.figures import figures
 from whyso.evals.labelled import Case, ThreadLabel
-from whyso.evals.miner_scores import MINER_FIGURES, score_thread
+from whyso.evals.mining.scores import MINER_FIGURES, score_thread
 from whyso.miner.attention import speed_up_attention
 from whyso.miner.card import SHIPPED, Recipe, Thresholds
 from whyso.miner.construction import construct

@@ -1,5 +1,8 @@
 """Every failure that whyso expects. A message is one line: what failed, and what to try."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class WhysoError(Exception):
     """Something could not be done."""
@@ -15,3 +18,13 @@ class StoreError(WhysoError):
 
 class ModelError(WhysoError):
     """A model could not be downloaded, loaded or run."""
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Around the imports of an optional library."""
+    try:
+        yield
+    except ImportError as error:
+        advice = f"install it with: pip install 'whyso[{extra}]'"
+        raise ModelError(f"{error.name or 'a library'} is not installed; {advice}") from error

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from whyso.agents.brief import Brief
 from whyso.agents.prompts import ASPECTS
@@ -35,6 +34,8 @@ def nearest_aspects(search: Search, brief: Brief) -> list[str]:
 
 def share_out(search: Search, brief: Brief, aspects: list[str]) -> dict[str, Quote]:
     """Gives each aspect a different recorded argument, favouring the best reasons."""
+    from scipy.optimize import linear_sum_assignment
+
     quotes = [quote for quote in brief.arguments() if len(quote.text) >= _FEWEST_CHARACTERS]
     if not quotes:
         return {}

@@ -14,7 +14,7 @@ from whyso.text.words import stems_in_order
 
 ENTAILED = 0.9
 
-# The share of a claim's words that come from the text: when it says the same, and when it says less.
+# The share of a claim's words that come from the text, when it says the same, and when less.
 _WORDS_OF_A_PARAPHRASE = 0.7
 _WORDS_OF_AN_EXCERPT = 0.8
 _MOST_MOVED = 1

@@ -40,14 +40,16 @@ class Report(BaseModel, frozen=True):
     systems: dict[str, dict[str, Figure]]
     notes: tuple[str, ...] = ()
     run: dict[str, Any] = {}  # the models, settings and commit
+    a_row_a_system: bool = False  # for many systems
 
     def rows(self) -> list[list[str]]:
         """As a table, the headings first."""
         names = dict.fromkeys(name for system in self.systems.values() for name in system)
-        return [
+        rows = [
             [f"{self.split}: {self.items:,} {self.unit}", *self.systems],
             *([n, *(str(s.get(n, "-")) for s in self.systems.values())] for n in names),
         ]
+        return list(map(list, zip(*rows, strict=True))) if self.a_row_a_system else rows
 
     def as_json(self) -> dict[str, Any]:
         """The first system's figures stand at the top level."""

@@ -4,7 +4,7 @@ import io
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from whyso.errors import WhysoError
+from whyso.errors import needing_extra
 from whyso.evals.figures import Figure
 from whyso.evals.rationale.scores import IHUM
 
@@ -47,12 +47,8 @@ def scatter(systems: Systems, across: str, up: str) -> str:
 
 
 def _axes() -> "Axes":
-    try:
+    with needing_extra("plots"):
         from matplotlib.figure import Figure as Canvas
-    except ImportError as error:
-        raise WhysoError(
-            'plots need matplotlib; in whyso\'s folder: pip install ".[plots]"'
-        ) from error
     axes = Canvas(figsize=(4.6, 3.2), layout="constrained").subplots()
     axes.spines[["top", "right"]].set_visible(False)
     return axes

@@ -11,6 +11,10 @@ from whyso.evals.results import SAMPLE_NOTE, Results
 # By the name that a report is saved under: its title, and the command that makes it.
 SECTIONS = {
     "miner": ("The miner", "miner"),
+    "baselines": ("The miner beside others", "miner --baselines"),
+    "ablation": ("The five feature groups", "miner --baselines"),
+    "design-points": ("Design points in pull requests", "design-points"),
+    "argulens": ("People's labels of arguments", "argulens"),
     "answers": ("Recorded answers", "answers"),
     "published": ("The published study", "published"),
     "published-not-leaking": ("The study, less leaking problems", "published --no-leaking"),

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whyso.miner.discussion import Discussion
+from whyso.miner.heads import Role
 from whyso.miner.pairs import Pairs
 
 Floats = NDArray[np.float32]
@@ -19,6 +20,10 @@ class Extraction:
     roles: Floats  # the probability of each Role
     outcomes: Floats  # the probability of each of OUTCOMES, if the sentence states a solution
     states: list[Floats]  # for DSPA, from each of the heads
+
+    @property
+    def design(self) -> Floats:
+        return self.roles[:, Role.DESIGN]
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,26 @@
 """The three steps of any miner, and the miner that a trained folder holds."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from whyso.miner.card import Card, PaperRecipe, Thresholds, read_card
+from whyso.miner.discussion import Discussion
 from whyso.progress import Reporter
-from whyso.records import Rationale, Thread
+from whyso.records import Quote, Rationale, Thread
 
-Sentences = TypeVar("Sentences")
+
+class Classified(Protocol):
+    @property
+    def discussion(self) -> Discussion: ...
+
+    @property
+    def design(self) -> Iterable[float]:
+        """For each sentence, how likely it is about design."""
+
+
+Sentences = TypeVar("Sentences", bound=Classified)
 Pairs = TypeVar("Pairs")
 
 
@@ -26,6 +38,11 @@ class Steps(ABC, Generic[Sentences, Pairs]):
     @abstractmethod
     def construct(self, extraction: Sentences, pairing: Pairs, limits: Thresholds) -> Rationale:
         """Solutions and their arguments."""
+
+    def design_chances(self, thread: Thread) -> dict[Quote, float]:
+        found = self.extract(thread)
+        quotes = (sentence.quote for sentence in found.discussion.sentences)
+        return dict(zip(quotes, map(float, found.design), strict=True))
 
     def mine(self, thread: Thread) -> Rationale:
         extraction = self.extract(thread)

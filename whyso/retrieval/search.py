@@ -100,13 +100,13 @@ class Search:
             best, second, *_ = sorted(
                 [*hit.passages.values(), _LOW_LOGIT, _LOW_LOGIT], reverse=True
             )
-            thread = self.store.heading(hit.thread)
+            heading = self.store.heading(hit.thread)
             hit.features |= {
                 "shortlist": hit.score,
                 "logit": best,
                 "second_logit": second,
-                "open": float(thread.ending == "open"),
-                "pull": float(thread.kind == "pull"),
+                "open": float(heading.ending == "open"),
+                "pull": float(heading.kind == "pull"),
             }
             hit.score = weigh(self.ranking.threads, hit.features)
         return sorted(hits, key=lambda hit: -hit.score)

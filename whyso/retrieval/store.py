@@ -181,7 +181,8 @@ class Store:
         """The id and digest of each passage that has no vector from this embedder."""
         return self.db.rows(
             "SELECT id, digest FROM passages WHERE NOT EXISTS"
-            " (SELECT 1 FROM vectors WHERE digest = passages.digest AND embedder = ?)",
+            " (SELECT 1 FROM vectors WHERE digest = passages.digest AND embedder = ?)"
+            " ORDER BY id",
             [embedder],
         )
 

@@ -1,27 +1,25 @@
-"""Passage vectors. SQLite keeps them; the FAISS index is built from it, so the two agree."""
+"""Passage vectors. SQLite keeps them; an approximate index picks those worth comparing exactly."""
 
-import threading
+import json
 from collections.abc import Collection
 
-import faiss
 import numpy as np
-from numpy.typing import NDArray
 
 from whyso.progress import Reporter
 from whyso.retrieval.encoders import Embedder, Vectors
 from whyso.retrieval.keywords import read_passages
+from whyso.retrieval.signs import SignIndex, vectors_in
 from whyso.retrieval.store import Store
 
 _PASSAGES_A_COMMIT = 256
+_COMPARED_EXACTLY = 1500
+_LAST_EMBEDDED = 1000  # passages
 
 
 class VectorIndex:
     def __init__(self, store: Store, embedder: Embedder) -> None:
         self._store, self._db, self._embedder = store, store.db, embedder
-        self._lock = threading.Lock()
-        self._built_for: object = None
-        self._index: faiss.Index | None = None
-        self._passages = np.zeros(0, dtype=np.int64)
+        self._signs = SignIndex(store.db, embedder.name)
 
     def embed_missing(self, reporter: Reporter) -> None:
         """Commits as it goes: an interrupted run loses little, and others can search meanwhile."""
@@ -41,46 +39,39 @@ class VectorIndex:
                     )
         if missing:
             reporter.step("Embedding passages", len(missing), len(missing))
+        # Those of another embedder cannot be compared with these.
+        others = "SELECT rowid FROM vectors WHERE embedder != ?"
+        self._db.rows(f"DELETE FROM vectors WHERE rowid IN ({others})", [self._embedder.name])
+        self._signs.catch_up()
 
     def nearest(self, query: Vectors, limit: int) -> dict[int, float]:
         """Passage ids with their cosines, best first."""
-        index, passages = self._current()
-        if index is None:
-            return {}
-        cosines, rows = index.search(query[None], min(limit, index.ntotal))
-        return dict(zip(passages[rows[0]].tolist(), cosines[0].tolist(), strict=True))
+        cosines = self._cosines(
+            query,
+            "vectors ON vectors.rowid = value CROSS JOIN passages USING (digest)",
+            self._signs.near(query, _COMPARED_EXACTLY),
+        )
+        return dict(sorted(cosines.items(), key=lambda found: (-found[1], found[0]))[:limit])
 
-    def cosines(self, query: Vectors, wanted: Collection[int]) -> dict[int, float]:
+    def cosines(self, query: Vectors, passages: Collection[int]) -> dict[int, float]:
         """The cosines of those of these passages that have a vector."""
-        index, passages = self._current()
-        rows = np.flatnonzero(np.isin(passages, list(wanted)))
-        if index is None or not len(rows):
-            return {}
-        cosines = index.reconstruct_batch(rows) @ query
-        return dict(zip(passages[rows].tolist(), cosines.tolist(), strict=True))
+        joined = "passages ON passages.id = value CROSS JOIN vectors USING (digest)"
+        return self._cosines(query, joined, passages)
 
     def is_partial(self) -> bool:
-        return bool(len(self._current()[1]) < self._db.value("SELECT count(*) FROM passages"))
-
-    def _current(self) -> tuple[faiss.Index | None, NDArray[np.int64]]:
-        with self._lock, self._db.transaction(writes=False):
-            state = self._db.rows(
-                "SELECT count(*), max(id), (SELECT max(rowid) FROM vectors) FROM passages"
+        """Passages are embedded in order, so the last ones tell."""
+        return bool(
+            self._db.value(
+                "SELECT 1 FROM (SELECT digest FROM passages ORDER BY id DESC LIMIT ?) AS last WHERE"
+                " NOT EXISTS (SELECT 1 FROM vectors WHERE digest = last.digest AND embedder = ?)",
+                [_LAST_EMBEDDED, self._embedder.name],
             )
-            if state != self._built_for:
-                rows = self._db.rows(
-                    "SELECT id, vector FROM passages JOIN vectors USING (digest)"
-                    " WHERE embedder = ?",
-                    [self._embedder.name],
-                )
-                self._passages = np.array([id for id, _ in rows], dtype=np.int64)
-                halves = np.frombuffer(b"".join(vector for _, vector in rows), dtype="<f2")
-                self._index = flat_index(halves.reshape(len(rows), -1)) if rows else None
-                self._built_for = state
-            return self._index, self._passages
+        )
 
-
-def flat_index(vectors: NDArray[np.floating]) -> faiss.Index:
-    index = faiss.IndexFlatIP(vectors.shape[1])
-    index.add(vectors.astype(np.float32))
-    return index
+    def _cosines(self, query: Vectors, joined: str, ids: Collection[int]) -> dict[int, float]:
+        rows = self._db.rows(
+            f"SELECT passages.id, vector FROM json_each(?) CROSS JOIN {joined} WHERE embedder = ?",
+            [json.dumps(sorted(ids)), self._embedder.name],
+        )
+        cosines = (vectors_in(rows).astype(np.float32) * query).sum(axis=1).tolist() if rows else []
+        return dict(zip((id for id, _ in rows), cosines, strict=True))

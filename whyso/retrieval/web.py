@@ -9,13 +9,14 @@ from itertools import zip_longest
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import faiss
+
 from whyso.errors import SourceError
 from whyso.progress import Reporter
 from whyso.records import Notice, WebPassage
 from whyso.retrieval.encoders import Embedder
 from whyso.retrieval.fetching import AddressRule, fetch_page, is_public
 from whyso.retrieval.passages import sentence_groups
-from whyso.retrieval.vectors import flat_index
 from whyso.runtime import first_line
 from whyso.text.convert import convert
 from whyso.text.words import stems
@@ -76,7 +77,9 @@ class Web:
         if not found:
             return [], warnings
         vectors = self._embedder.embed([topic, *(passage.text for passage in found)])
-        _, rows = flat_index(vectors[1:]).search(vectors[:1], min(limit, len(found)))
+        index = faiss.IndexFlatIP(vectors.shape[1])
+        index.add(vectors[1:])
+        _, rows = index.search(vectors[:1], min(limit, len(found)))
         return [found[row] for row in rows[0]], warnings
 
     def _main_text(self, link: str) -> str:

@@ -1,5 +1,7 @@
 """The command line: each command parses its arguments, calls the library and prints."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -241,6 +243,8 @@ evaluations = typer.Typer(help="Score whyso against labelled data.", no_args_is_
 app.add_typer(evaluations, name="eval")
 for evaluation in (
     measuring.miner,
+    measuring.design_points,
+    measuring.argulens,
     measuring.answers,
     judging.published,
     judging.rationale,
@@ -252,9 +256,15 @@ for evaluation in (
 
 def main() -> None:
     signal.signal(signal.SIGINT, _stop_at_once)
+    # The model libraries make millions of lasting objects. Searching those for garbage, as they
+    # load and again at exit, takes a third of a cold start.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            # A file or a pipe gets every character, whatever the system's code page is.
+            keeps = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=None if keeps else "utf-8", errors="replace")
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
     try:

@@ -27,9 +27,11 @@ if TYPE_CHECKING:
 
 _MANUAL = Path("docs/evaluation.md")
 
+OwnData = Annotated[Path, Option(help="The folder that holds labelled/ and corpora/.")]
+
 
 def train(
-    data: Annotated[Path, Option(help="The folder that holds labelled/ and corpora/.")],
+    data: OwnData,
     out: Annotated[Path, Option(help="The folder to write. Run again to resume.")] = Path("miner"),
     recipe: Annotated[
         Literal["default", "paper"], Option(help="`paper` is DRMiner as published: use a GPU.")
@@ -58,7 +60,7 @@ def train(
         train_ranking(DataFolder(data), out, load_settings(), seed, reporter)
         reporter.say(f"Wrote {out}. Its two files replace those in whyso/retrieval/weights.")
         return
-    from whyso.evals.miner import train_and_calibrate
+    from whyso.evals.mining.runs import train_and_calibrate
     from whyso.miner.card import PaperRecipe, Recipe
 
     of_paper = {"pair_base": pair_base, "pair_epochs": pair_epochs, "pairs": pairs}
@@ -76,19 +78,67 @@ def miner(
     split: SplitOption = "test",
     limit: Limit = None,
     miner: MinerFolder = None,
-    model: Annotated[str | None, Option(help="Have this chat model check the miner.")] = None,
+    model: Annotated[
+        str | None, Option(help="Have this chat model check the miner, or be the baseline.")
+    ] = None,
     base_url: BaseUrl = None,
+    baselines: Annotated[
+        bool, Option("--baselines", help="Compare it with other miners, and ablate the features.")
+    ] = False,
+    paper: Annotated[
+        Path | None, Option(help="With --baselines: a folder from `train --recipe paper`.")
+    ] = None,
     folder: ResultsFolder = None,
     json: Json = False,
 ) -> None:
     """Score the mined options, arguments, stances and outcomes."""
     from whyso.evals.labelled import DataFolder
-    from whyso.evals.miner import evaluate
+    from whyso.evals.mining.runs import evaluate
     from whyso.settings import load_settings
 
     settings = load_settings(miner=miner, model=model, base_url=base_url, check=bool(model))
+    if paper and not baselines:
+        raise BadParameter("--paper goes with --baselines; to score it alone, give it as --miner")
+    if baselines:
+        from whyso.evals.mining.comparison import ablation, compare
+
+        saved, labelled = open_results(folder), DataFolder(data)
+        table = saved.save(
+            "baselines", compare(labelled, split, limit, paper, settings, reporter), data
+        )
+        groups = saved.save("ablation", ablation(labelled, split, limit, settings, reporter), data)
+        if json:
+            print_json(table.as_json() | {"ablation": groups.as_json()})
+        else:
+            print_report(table, json)
+            print_report(groups, json)
+        return
     found = evaluate(DataFolder(data), split, limit, settings, reporter)
     print_report(open_results(folder).save("miner", found, data), json)
+
+
+def design_points(
+    data: OwnData, miner: MinerFolder = None, folder: ResultsFolder = None, json: Json = False
+) -> None:
+    """Find the paragraphs of pull requests that raise design points: a forest, and the miner."""
+    from whyso.evals.labelled import DataFolder
+    from whyso.evals.mining.design_points import evaluate
+    from whyso.settings import load_settings
+
+    found = evaluate(DataFolder(data), load_settings(miner=miner), reporter)
+    print_report(open_results(folder).save("design-points", found, data), json)
+
+
+def argulens(
+    data: OwnData, miner: MinerFolder = None, folder: ResultsFolder = None, json: Json = False
+) -> None:
+    """Score the miner's arguments and stances against people's labels in ArguLens."""
+    from whyso.evals.labelled import DataFolder
+    from whyso.evals.mining.argulens import evaluate
+    from whyso.settings import load_settings
+
+    found = evaluate(DataFolder(data), load_settings(miner=miner), reporter)
+    print_report(open_results(folder).save("argulens", found, data), json)
 
 
 def answers(

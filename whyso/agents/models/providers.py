@@ -2,12 +2,13 @@
 
 import os
 import re
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 
-from whyso.errors import ModelError
+from whyso.errors import ModelError, needing_extra
 from whyso.progress import Reporter
 from whyso.runtime import first_line
 from whyso.settings import Settings
@@ -53,6 +54,9 @@ def _remote(provider: str, name: str, settings: Settings) -> BaseChatModel:
             options |= {"api_key": os.environ.get("OPENAI_API_KEY") or "none", "temperature": 0}
         else:
             options["max_tokens"] = _REPLY_TOKENS
+    if provider == "anthropic":
+        with needing_extra("anthropic"):
+            import_module("langchain_anthropic")
     try:
         model: BaseChatModel = init_chat_model(name, model_provider=provider, **options)
     except Exception as error:  # each provider has errors of its own

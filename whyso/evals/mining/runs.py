@@ -5,10 +5,10 @@ import threading
 from collections import defaultdict
 from pathlib import Path
 
-from whyso.evals.calibration import calibrate, score_readings
 from whyso.evals.figures import Counts, Report, figures
 from whyso.evals.labelled import DataFolder, Split, shortest_with_a_solution
-from whyso.evals.miner_scores import MINER_FIGURES, score_thread
+from whyso.evals.mining.calibration import calibrate, score_readings
+from whyso.evals.mining.scores import MINER_FIGURES, score_thread
 from whyso.miner.card import SHIPPED, PaperRecipe, Recipe, miner_version
 from whyso.miner.paper.training import train_paper_miner
 from whyso.miner.steps import open_miner

@@ -5,7 +5,7 @@ from typing import Any
 
 from whyso.evals.figures import Counts, ratio
 from whyso.evals.labelled import Case
-from whyso.evals.miner_scores import MINER_FIGURES, score_thread
+from whyso.evals.mining.scores import MINER_FIGURES, score_thread
 from whyso.miner.card import Thresholds
 from whyso.miner.steps import Steps
 

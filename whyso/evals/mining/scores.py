@@ -70,6 +70,13 @@ def score_thread(case: Case, solutions: Sequence[Solution], problem: Sequence[Qu
     return counts
 
 
+def score_design(case: Case, quotes: Iterable[Quote]) -> Counts:
+    """For a classifier that only finds design sentences."""
+    ours = _sentences(case, quotes)
+    theirs = set().union(*(solution.design() for solution in labelled_solutions(case)))
+    return Counter(design_hits=2 * len(ours & theirs), design_all=len(ours) + len(theirs))
+
+
 def matched(mined: Sequence[Scored], labelled: Sequence[Scored]) -> list[tuple[int, int]]:
     """One to one, so that as many solution sentences as possible are shared."""
     shared = np.array([[len(a.sentences & b.sentences) for b in labelled] for a in mined])
