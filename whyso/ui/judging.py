@@ -75,7 +75,8 @@ def rationale(
     strategy: Annotated[
         list[str] | None,
         Option(
-            help="zero-shot, cot, agents; with --tracker zero-shot, retrieval, whyso. Else all."
+            help="zero-shot, cot, agents; with --tracker zero-shot, retrieval, whyso, quick, "
+            "mined. Else all."
         ),
     ] = None,
     model: Model = None,

@@ -54,7 +54,11 @@ class GivenProblems:
 
 
 class TrackerQuestions:
-    """The model alone, the model with plain search, and whyso. The reference is the `answer`."""
+    """The model alone, the model with plain search, and whyso. The reference is the `answer`.
+
+    Two more show where a difference comes from: `quick` is whyso's quoted reasons alone, and
+    `mined` gives those to the model in place of plain search's sentences.
+    """
 
     unit = "questions"
 
@@ -72,6 +76,8 @@ class TrackerQuestions:
             "zero-shot": lambda problem: self._answer(problem, []),
             "retrieval": self._with_search,
             "whyso": self._with_whyso,
+            "quick": self._reasons,
+            "mined": lambda problem: self._answer(problem, self._reasons(problem)),
         }
         self._opened: dict[str, tuple[Whyso, PlainSearch]] = {}
 
@@ -81,6 +87,10 @@ class TrackerQuestions:
     def _with_search(self, problem: Problem) -> list[str]:
         found = self._corpus_of(problem)[1].hybrid(problem.problem)
         return self._answer(problem, [q.text for q in found.reasons[:_RETRIEVED_SENTENCES]])
+
+    def _reasons(self, problem: Problem) -> list[str]:
+        answer = self._corpus_of(problem)[0].ask(problem.problem, quick=True)
+        return [quote.text for quote in answer.reasons]
 
     def _with_whyso(self, problem: Problem) -> list[str]:
         """Its quoted reasons and every claim of its analysis. A refusal makes no point."""
