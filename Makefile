@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 DEMO := WHYSO_HOME=.demo $(BIN)/whyso
 TRACKER := whyso/evals/sample/corpora/fictional-parcel.json
 
-.PHONY: demo chat test check
+.PHONY: demo chat test check docs
 
 demo: $(INSTALLED)
 	$(DEMO) add $(TRACKER)
@@ -23,6 +23,9 @@ check: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(INSTALLED)
+	$(BIN)/typer whyso.ui.cli utils docs --name whyso --title Commands --output docs/commands.md
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

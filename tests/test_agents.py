@@ -10,6 +10,7 @@ from whyso.agents.brief import Brief
 from whyso.agents.checking import check_solutions
 from whyso.agents.models.chat import Chat
 from whyso.agents.prompts import Prompt
+from whyso.agents.support import keeps_the_sense
 from whyso.api import Whyso
 from whyso.errors import ModelError
 from whyso.records import Answer, Argument, Solution, Step
@@ -197,3 +198,22 @@ def test_a_checking_model_settles_what_was_unclear_and_can_reverse_nothing(demo)
     ).solutions
     assert (checked.quotes, checked.outcome) == ((lead,), "open")
     assert [argument.stance for argument in checked.arguments] == ["con", "unclear"]
+
+
+@pytest.mark.parametrize(
+    ("said", "claim", "kept"),
+    [
+        ("It is slow, and the lock is held during the write.", "The lock is held.", True),
+        ("Isn't the lock held during the write?", "The lock is held during the write.", False),
+        ("I don't think the lock is needed.", "The lock is not needed.", False),
+        ("If the disk is full, the write fails.", "The write fails.", False),
+        ("The loop should check !finished first.", "The loop should check finished.", False),
+        (
+            "The callback runs on the stream thread and waits for the updater to finish its batch.",
+            "The callback waits for the updater, which runs on the stream thread.",
+            False,
+        ),
+    ],
+)
+def test_a_restatement_must_keep_the_sense(team, said, claim, kept):
+    assert keeps_the_sense(team[0]._team.grounder._entailment, said, claim) is kept

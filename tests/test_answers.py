@@ -123,3 +123,54 @@ def test_the_answers_evaluation_scores_whyso_beside_plain_search(cli, tmp_path):
         0,
     ]
     assert set(report["compared"]) == {"keyword", "hybrid"}
+
+
+@pytest.fixture
+def tracker(demo_home, tmp_path):
+    def with_issues(*issues):
+        whyso = Whyso()
+        whyso.add(saved(tmp_path / "more.json", list(issues)))
+        return whyso
+
+    return with_issues
+
+
+def fixed(key, kind, summary, description, comments=(), year=2024):
+    return jira_issue(
+        key,
+        comments,
+        summary=summary,
+        description=description,
+        issuetype={"name": kind},
+        resolution={"name": "Fixed"},
+        created=f"{year}-01-01T09:00:00.000+0000",
+        resolutiondate=f"{year}-01-03T09:00:00.000+0000",
+    )
+
+
+SNAPSHOT_BUG = fixed(
+    "EX-2",
+    "Bug",
+    "Snapshots are lost when the disk is full",
+    "Snapshots were added last year. Snapshots are lost because the write is never checked.",
+)
+
+
+def test_a_broad_question_goes_to_the_proposal_and_not_to_a_later_fix(tracker):
+    why = "I propose snapshots, because replaying the whole log makes a restart take an hour."
+    whyso = tracker(fixed("EX-1", "New Feature", "Add snapshots", why, year=2023), SNAPSHOT_BUG)
+    answer = whyso.ask("Why were snapshots added?", quick=True)
+    assert (answer.threads[0].key, answer.reasons[0].text) == ("EX-1", why)
+
+
+def test_bug_reports_alone_do_not_say_why_a_thing_exists(tracker):
+    answer = tracker(SNAPSHOT_BUG).ask("Why were snapshots added?", quick=True)
+    assert answer.status == "not_recorded" and "EX-2" in [t.key for t in answer.threads]
+
+
+def test_what_a_newcomer_says_after_the_change_went_in_is_no_reason(tracker):
+    why = "Let us compress snapshots with zstd, because gzip takes twice as long."
+    late = {"body": "Compressing snapshots with zstd is slow for us.", "created": "2025-05-05"}
+    whyso = tracker(fixed("EX-1", "Task", "Smaller snapshots", "They fill the disk.", [why, late]))
+    reasons = [quote.text for quote in whyso.ask("Why zstd in EX-1?", quick=True).reasons]
+    assert why in reasons and late["body"] not in reasons

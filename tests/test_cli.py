@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from helpers import DEMO, POLLING, jira_issue, saved
@@ -117,3 +119,19 @@ def test_a_flag_beats_the_environment_which_beats_the_file(tmp_path, monkeypatch
     saved(tmp_path / "home" / "config.toml", "qiuck = true")
     with pytest.raises(WhysoError, match=r"qiuck in .*config\.toml"):
         load_settings()
+
+
+@pytest.mark.parametrize(("encoding", "shown"), [("", "кеш ✓".encode()), ("cp437", b"??? ?")])
+def test_nothing_assumes_a_utf_8_console(cli, tmp_path, encoding, shown):
+    cli("add", saved(tmp_path / "дані 1" / "a.json", jira_issue(summary="кеш ✓")))
+    plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    environment = os.environ | plain | ({"PYTHONIOENCODING": encoding} if encoding else {})
+    command = [sys.executable, "-m", "whyso", "search", "cache"]
+    assert shown in subprocess.run(command, env=environment, capture_output=True, check=True).stdout
+
+
+def test_the_command_reference_is_current():
+    command = [sys.executable, "-m", "typer", "whyso.ui.cli", "utils", "docs", "--name", "whyso"]
+    made = subprocess.check_output([*command, "--title", "Commands"], encoding="utf-8")
+    kept = (Path(__file__).parents[1] / "docs" / "commands.md").read_text(encoding="utf-8")
+    assert made.strip() == kept.strip(), "run `make docs`"

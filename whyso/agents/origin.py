@@ -9,6 +9,7 @@ from dataclasses import replace
 from math import log1p
 
 from whyso.agents.reasons import asks_why_not
+from whyso.records import Thread
 from whyso.retrieval import keywords, lineage
 from whyso.retrieval.search import Hit, Search
 from whyso.text.words import keywords_of, stems, words
@@ -34,8 +35,7 @@ def origins_first(search: Search, question: str, subject: list[str]) -> list[Hit
     hits = search.threads(question, keywords.threads_titled(store.db, subject, _MOST_TITLED))
     threads = {hit.thread: store.heading(hit.thread) for hit in hits}
     begun = sorted(thread.created or "" for thread in threads.values())
-    ended = bool(re.search(rf"\b(?:{_WENT})\b", question, re.IGNORECASE))
-    proposes = re.compile(rf"\b(?:{_WENT if ended else _CAME})\b", re.IGNORECASE)
+    ended = _says(_WENT, question)
 
     def prior(id: int) -> float:
         """In log odds, set by reading answers: the labelled questions are seldom this short."""
@@ -43,11 +43,12 @@ def origins_first(search: Search, question: str, subject: list[str]) -> list[Hit
         return (
             3.0 * len(wanted & stems(thread.title)) / len(wanted)
             + 2.0 * (thread.ending == "done")
-            + 1.5 * bool(proposes.search(thread.title))
+            + 1.5 * _proposes(thread, question)
             + 1.5 * log1p(len(lineage.linked(store, id, incoming=True)))
             - 3.0 * (not ended) * begun.index(thread.created or "") / len(begun)
         )
 
+    about = set.intersection(*(keywords.threads_with(store.db, word) for word in subject))
     saying = keywords.threads_saying(store.db, " ".join(subject))
     first_said = min((threads[id].created or "" for id in threads if id in saying), default="")
 
@@ -63,6 +64,20 @@ def origins_first(search: Search, question: str, subject: list[str]) -> list[Hit
     ranked = [
         replace(hit, score=hit.score / 2 + prior(hit.thread))
         for hit in hits
-        if not takes_it_for_granted(hit.thread)
+        if hit.thread in about and not takes_it_for_granted(hit.thread)
     ]
     return sorted(ranked, key=lambda hit: -hit.score)
+
+
+def decided_it(thread: Thread, question: str, subject: list[str]) -> bool:
+    """Whether its title says outright that it did what was asked about."""
+    names_it = stems(" ".join(subject)) <= stems(thread.title)
+    return thread.ending == "done" and names_it and _proposes(thread, question)
+
+
+def _proposes(thread: Thread, question: str) -> bool:
+    return _says(_WENT if _says(_WENT, question) else _CAME, thread.title)
+
+
+def _says(verbs: str, text: str) -> bool:
+    return bool(re.search(rf"\b(?:{verbs})\b", text, re.IGNORECASE))

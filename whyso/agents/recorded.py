@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import inf
 
 from whyso.agents.extractor import Extractor
-from whyso.agents.origin import origins_first, subject_of
+from whyso.agents.origin import decided_it, origins_first, subject_of
 from whyso.agents.reasons import Reading, argue_about_values, read_for_reasons
 from whyso.agents.rivals import Matters
 from whyso.records import Answer, Notice, Quote, Solution, Thread
@@ -41,8 +41,8 @@ class Finding:
 
     question: str
     hits: list[Hit]
-    named: bool  # the question says which thread it is about
-    possible: bool = True  # False when the threads are near, but none can hold the answer
+    named: bool = False  # the question says which thread it is about
+    confidence: float = inf  # log odds that an answer is on record
 
 
 class Recorder:
@@ -51,18 +51,20 @@ class Recorder:
 
     def find(self, question: str) -> Finding:
         named = lineage.named_in(self.store, question)
-        subject = [] if named else subject_of(question)
-        if subject and (origins := origins_first(self.search, question, subject)):
-            return Finding(question, origins, False)
-        hits = self.search.threads(question, including=named)
         if named:
+            hits = self.search.threads(question, including=named)
             return Finding(question, sorted(hits, key=lambda hit: hit.thread not in named), True)
-        return Finding(question, self._latest_first(hits), False, possible=not subject)
+        subject = subject_of(question)
+        if subject and (hits := origins_first(self.search, question, subject)):
+            decided = decided_it(self.store.heading(hits[0].thread), question, subject)
+            return Finding(question, hits, confidence=inf if decided else self._confidence(hits))
+        hits = self._latest_first(self.search.threads(question))
+        return Finding(question, hits, confidence=-inf if subject else self._confidence(hits))
 
     def answer(self, finding: Finding) -> Answer:
         question, hits = finding.question, finding.hits
-        sure = self.confidence(finding) >= self.search.ranking.threshold
-        readings = self.read(finding) if sure and finding.possible else []
+        sure = finding.confidence >= self.search.ranking.threshold
+        readings = self.read(finding) if sure else []
         argued = finding.named or argue_about_values(question, [r for _, r in readings])
         reasons = self._best_reasons(readings) if argued else []
         sure = bool(reasons)
@@ -110,10 +112,9 @@ class Recorder:
             for hit in hits.values()
         ]
 
-    def confidence(self, finding: Finding) -> float:
+    def _confidence(self, hits: list[Hit]) -> float:
         weights = self.search.ranking.confidence
-        sure = (weigh(weights, confidence_features(hit)) for hit in finding.hits[:_BELIEVED])
-        return inf if finding.named else max(sure, default=-inf)
+        return max((weigh(weights, confidence_features(h)) for h in hits[:_BELIEVED]), default=-inf)
 
     def _asked_and_others(self, reading: Reading) -> tuple[Solution | None, list[Solution]]:
         """The Solution asked about and its rivals; if that is unsure, just the nearest ones."""

@@ -105,8 +105,7 @@ def train_ranking(
     for question in counted(
         "Choosing the threshold", [q for q in data.questions("dev") if q.thread]
     ):
-        recorder = recorders[question.corpus]
-        confidences.append(recorder.confidence(recorder.find(question.question)))
+        confidences.append(recorders[question.corpus].find(question.question).confidence)
     adopt(threshold=round(threshold_for(confidences) - 0.001, 3))
     (out / SHIPPED_RANKING.name).write_text(ranking.model_dump_json(indent=2) + "\n", "utf-8")
 

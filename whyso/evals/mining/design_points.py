@@ -146,4 +146,4 @@ def _design_chances(miner: Steps[Any, Any], pull: Sequence[Paragraph]) -> list[f
 
 
 def _auc(labels: NDArray[np.bool_], scores: Scores) -> float:
-    return float(roc_auc_score(labels, scores)) if len(set(labels)) == 2 else np.nan
+    return float(roc_auc_score(labels, scores)) if 0 < labels.sum() < len(labels) else np.nan
