@@ -215,5 +215,5 @@ def test_a_checking_model_settles_what_was_unclear_and_can_reverse_nothing(demo)
         ),
     ],
 )
-def test_a_restatement_must_keep_the_sense(team, said, claim, kept):
-    assert keeps_the_sense(team[0]._team.grounder._entailment, said, claim) is kept
+def test_a_restatement_must_keep_the_sense(said, claim, kept):
+    assert keeps_the_sense(said, claim) is kept

@@ -20,6 +20,7 @@ def turns(whyso, *questions):
         (POLLING, "PARCEL-1", "prox"),
         ("Why isn't the queue kept in Redis?", "PARCEL-3", "loses up to a second"),
         ("Why are retry delays random?", "PARCEL-5", "spreads the retries"),
+        ("Why does Parcel use long polling?", "PARCEL-1", "prox"),
         ("Why was parcel-6 turned down?", "PARCEL-6", "starve"),
     ],
 )

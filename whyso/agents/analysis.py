@@ -11,7 +11,6 @@ from whyso.errors import ModelError
 from whyso.records import Analysis, Aspect, Claim, Evidence, Notice, Quote
 
 _MOST_FINDINGS = 2
-_MOST_RESTATED = 2
 
 
 @dataclass(frozen=True)
@@ -21,13 +20,17 @@ class Branch:
     place: int
     aspect: str
     brief: Brief
-    argument: Quote | None  # the recorded argument that falls to this aspect
-    helps: bool  # whether the aspect is weighed as a gain or as a cost
+    arguments: Sequence[Quote]  # the recorded ones that fall to this aspect, the best first
     evidence: Sequence[Evidence] = ()
     searches: Sequence[str] = ()
     claims: Sequence[Claim] = ()
     struck: Sequence[str] = ()
     error: str | None = None
+
+    @property
+    def helps(self) -> bool:
+        """Whether the aspect is weighed as a gain or as a cost."""
+        return self.brief.favours(self.arguments[0] if self.arguments else None)
 
     def as_aspect(self) -> Aspect:
         return Aspect(
@@ -40,9 +43,7 @@ class Branch:
 
 def analyse(chat: Chat, grounder: Grounder, branch: Branch) -> Branch:
     brief = branch.brief
-    # Most restatements are not faithful enough to stand, so two arguments get a chance.
-    own = [item for item in (branch.argument, *branch.evidence) if item in brief.arguments()]
-    asked = [prompts.restate(q.text) for q in list(dict.fromkeys(own))[:_MOST_RESTATED] if q]
+    asked = [prompts.restate(quote.text) for quote in branch.arguments]
     notes = [item.text for item in branch.evidence]
     asked.append(prompts.analyse(brief, branch.aspect, notes, helps=branch.helps))
     try:

@@ -12,6 +12,7 @@ from whyso.retrieval.web import Web
 from whyso.text.words import keywords_of
 
 _RANK_COST = 0.03
+_ARGUMENTS_AN_ASPECT = 3  # about one restatement in four is faithful enough to stand
 _RELEVANT = 0.35
 _FEWEST_CHARACTERS = 40
 
@@ -32,17 +33,21 @@ def nearest_aspects(search: Search, brief: Brief) -> list[str]:
     return sorted(ASPECTS, key=lambda aspect: -nearness[aspect])
 
 
-def share_out(search: Search, brief: Brief, aspects: list[str]) -> dict[str, Quote]:
-    """Gives each aspect a different recorded argument, favouring the best reasons."""
+def share_out(search: Search, brief: Brief, aspects: list[str]) -> dict[str, list[Quote]]:
+    """Deals the recorded arguments to the aspects that they fit, favouring the best reasons."""
     from scipy.optimize import linear_sum_assignment
 
     quotes = [quote for quote in brief.arguments() if len(quote.text) >= _FEWEST_CHARACTERS]
-    if not quotes:
-        return {}
     vectors = search.embedder.embed([*map(_described, aspects), *(quote.text for quote in quotes)])
     fit = vectors[: len(aspects)] @ vectors[len(aspects) :].T - _RANK_COST * np.arange(len(quotes))
-    rows, columns = linear_sum_assignment(fit, maximize=True)
-    return {aspects[row]: quotes[column] for row, column in zip(rows, columns, strict=True)}
+    shares: dict[str, list[Quote]] = {aspect: [] for aspect in aspects}
+    left = np.arange(len(quotes))
+    for _ in range(_ARGUMENTS_AN_ASPECT):
+        rows, columns = linear_sum_assignment(fit[:, left], maximize=True)
+        for row, index in zip(rows, left[columns], strict=True):
+            shares[aspects[row]].append(quotes[index])
+        left = np.delete(left, columns)
+    return shares
 
 
 def collect_evidence(

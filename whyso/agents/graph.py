@@ -117,11 +117,7 @@ def identify_aspects(state: State, runtime: Runtime[Run]) -> Command[Literal["co
     return Command(
         update={"step": Step(agent="Aspect Identifier", text=", ".join(names))},
         goto=[
-            Send(
-                "collect",
-                Branch(place, name, brief, quotes.get(name), brief.favours(quotes.get(name))),
-            )
-            for place, name in enumerate(names)
+            Send("collect", Branch(i, name, brief, quotes[name])) for i, name in enumerate(names)
         ],
     )
 

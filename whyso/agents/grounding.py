@@ -52,7 +52,7 @@ class Grounder:
             item
             for item in near
             if verdicts[item]["entailment"] >= ENTAILED
-            and keeps_the_sense(self._entailment, without_urls(item.text), statement)
+            and keeps_the_sense(without_urls(item.text), statement)
         ]
         # That something is a gain or a cost is the model's own view, even where a quote says it.
         if (frame := _FRAME.match(text)) and frame.lastgroup:

@@ -8,7 +8,7 @@ import re
 from dataclasses import replace
 from math import log1p
 
-from whyso.agents.reasons import asks_why_not
+from whyso.agents.reasons import asked_about, asks_why_not
 from whyso.records import Thread
 from whyso.retrieval import keywords, lineage
 from whyso.retrieval.search import Hit, Search
@@ -17,22 +17,26 @@ from whyso.text.words import keywords_of, stems, words
 _CAME = r"add(?:s|ed|ing)?|introduc\w+|adopt\w*|created?|implement(?:s|ed)?|support\w*|use[sd]?"
 _WENT = r"remov\w+|drop(?:s|ped)?|delet\w+|get rid"
 _BROAD = re.compile(rf"\b(?:{_CAME}|{_WENT}|exists?|(?:is|are) there|have|has)\b", re.IGNORECASE)
+# In "why does Kafka use…" the doer is the project, which its own threads seldom name.
+_THE_PROJECT = re.compile(rf"(?i:\b(?:does|did) \w+ (?={_CAME}|{_WENT}|have\b))")
 _MOST_SUBJECT_WORDS = 3
 _MOST_TITLED = 30
 
 
 def subject_of(question: str) -> list[str]:
     """What a broad question is about; nothing if it is not one."""
-    if asks_why_not(question) or not _BROAD.search(question) or "can" in words(question):
+    narrow = asks_why_not(question) or asked_about(question) != question or "can" in words(question)
+    if narrow or not _BROAD.search(question):
         return []
-    subject = keywords_of(_BROAD.sub(" ", question))
+    subject = keywords_of(_BROAD.sub(" ", _THE_PROJECT.sub("", question)))
     return subject if len(subject) <= _MOST_SUBJECT_WORDS else []
 
 
 def origins_first(search: Search, question: str, subject: list[str]) -> list[Hit]:
     """The threads that may have decided on the subject, the likeliest first."""
     store, wanted = search.store, stems(" ".join(subject))
-    hits = search.threads(question, keywords.threads_titled(store.db, subject, _MOST_TITLED))
+    titled = keywords.threads_titled(store.db, subject, _MOST_TITLED)
+    hits = search.threads(_THE_PROJECT.sub("", question), titled)
     threads = {hit.thread: store.heading(hit.thread) for hit in hits}
     begun = sorted(thread.created or "" for thread in threads.values())
     ended = _says(_WENT, question)

@@ -59,7 +59,8 @@ class Recorder:
             decided = decided_it(self.store.heading(hits[0].thread), question, subject)
             return Finding(question, hits, confidence=inf if decided else self._confidence(hits))
         hits = self._latest_first(self.search.threads(question))
-        return Finding(question, hits, confidence=-inf if subject else self._confidence(hits))
+        only_bugs = subject and all(self.store.heading(hit.thread).bug for hit in hits[:1])
+        return Finding(question, hits, confidence=-inf if only_bugs else self._confidence(hits))
 
     def answer(self, finding: Finding) -> Answer:
         question, hits = finding.question, finding.hits

@@ -3,21 +3,18 @@
 import re
 import threading
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any
 
 from whyso.progress import Reporter
 from whyso.runtime import best_device, loading, model_folder
 from whyso.settings import ENTAILMENT_MODEL
+from whyso.text.sentences import split_sentences
 from whyso.text.words import stems_in_order
 
 ENTAILED = 0.9
 
-# The share of a claim's words that come from the text, when it says the same, and when less.
-_WORDS_OF_A_PARAPHRASE = 0.7
-_WORDS_OF_AN_EXCERPT = 0.8
-_MOST_MOVED = 1
+_MOST_NEW_WORDS = 1
 # Where the text has one of these, so must the claim: the model takes "it seems to leak" and
 # "does it leak?" to support "it leaks".
 _KEPT = [
@@ -69,21 +66,18 @@ class Entailment:
             return AutoTokenizer.from_pretrained(folder), model.to(best_device()).eval()
 
 
-def keeps_the_sense(entailment: Entailment, text: str, claim: str) -> bool:
-    """For a claim that the text entails. It must say the same, or a part in the same order.
+def keeps_the_sense(text: str, claim: str) -> bool:
+    """Whether the claim is made of one sentence's own words, in their order.
 
-    A small model that shortens a long sentence often joins its parts wrongly, and the entailment
-    model sees only that every word is there.
+    A small model often joins the parts of a sentence wrongly, or turns a cause round, and the
+    entailment model sees only that every word is there.
     """
-    if any(kept.search(text) and not kept.search(claim) for kept in _KEPT):
+    return any(_is_cut_from(text[start:end], claim) for start, end in split_sentences(text))
+
+
+def _is_cut_from(sentence: str, claim: str) -> bool:
+    if any(kept.search(sentence) and not kept.search(claim) for kept in _KEPT):
         return False
-    said, claimed = stems_in_order(text), stems_in_order(claim)
-    taken = [stem for stem in claimed if stem in said]
-    in_order = SequenceMatcher(None, taken, said, autojunk=False).get_matching_blocks()
-    moved = len(taken) - sum(block.size for block in in_order)
-    if moved <= _MOST_MOVED and len(taken) >= _WORDS_OF_AN_EXCERPT * len(claimed):
-        return True
-    return (
-        len(taken) >= _WORDS_OF_A_PARAPHRASE * len(claimed)
-        and entailment.judge([claim], text)[0]["entailment"] >= ENTAILED
-    )
+    said, claimed = stems_in_order(sentence), stems_in_order(claim)
+    taken, rest = [stem for stem in claimed if stem in said], iter(said)
+    return len(claimed) - len(taken) <= _MOST_NEW_WORDS and all(stem in rest for stem in taken)
