@@ -3,7 +3,7 @@
 python benchmarks/scale.py DATA NEW_FOLDER
 
 The nine copies are read from the archives again and stored under new keys and titles. They are not
-embedded: each gets its original's vectors with noise added. It needs about 6 GB of disk.
+embedded: each gets its original's vectors with noise added. It needs about 4 GB of disk.
 """
 
 import itertools

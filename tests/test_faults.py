@@ -197,6 +197,19 @@ def test_questions_are_answered_during_a_sync(demo_home, tmp_path):
     assert keys == {"PARCEL-3"}
 
 
+def test_a_thread_that_changes_while_it_is_mined_is_answered_as_it_was_read(demo_home, store):
+    store.db.rows("DELETE FROM mined")
+    whyso = Whyso()
+    mine = whyso._extractor.mine
+
+    def mine_during_a_sync(thread):
+        store.db.rows("UPDATE threads SET digest = 'newer'")
+        return mine(thread)
+
+    whyso._extractor.mine = mine_during_a_sync
+    assert whyso.ask(REDIS, quick=True).solutions() and whyso.status().mined == 0
+
+
 def run_against(hub, *arguments, **variables):
     command = [sys.executable, "-m", "whyso", *map(str, arguments)]
     own = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
@@ -257,3 +270,5 @@ def test_a_store_of_format_1_opens_whole(demo, tmp_path):
         assert (kept.posts, kept.links, kept.ending) == (fresh.posts, fresh.links, fresh.ending)
     assert whyso.search("idempotency").total == demo.search("idempotency").total > 0
     assert whyso.ask(REDIS, quick=True).threads[0].key == "PARCEL-3"
+    mined = whyso.status().mined
+    assert whyso.show("PARCEL-5").solutions and whyso.status().mined == mined + 1

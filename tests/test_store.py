@@ -48,7 +48,7 @@ def test_removing_a_source_keeps_what_another_holds(importer, store, tmp_path):
 
 def test_a_rationale_is_kept_until_the_thread_or_the_miner_changes(importer, store, tmp_path):
     importer.add(saved(tmp_path / "a.json", jira_issue()))
-    store.keep_rationale(1, store.thread(1), "v1", Rationale())
+    store.keep_rationale(1, store.edition(1), "v1", Rationale())
     assert (store.rationale(1, "v1"), store.rationale(1, "v2")) == (Rationale(), None)
     importer.add(saved(tmp_path / "a.json", jira_issue(comments=["New."])))
     assert store.rationale(1, "v1") is None

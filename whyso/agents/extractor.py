@@ -32,9 +32,10 @@ class Extractor:
         """A thread with its rationale. The miner loads only when one is not yet kept."""
         with self._store.db.transaction(writes=False):
             thread, rationale = self._store.thread(id), self._store.rationale(id, self.version)
+            edition = self._store.edition(id)
         if rationale is None:
             rationale = self.mine(thread)
-            self._store.keep_rationale(id, thread, self.version, rationale)
+            self._store.keep_rationale(id, edition, self.version, rationale)
         return Mined(id, thread.with_rationale(rationale), rationale)
 
     def as_known(self, id: int) -> Thread:

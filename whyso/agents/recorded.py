@@ -69,13 +69,15 @@ class Recorder:
         argued = finding.named or argue_about_values(question, [r for _, r in readings])
         reasons = self._best_reasons(readings) if argued else []
         sure = bool(reasons)
-        read = [hit.thread for hit, _ in readings]
+        # As they were read, since a sync may have changed them in the store since.
+        read = {hit.thread: reading.mined.thread for hit, reading in readings}
         if hits and not readings:
             # The premise may be false, so show what the nearest thread really decided.
             self.extractor.mined(hits[0].thread)
-        successors = lineage.linked(self.store, read[0], "continued_in") if sure else []
-        ids = [*read[:1], *successors, *read, *(hit.thread for hit in hits)]
-        threads = tuple(map(self.extractor.as_known, list(dict.fromkeys(ids))[:MOST_THREADS]))
+        first = [hit.thread for hit in hits[:1]]
+        successors = lineage.linked(self.store, first[0], "continued_in") if sure else []
+        ids = list(dict.fromkeys([*first, *successors, *read, *(hit.thread for hit in hits)]))
+        threads = tuple(read.get(id) or self.extractor.as_known(id) for id in ids[:MOST_THREADS])
         answer = Answer(
             question=question,
             status="not_recorded",

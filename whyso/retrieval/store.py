@@ -153,11 +153,16 @@ class Store:
         )
         return Rationale.model_validate_json(kept) if kept else None
 
-    def keep_rationale(self, id: int, thread: Thread, miner: str, rationale: Rationale) -> None:
+    def edition(self, id: int) -> str:
+        """Changes whenever the thread does."""
+        return str(self.db.value("SELECT digest FROM threads WHERE id = ?", [id]))
+
+    def keep_rationale(self, id: int, edition: str, miner: str, rationale: Rationale) -> None:
+        """Unless the thread has changed since that edition was read."""
         self.db.rows(
             "INSERT OR REPLACE INTO mined SELECT id, digest, ?, ? FROM threads"
             " WHERE id = ? AND digest = ?",
-            [miner, rationale.model_dump_json(), id, _content_digest(thread)],
+            [miner, rationale.model_dump_json(), id, edition],
         )
 
     def mined_ids(self, miner: str) -> list[int]:
