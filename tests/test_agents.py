@@ -206,6 +206,7 @@ def test_a_checking_model_settles_what_was_unclear_and_can_reverse_nothing(demo)
         ("It is slow, and the lock is held during the write.", "The lock is held.", True),
         ("Isn't the lock held during the write?", "The lock is held during the write.", False),
         ("I don't think the lock is needed.", "The lock is not needed.", False),
+        ("Otherwise the write fails.", "The write fails.", False),
         ("If the disk is full, the write fails.", "The write fails.", False),
         ("The loop should check !finished first.", "The loop should check finished.", False),
         (

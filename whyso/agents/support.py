@@ -23,6 +23,7 @@ _KEPT = [
         r"\b(?:seem\w*|presum\w+|probably|likely|may(?:be)?|perhaps|might|guess|suspect|suppose"
         r"|apparently|not sure|unsure|\w*n[o'’]t (?:think|believe|imagine))\b|\?\W*$",
         r"\b(?:if|unless|when\w*|would|could|should)\b",
+        r"\botherwise\b",
         r"![A-Z_(]",  # a negation in code
         r"\s\([A-Z\d]\)",  # the name of one option among several
     )
