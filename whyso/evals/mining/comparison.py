@@ -69,7 +69,7 @@ def compare(
     ]
     if not paper:
         notes.append("For the paper recipe, give --paper FOLDER from `whyso train --recipe paper`.")
-    run: dict[str, Any] = {name: miner_version(folder) for name, folder in folders.items()}
+    run: dict[str, Any] = {"miner": miner_version(folders["whyso"])}
     run |= {"model": settings.model, "paper": paper and read_card(paper).model_dump()}
     return Report(
         split=split,
