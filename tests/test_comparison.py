@@ -78,10 +78,13 @@ def test_the_published_construction_joins_and_loses_what_nobody_argued_about():
     assert [list(a.quotes) for a in solution.arguments] == [quotes[2:4], quotes[4:5], quotes[5:6]]
 
 
-def test_the_paper_recipe_is_trained_chosen_as_the_miner_and_compared(cli, data, masked_model):
+def test_the_paper_recipe_is_trained_chosen_as_the_miner_and_compared(
+    cli, data, masked_model, monkeypatch
+):
+    monkeypatch.setattr("whyso.miner.paper.training._PROMPTS_A_STEP", 1)
     paper, models = data / "paper", ["--base", masked_model, "--pair-base", SMALL_MODEL]
     training = ["train", "--recipe", "paper", "--data", data, "--out", paper, *models]
-    assert cli(*training, "--epochs", 40, "--pairs", 3, "--pair-epochs", 40).code == 0
+    assert cli(*training, "--epochs", 40, "--pairs", 3, "--pair-epochs", 60).code == 0
     cli("add", data / "corpora" / "own.json")
     [solution] = cli("show", "T-1", "--miner", paper, "--json").objects()[0]["solutions"]
     assert [q["text"] for q in solution["quotes"] + solution["arguments"][0]["quotes"]] == TEXTS[1:]
