@@ -84,7 +84,7 @@ def test_the_paper_recipe_is_trained_chosen_as_the_miner_and_compared(
     monkeypatch.setattr("whyso.miner.paper.training._PROMPTS_A_STEP", 1)
     paper, models = data / "paper", ["--base", masked_model, "--pair-base", SMALL_MODEL]
     training = ["train", "--recipe", "paper", "--data", data, "--out", paper, *models]
-    assert cli(*training, "--epochs", 40, "--pairs", 3, "--pair-epochs", 60).code == 0
+    assert cli(*training, "--epochs", 200, "--pairs", 3, "--pair-epochs", 60).code == 0
     cli("add", data / "corpora" / "own.json")
     [solution] = cli("show", "T-1", "--miner", paper, "--json").objects()[0]["solutions"]
     assert [q["text"] for q in solution["quotes"] + solution["arguments"][0]["quotes"]] == TEXTS[1:]
