@@ -60,10 +60,10 @@ def origins_first(search: Search, question: str, subject: list[str]) -> list[Hit
         """A bug report does, unless the subject is new and first comes up in the talk of a fix."""
         if ended or not threads[id].bug:
             return False
-        reported = store.thread(id).posts[0]
         is_new = id in saying and (threads[id].created or "") <= first_said
-        is_given = wanted <= stems(f"{threads[id].title} {reported.text}")
-        return is_given or not is_new or threads[id].ending != "done"
+        if not is_new or threads[id].ending != "done":
+            return True
+        return wanted <= stems(f"{threads[id].title} {store.thread(id).posts[0].text}")
 
     ranked = [
         replace(hit, score=hit.score / 2 + prior(hit.thread))

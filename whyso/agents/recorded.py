@@ -69,7 +69,7 @@ class Recorder:
         argued = finding.named or argue_about_values(question, [r for _, r in readings])
         reasons = self._best_reasons(readings) if argued else []
         sure = bool(reasons)
-        # As they were read, since a sync may have changed them in the store since.
+        # As they were read, because a sync may have changed the stored ones meanwhile.
         read = {hit.thread: reading.mined.thread for hit, reading in readings}
         if hits and not readings:
             # The premise may be false, so show what the nearest thread really decided.
