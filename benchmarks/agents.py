@@ -10,11 +10,11 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from whyso.agents.models.engines import Request, TorchEngine
-from whyso.agents.models.local import load_local
 from whyso.api import Whyso
+from whyso.models.chat.engines import Request, TorchEngine
+from whyso.models.chat.local import load_local
+from whyso.models.downloads import model_folder
 from whyso.progress import Reporter
-from whyso.runtime import model_folder
 from whyso.settings import load_settings
 
 TOKENS = 300

@@ -19,11 +19,11 @@ from whyso.api import Whyso
 from whyso.evals.baselines import PlainSearch
 from whyso.evals.corpora import corpus_settings
 from whyso.evals.labelled import DataFolder
+from whyso.models.downloads import loading, model_folder
+from whyso.models.encoders import TOKENS, Embedder
 from whyso.progress import Reporter
-from whyso.retrieval.encoders import TOKENS, Embedder
 from whyso.retrieval.keywords import read_passages
 from whyso.retrieval.store import Store
-from whyso.runtime import loading, model_folder
 from whyso.settings import EMBEDDER, Settings, load_settings
 
 

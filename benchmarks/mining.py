@@ -13,10 +13,10 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from whyso.miner.miner import Miner
+from whyso.models.downloads import loading, model_folder
 from whyso.progress import Reporter
 from whyso.records import Thread
 from whyso.retrieval.sources.files import read_path
-from whyso.runtime import loading, model_folder
 
 THREADS = 40
 WINDOW = 192

@@ -19,10 +19,10 @@ import numpy as np
 from whyso.api import Whyso
 from whyso.evals.corpora import corpus_settings
 from whyso.evals.labelled import DataFolder
+from whyso.models.encoders import Embedder
 from whyso.progress import Reporter
 from whyso.records import Thread
-from whyso.retrieval.encoders import Embedder
-from whyso.retrieval.signs import vectors_in
+from whyso.retrieval.approximate_index import vectors_in
 from whyso.retrieval.sources.files import read_path
 from whyso.retrieval.store import Store
 from whyso.retrieval.vectors import VectorIndex

@@ -9,8 +9,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from whyso.agents.blame import blame
-from whyso.agents.decisions import decided_threads, suggested_questions
 from whyso.agents.extractor import Extractor
 from whyso.errors import ModelError, SourceError, StoreError, WhysoError
 from whyso.progress import Reporter
@@ -35,6 +33,8 @@ from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.store import Store
 from whyso.settings import EMBEDDER, Settings, load_settings
 from whyso.text.words import well_formed, words
+from whyso.views.blame import blame
+from whyso.views.decisions import decided_threads, suggested_questions
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -175,7 +175,7 @@ class Whyso:
 
     def review(self, key: str) -> Review:
         """A pull request's design points, and the earlier threads on its matter."""
-        from whyso.agents.review import review_of
+        from whyso.views.review import review_of
 
         return review_of(self._search, self._extractor, self._thread_named(key))
 
@@ -195,7 +195,7 @@ class Whyso:
         return exact_matches(self._store, well_formed(text), limit)
 
     def history(self, topic: str) -> History:
-        from whyso.agents.history import history_of
+        from whyso.views.history import history_of
 
         self._require_threads()
         return history_of(self._search, self._extractor, well_formed(topic))

@@ -1,1 +1,1 @@
-"""The LangGraph graph, its six agents, their prompts and the chat models."""
+"""The LangGraph graph, its six agents, and their prompts."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from whyso.agents import prompts
 from whyso.agents.brief import Brief
 from whyso.agents.grounding import Grounder
-from whyso.agents.models.chat import Chat
 from whyso.errors import ModelError
+from whyso.models.chat.chat import Chat
 from whyso.records import Analysis, Aspect, Claim, Evidence, Notice, Quote
 
 _MOST_FINDINGS = 2

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from whyso.agents import prompts
 from whyso.agents.brief import Brief
-from whyso.agents.models.chat import Chat
+from whyso.models.chat.chat import Chat
 from whyso.records import Argument, Outcome, Quote, Solution, Stance, Thread
 
 _MOST_SENTENCES = 9

@@ -25,10 +25,10 @@ from whyso.agents.brief import Brief, brief_of
 from whyso.agents.checking import check_solutions
 from whyso.agents.collector import collect_evidence, nearest_aspects, share_out
 from whyso.agents.follow_up import Turn, answer_follow_up, follows
-from whyso.agents.models.chat import Chat
 from whyso.agents.recorded import Finding
 from whyso.agents.team import Team
 from whyso.errors import ModelError
+from whyso.models.chat.chat import Chat
 from whyso.records import Analysis, Answer, Notice, Step
 
 # Aspects, and passages an aspect: what a CPU has time for, and the published numbers.

@@ -8,9 +8,10 @@ import numpy as np
 
 from whyso.agents import prompts
 from whyso.agents.brief import Brief
-from whyso.agents.support import ENTAILED, Entailment, keeps_the_sense
+from whyso.agents.support import ENTAILED, keeps_the_sense
+from whyso.models.encoders import Embedder
+from whyso.models.entailment import Entailment
 from whyso.records import Basis, Claim, Evidence, Quote
-from whyso.retrieval.encoders import Embedder
 from whyso.text.words import stems, without_urls, words
 
 _CONTRADICTED = 0.95

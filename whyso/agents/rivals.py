@@ -4,8 +4,8 @@ import re
 from math import log
 
 from whyso.errors import WhysoError
+from whyso.models.encoders import Embedder
 from whyso.records import DESCRIPTION, Decision, Solution, Thread
-from whyso.retrieval.encoders import Embedder
 from whyso.text.words import without_urls
 
 _SAME_MATTER = 0.4

@@ -7,9 +7,9 @@ from langchain_core.language_models import BaseChatModel
 
 from whyso.agents.extractor import Extractor
 from whyso.agents.grounding import Grounder
-from whyso.agents.models.providers import load_chat_model
 from whyso.agents.recorded import Recorder
-from whyso.agents.support import Entailment
+from whyso.models.chat.providers import load_chat_model
+from whyso.models.entailment import Entailment
 from whyso.progress import Reporter
 from whyso.retrieval.search import Search
 from whyso.retrieval.web import Web

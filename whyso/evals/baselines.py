@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from whyso.models.encoders import Embedder, Reranker
 from whyso.progress import Reporter
 from whyso.records import Quote
 from whyso.retrieval import keywords
-from whyso.retrieval.encoders import Embedder, Reranker
 from whyso.retrieval.passages import Passage
 from whyso.retrieval.store import Store
 from whyso.retrieval.vectors import VectorIndex
@@ -29,7 +29,7 @@ class PlainSearch:
     def __init__(self, settings: Settings, reporter: Reporter) -> None:
         self._store = Store(settings.home)
         self._embedder = Embedder(settings.cache, reporter)
-        self._reranker = Reranker(settings.cache, reporter, adapter=None)
+        self._reranker = Reranker(settings.cache, reporter)
         self._index = VectorIndex(self._store, self._embedder)
 
     def keyword(self, question: str) -> Found:

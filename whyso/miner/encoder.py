@@ -10,10 +10,10 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
-from whyso.miner.attention import speed_up_attention
 from whyso.miner.discussion import Discussion
+from whyso.models.deberta_attention import speed_up_attention
+from whyso.models.devices import mixed_precision
 from whyso.records import Span
-from whyso.runtime import mixed_precision
 from whyso.text.words import without_urls
 
 WINDOW = 176

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
 from whyso.miner.discussion import Discussion
-from whyso.runtime import mixed_precision
+from whyso.models.devices import mixed_precision
 from whyso.text.words import without_urls
 
 _TOKENS = 64

@@ -12,16 +12,17 @@ from whyso.miner.construction import construct
 from whyso.miner.discussion import Discussion
 from whyso.miner.encoder import Encoder
 from whyso.miner.features import sentence_features
-from whyso.miner.fitting import load_trained
 from whyso.miner.heads import OUTCOMES, Heads, Relation, Role
-from whyso.miner.int8 import use_int8
 from whyso.miner.meanings import Meanings
 from whyso.miner.pairs import candidate_pairs, pair_features
 from whyso.miner.readings import Extraction, Pairing
 from whyso.miner.steps import Steps
+from whyso.models.devices import best_device, is_faster_in_int8
+from whyso.models.downloads import loading, model_folder
+from whyso.models.fitting import load_trained
+from whyso.models.int8 import use_int8
 from whyso.progress import Reporter
 from whyso.records import Rationale, Thread
-from whyso.runtime import best_device, is_faster_in_int8, loading, model_folder
 
 # Lower than any threshold of construction, which can then be tuned without pairing again.
 _WORTH_PAIRING = 0.25

@@ -12,13 +12,13 @@ from torch import Tensor, nn
 from whyso.errors import ModelError
 from whyso.miner.card import WEIGHTS, Card, PaperRecipe, Recipe
 from whyso.miner.discussion import Discussion
-from whyso.miner.fitting import fit, save_tensors, shuffled_batches, trained_weights
 from whyso.miner.heads import Heads
 from whyso.miner.labels import LabelledThread
 from whyso.miner.miner import Network
 from whyso.miner.targets import make_targets, thread_loss
+from whyso.models.devices import best_device
+from whyso.models.fitting import fit, save_tensors, shuffled_batches, trained_weights
 from whyso.progress import Reporter
-from whyso.runtime import best_device
 
 _SENTENCES_A_STEP = 24
 _SENTENCES_A_HEAD_STEP = 120

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from math import log
 
 from whyso.records import Match, Matches, Post, Span
-from whyso.retrieval.database import Database
 from whyso.retrieval.passages import Passage
 from whyso.retrieval.store import Store
+from whyso.retrieval.store.database import Database
 from whyso.text.words import content_words, words
 
 _MOST_TERMS = 40

@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 SHIPPED_RANKING = Path(__file__).parent / "weights" / "ranking.json"
+RERANKER_ADAPTER = SHIPPED_RANKING.with_name("reranker.safetensors")
 
 Features = Mapping[str, float]
 

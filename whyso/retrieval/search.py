@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from math import log
 from pathlib import Path
 
+from whyso.models.encoders import Embedder, Reranker
 from whyso.progress import Reporter
 from whyso.retrieval import keywords
-from whyso.retrieval.encoders import Embedder, Reranker
 from whyso.retrieval.passages import Passage
-from whyso.retrieval.ranking import Ranking, shipped_ranking, weigh
+from whyso.retrieval.ranking import RERANKER_ADAPTER, Ranking, shipped_ranking, weigh
 from whyso.retrieval.store import Store
 from whyso.retrieval.vectors import VectorIndex
 from whyso.text.words import identifiers
@@ -138,7 +138,8 @@ class Search:
 
 
 def open_search(store: Store, cache: Path, reporter: Reporter) -> Search:
-    return Search(store, Embedder(cache, reporter), Reranker(cache, reporter), shipped_ranking())
+    reranker = Reranker(cache, reporter, RERANKER_ADAPTER)
+    return Search(store, Embedder(cache, reporter), reranker, shipped_ranking())
 
 
 def _proper_names(question: str) -> list[str]:

@@ -5,10 +5,10 @@ from collections.abc import Collection
 
 import numpy as np
 
+from whyso.models.encoders import Embedder, Vectors
 from whyso.progress import Reporter
-from whyso.retrieval.encoders import Embedder, Vectors
+from whyso.retrieval.approximate_index import ApproximateIndex, vectors_in
 from whyso.retrieval.keywords import read_passages
-from whyso.retrieval.signs import SignIndex, vectors_in
 from whyso.retrieval.store import Store
 
 _PASSAGES_A_COMMIT = 256
@@ -19,7 +19,7 @@ _LAST_EMBEDDED = 1000  # passages
 class VectorIndex:
     def __init__(self, store: Store, embedder: Embedder) -> None:
         self._store, self._db, self._embedder = store, store.db, embedder
-        self._signs = SignIndex(store.db, embedder.name)
+        self._approximate = ApproximateIndex(store.db, embedder.name)
 
     def embed_missing(self, reporter: Reporter) -> None:
         """Commits as it goes: an interrupted run loses little, and others can search meanwhile."""
@@ -42,14 +42,14 @@ class VectorIndex:
         # Those of another embedder cannot be compared with these.
         others = "SELECT rowid FROM vectors WHERE embedder != ?"
         self._db.rows(f"DELETE FROM vectors WHERE rowid IN ({others})", [self._embedder.name])
-        self._signs.catch_up()
+        self._approximate.catch_up()
 
     def nearest(self, query: Vectors, limit: int) -> dict[int, float]:
         """Passage ids with their cosines, best first."""
         cosines = self._cosines(
             query,
             "vectors ON vectors.rowid = value CROSS JOIN passages USING (digest)",
-            self._signs.near(query, _COMPARED_EXACTLY),
+            self._approximate.near(query, _COMPARED_EXACTLY),
         )
         return dict(sorted(cosines.items(), key=lambda found: (-found[1], found[0]))[:limit])
 

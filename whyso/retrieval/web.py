@@ -12,12 +12,12 @@ from urllib.parse import urlsplit
 import faiss
 
 from whyso.errors import SourceError
+from whyso.models.downloads import first_line
+from whyso.models.encoders import Embedder
 from whyso.progress import Reporter
 from whyso.records import Notice, WebPassage
-from whyso.retrieval.encoders import Embedder
 from whyso.retrieval.fetching import AddressRule, fetch_page, is_public
 from whyso.retrieval.passages import sentence_groups
-from whyso.runtime import first_line
 from whyso.text.convert import convert
 from whyso.text.words import stems
 

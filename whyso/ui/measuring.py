@@ -55,7 +55,7 @@ def train(
     from whyso.settings import load_settings
 
     if ranking:
-        from whyso.evals.ranking_training import train_ranking
+        from whyso.training.ranking import train_ranking
 
         train_ranking(DataFolder(data), out, load_settings(), seed, reporter)
         reporter.say(f"Wrote {out}. Its two files replace those in whyso/retrieval/weights.")

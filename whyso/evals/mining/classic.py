@@ -10,9 +10,9 @@ from whyso.errors import needing_extra
 from whyso.evals.labelled import Case
 from whyso.miner.discussion import Discussion
 from whyso.miner.features import PUBLISHED_GROUPS, sentence_features
+from whyso.models.encoders import Embedder
 from whyso.progress import Reporter
 from whyso.records import Quote, Thread
-from whyso.retrieval.encoders import Embedder
 from whyso.text.words import without_urls
 
 with needing_extra("baselines"):

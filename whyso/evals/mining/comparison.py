@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from whyso.agents.brief import clipped
-from whyso.agents.models.chat import Chat
-from whyso.agents.models.providers import load_chat_model
 from whyso.agents.prompts import VERDICTS, Prompt
 from whyso.errors import ModelError
 from whyso.evals.figures import Figure, Report, figures
@@ -18,9 +16,11 @@ from whyso.evals.mining.classic import Finder, ablated_finders, tf_idf_finders
 from whyso.evals.mining.scores import MINER_FIGURES, score_design, score_thread
 from whyso.miner.card import SHIPPED, miner_version, read_card
 from whyso.miner.steps import Steps, open_miner
+from whyso.models.chat.chat import Chat
+from whyso.models.chat.providers import load_chat_model
+from whyso.models.encoders import Embedder
 from whyso.progress import Reporter
 from whyso.records import Quote, Thread
-from whyso.retrieval.encoders import Embedder
 from whyso.settings import Settings
 
 Found = TypeVar("Found")

@@ -52,8 +52,8 @@ def evaluate(
     cases = data.cases(split)[:limit]
     miner, chat = open_miner(settings.miner or SHIPPED, reporter), None
     if settings.check:
-        from whyso.agents.models.chat import Chat
-        from whyso.agents.models.providers import load_chat_model
+        from whyso.models.chat.chat import Chat
+        from whyso.models.chat.providers import load_chat_model
 
         chat = Chat(load_chat_model(settings, reporter), threading.Event())
     counts: dict[str, list[Counts]] = defaultdict(list)

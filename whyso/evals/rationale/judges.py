@@ -10,15 +10,15 @@ import numpy as np
 from scipy.special import expit
 
 from whyso.agents.brief import clipped
-from whyso.agents.models.chat import Chat
 from whyso.agents.prompts import Prompt
-from whyso.agents.support import Entailment
 from whyso.evals.rationale.points import reference_points
 from whyso.evals.rationale.problems import Problem
 from whyso.evals.rationale.scores import IHUM, Label, Tally, tally_of
 from whyso.evals.results import Results, code_digest
+from whyso.models.chat.chat import Chat
+from whyso.models.encoders import Embedder
+from whyso.models.entailment import Entailment
 from whyso.progress import Reporter
-from whyso.retrieval.encoders import Embedder
 from whyso.settings import Settings
 from whyso.text.words import stems
 
@@ -77,7 +77,7 @@ class ChatJudge:
     """Asks one closed question at a time."""
 
     def __init__(self, settings: Settings, reporter: Reporter) -> None:
-        from whyso.agents.models.providers import load_chat_model
+        from whyso.models.chat.providers import load_chat_model
 
         self.name = settings.model
         self._chat = Chat(load_chat_model(settings, reporter), threading.Event())

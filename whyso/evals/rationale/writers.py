@@ -8,14 +8,14 @@ from typing import Protocol
 from langchain_core.language_models import BaseChatModel
 
 from whyso.agents import prompts
-from whyso.agents.models.chat import Chat
-from whyso.agents.models.providers import load_chat_model
 from whyso.api import Whyso
 from whyso.errors import ModelError
 from whyso.evals.baselines import PlainSearch
 from whyso.evals.corpora import corpus_settings
 from whyso.evals.labelled import DataFolder, Split
 from whyso.evals.rationale.problems import Half, Problem, read_problems
+from whyso.models.chat.chat import Chat
+from whyso.models.chat.providers import load_chat_model
 from whyso.progress import Reporter
 from whyso.records import Answer, Explanation, Strategy
 from whyso.settings import Settings

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from whyso.miner.discussion import Discussion
-from whyso.runtime import best_device, has_bfloat16, mixed_precision
+from whyso.models.devices import best_device, has_bfloat16, mixed_precision
 from whyso.text.words import without_urls
 
 MOST_TOKENS = 512

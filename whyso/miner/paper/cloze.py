@@ -10,7 +10,7 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from whyso.miner.discussion import Discussion
 from whyso.miner.features import PUBLISHED_FEATURES, sentence_features
-from whyso.runtime import mixed_precision
+from whyso.models.devices import mixed_precision
 from whyso.text.words import without_urls
 
 POSITIVE = ("surely", "directly", "closely", "certainly", "strongly", "highly", "absolutely")

@@ -10,15 +10,16 @@ from torch import nn
 
 from whyso.miner.card import WEIGHTS, PaperRecipe, Thresholds, read_card
 from whyso.miner.discussion import Discussion
-from whyso.miner.fitting import load_trained
 from whyso.miner.paper.causal import Label, PairClassifier, PairPrompt
 from whyso.miner.paper.cloze import Cloze, ClozeClassifier
 from whyso.miner.paper.construction import DesignSentences, LabelledPairs, construct
 from whyso.miner.readings import Floats
 from whyso.miner.steps import Steps
+from whyso.models.devices import best_device
+from whyso.models.downloads import loading, model_folder
+from whyso.models.fitting import load_trained
 from whyso.progress import Reporter
 from whyso.records import Rationale, Thread
-from whyso.runtime import best_device, loading, model_folder
 
 _PROMPTS_AT_ONCE = 8
 

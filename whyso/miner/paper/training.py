@@ -11,14 +11,14 @@ from torch import Tensor, nn
 
 from whyso.miner.card import Card, PaperRecipe, Thresholds
 from whyso.miner.discussion import Discussion
-from whyso.miner.fitting import fit, shuffled_batches
 from whyso.miner.labels import LabelledThread
 from whyso.miner.paper.causal import Label, PairPrompt
 from whyso.miner.paper.cloze import Cloze
 from whyso.miner.paper.miner import PaperNetwork, of_like_length
 from whyso.miner.training import checkpoint_folder, save_miner, worth_training_on
+from whyso.models.devices import best_device
+from whyso.models.fitting import fit, shuffled_batches
 from whyso.progress import Reporter
-from whyso.runtime import best_device
 
 _PROMPTS_A_STEP = 16
 # Nine pairs in ten are unrelated, so a small sample drawn evenly would teach little else.

@@ -7,9 +7,9 @@ from typing import Any
 import httpx
 
 from whyso.errors import SourceError
+from whyso.models.downloads import first_line
 from whyso.progress import Reporter
 from whyso.records import Notice, Thread
-from whyso.runtime import first_line
 
 _SECONDS = 60
 _RETRIES = 3

@@ -13,14 +13,14 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from whyso.retrieval.database import Database
-from whyso.retrieval.encoders import Vectors
+from whyso.models.encoders import Vectors
+from whyso.retrieval.store.database import Database
 
 _ROWS_AT_ONCE = 20_000
 _WORTH_SAVING = 20_000  # vectors that the file lacks
 
 
-class SignIndex:
+class ApproximateIndex:
     def __init__(self, db: Database, embedder: str) -> None:
         self._db, self._embedder, self._file = db, embedder, db.path.with_name("index.npz")
         self._lock = threading.Lock()

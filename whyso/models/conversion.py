@@ -8,7 +8,7 @@ from peft import LoraConfig, PeftModel, get_peft_model, set_peft_model_state_dic
 from safetensors.torch import load_file
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification
 
-from whyso.runtime import save_int8
+from whyso.models.downloads import save_int8
 
 
 def tunable_reranker(base: Path) -> PeftModel:

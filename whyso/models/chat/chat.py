@@ -10,11 +10,11 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 
-from whyso.agents.models.local import LocalChatModel
-from whyso.agents.models.providers import without_secrets
 from whyso.agents.prompts import BEGIN_WITH, Prompt
 from whyso.errors import ModelError
-from whyso.runtime import first_line
+from whyso.models.chat.local import LocalChatModel
+from whyso.models.chat.providers import without_secrets
+from whyso.models.downloads import first_line
 from whyso.text.convert import convert
 
 _THOUGHTS = re.compile(r"<think>.*?(?:</think>|\Z)|\A.*?</think>", re.DOTALL)

@@ -11,11 +11,12 @@ from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_me
 from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic import PrivateAttr
 
-from whyso.agents.models.batching import Batcher
-from whyso.agents.models.engines import Engine, Int8Engine, Request, TorchEngine
 from whyso.errors import ModelError
+from whyso.models.chat.batching import Batcher
+from whyso.models.chat.engines import Engine, Int8Engine, Request, TorchEngine
+from whyso.models.devices import best_device
+from whyso.models.downloads import loading, model_folder, prepared_folder, save_int8
 from whyso.progress import Reporter
-from whyso.runtime import best_device, loading, model_folder, prepared_folder, save_int8
 from whyso.text.sentences import split_sentences
 
 _LARGEST_BATCH = 8
@@ -122,7 +123,7 @@ def load_local(name: str, cache: Path, reporter: Reporter) -> LocalChatModel:
             return LocalChatModel(tokenizer=tokenizer, engine=engine, on_cpu=on_cpu)
 
         def prepare(folder: Path) -> None:
-            from whyso.agents.models.outliers import without_outliers
+            from whyso.models.chat.outliers import without_outliers
 
             reporter.say(f"Preparing {name} for this CPU, once. This takes a minute or two.")
             save_int8(without_outliers(base), base, folder)

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from whyso.models.devices import usable_cores
+from whyso.models.downloads import loading, model_folder, prepared_folder
 from whyso.progress import Reporter
-from whyso.runtime import loading, model_folder, prepared_folder, usable_cores
 from whyso.settings import EMBEDDER, RERANKER
 
-RERANKER_ADAPTER = Path(__file__).parent / "weights" / "reranker.safetensors"
 TOKENS = 192
 
 Vectors = NDArray[np.float32]
@@ -51,7 +51,7 @@ class _Bert:
         return tokenizer, model
 
     def _prepare(self, folder: Path) -> None:
-        from whyso.retrieval.conversion import convert_bert
+        from whyso.models.conversion import convert_bert
 
         base = model_folder(self._name, self._reporter)
         with loading(self._name):
@@ -94,9 +94,7 @@ class Embedder(_Bert):
 class Reranker(_Bert):
     """With the shipped adapter it asks whether a text gives the reason; without, if it is akin."""
 
-    def __init__(
-        self, cache: Path, reporter: Reporter, adapter: Path | None = RERANKER_ADAPTER
-    ) -> None:
+    def __init__(self, cache: Path, reporter: Reporter, adapter: Path | None = None) -> None:
         super().__init__(RERANKER, adapter, cache, reporter)
 
     def score(self, question: str, texts: Sequence[str]) -> Vectors:

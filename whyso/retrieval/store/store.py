@@ -12,9 +12,9 @@ from pydantic import BaseModel
 
 from whyso.errors import StoreError
 from whyso.records import Coverage, Post, Rationale, Source, Thread
-from whyso.retrieval.database import Database
 from whyso.retrieval.passages import passages_of
 from whyso.retrieval.sources.links import thread_named_by
+from whyso.retrieval.store.database import Database
 from whyso.text.words import identifier_parts
 
 Effect = Literal["added", "updated", "unchanged"]

@@ -13,14 +13,14 @@ import httpx
 import pytest
 from helpers import POLLING, SMALL_MODEL, Listener, serving
 
-from whyso.agents.models.chat import Chat
-from whyso.agents.models.engines import Request, TorchEngine
-from whyso.agents.models.local import LocalChatModel, load_local
-from whyso.agents.models.providers import load_chat_model
 from whyso.agents.prompts import Prompt
 from whyso.errors import ModelError
+from whyso.models.chat.chat import Chat
+from whyso.models.chat.engines import Request, TorchEngine
+from whyso.models.chat.local import LocalChatModel, load_local
+from whyso.models.chat.providers import load_chat_model
+from whyso.models.downloads import model_folder
 from whyso.progress import Reporter
-from whyso.runtime import model_folder
 from whyso.settings import Settings
 
 CAPITALS = {"France": "Paris", "the Republic of Italy": "Rome", "Japan": "Tokyo"}
@@ -50,7 +50,7 @@ def test_calls_made_together_run_as_one_batch_and_keep_their_replies(which, requ
     monkeypatch.setattr(
         model.engine, "write", lambda batch: sizes.append(len(batch)) or write(batch)
     )
-    monkeypatch.setattr("whyso.agents.models.batching._SECONDS_TO_GATHER", 1)
+    monkeypatch.setattr("whyso.models.chat.batching._SECONDS_TO_GATHER", 1)
     chat = Chat(model, threading.Event())
     with ThreadPoolExecutor(3) as pool:
         replies = pool.map(chat.write, map(capital_of, CAPITALS))

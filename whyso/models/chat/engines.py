@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from whyso.runtime import best_device, has_bfloat16, usable_cores
+from whyso.models.devices import best_device, has_bfloat16, usable_cores
 
 # CTranslate2 keeps the state of every prefix that it has seen, some 60 MB each, until unloaded.
 _PREFIXES_KEPT = 8

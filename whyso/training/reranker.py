@@ -9,11 +9,12 @@ import torch
 from peft import get_peft_model_state_dict
 from transformers import AutoTokenizer
 
-from whyso.miner.fitting import fit, save_tensors, shuffled_batches
+from whyso.models.conversion import tunable_reranker
+from whyso.models.devices import best_device, mixed_precision
+from whyso.models.downloads import loading, model_folder
+from whyso.models.encoders import TOKENS
+from whyso.models.fitting import fit, save_tensors, shuffled_batches
 from whyso.progress import Reporter
-from whyso.retrieval.conversion import tunable_reranker
-from whyso.retrieval.encoders import TOKENS
-from whyso.runtime import best_device, loading, mixed_precision, model_folder
 from whyso.settings import RERANKER
 
 _CONTESTS_A_STEP = 6

@@ -19,9 +19,9 @@ from helpers import DEMO, POLLING, jira_issue, saved, serving
 
 from whyso import Settings, Whyso
 from whyso.miner.card import SHIPPED
-from whyso.retrieval import importing, signs, vectors
-from whyso.retrieval.database import Database
-from whyso.retrieval.encoders import Embedder
+from whyso.models.encoders import Embedder
+from whyso.retrieval import approximate_index, importing, vectors
+from whyso.retrieval.store.database import Database
 
 FORMAT_1 = Path(__file__).with_name("format-1.sqlite.gz")
 REDIS = "Why isn't the queue kept in Redis?"
@@ -126,7 +126,7 @@ def test_a_full_disk_is_one_line_and_loses_nothing(cli, demo_home, tmp_path, mon
 
 @pytest.mark.parametrize("damage", ["deleted", "cut", "flipped", "foreign", "unwritable"])
 def test_a_damaged_index_changes_no_answer(damage, demo, demo_home, tmp_path, monkeypatch):
-    monkeypatch.setattr(signs, "_WORTH_SAVING", 1)
+    monkeypatch.setattr(approximate_index, "_WORTH_SAVING", 1)
     monkeypatch.setattr(vectors, "_COMPARED_EXACTLY", 5)
     question = demo._search.embedder.embed([REDIS])[0]
 
@@ -150,7 +150,7 @@ def test_a_damaged_index_changes_no_answer(damage, demo, demo_home, tmp_path, mo
 
 
 def test_adding_one_thread_does_not_rewrite_the_index(tmp_path, monkeypatch):
-    monkeypatch.setattr(signs, "_WORTH_SAVING", 20)
+    monkeypatch.setattr(approximate_index, "_WORTH_SAVING", 20)
     Whyso().add(DEMO)
     before = (tmp_path / "home" / "index.npz").read_bytes()
     whyso = Whyso()

@@ -9,8 +9,8 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 
 from whyso.errors import ModelError, needing_extra
+from whyso.models.downloads import first_line
 from whyso.progress import Reporter
-from whyso.runtime import first_line
 from whyso.settings import Settings
 
 # Room for a reasoning model to think before its one sentence.
@@ -26,7 +26,7 @@ def load_chat_model(settings: Settings, reporter: Reporter) -> BaseChatModel:
         return _remote(named[1], named[2], settings)
     if settings.base_url:
         return _remote("openai", settings.model, settings)
-    from whyso.agents.models.local import load_local
+    from whyso.models.chat.local import load_local
 
     return load_local(settings.model, settings.cache, reporter)
 

@@ -3,8 +3,8 @@ from helpers import POLLING, POLLING_REPLIES, FakeModel, Listener, serving
 
 from whyso.api import Whyso
 from whyso.errors import SourceError
+from whyso.models.encoders import Embedder
 from whyso.retrieval import fetching
-from whyso.retrieval.encoders import Embedder
 from whyso.retrieval.fetching import fetch_page, is_public
 from whyso.retrieval.web import Web
 

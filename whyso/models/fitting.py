@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from whyso.runtime import loading
+from whyso.models.downloads import loading
 
 _SECONDS_BETWEEN_SAVES = 120
 _WARM_UP = 0.06

@@ -16,15 +16,15 @@ from mcp import Client, StdioServerParameters
 
 from whyso import Whyso
 from whyso.agents.rivals import decision_in
+from whyso.models.encoders import Embedder
 from whyso.progress import Reporter
 from whyso.records import Argument, Solution
-from whyso.retrieval.encoders import Embedder
 from whyso.retrieval.sources.intake import Intake
 from whyso.retrieval.sources.plain import read_plain
 from whyso.ui.markdown.adr import decision_record
 from whyso.ui.markdown.inline import link, literal
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 ACTIVE = ["@dev", "#12", "<img src=x>", "![a](http://x.example)", "*a*", "`", "``b`", "\\", "&lt;"]
 
 

@@ -17,8 +17,8 @@ from whyso.miner.paper.causal import Label
 from whyso.miner.paper.cloze import MOST_TOKENS, ClozeClassifier
 from whyso.miner.paper.construction import DesignSentences, LabelledPairs, construct
 from whyso.miner.paper.training import labelled_pairs
+from whyso.models.downloads import model_folder
 from whyso.progress import Reporter
-from whyso.runtime import model_folder
 from whyso.settings import EMBEDDER
 
 TEXTS = ["The cache grows without bound.", "Let us cap it.", "A cap would evict hot entries."]

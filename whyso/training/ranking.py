@@ -17,17 +17,23 @@ from whyso.agents.recorded import Recorder, confidence_features
 from whyso.evals.answers import threshold_for
 from whyso.evals.corpora import corpus_settings
 from whyso.evals.labelled import Case, DataFolder, Question
-from whyso.evals.linear import Choice, fit_choices, fit_yes_or_no
-from whyso.evals.reranker_training import Contest, train_reranker
+from whyso.models.encoders import Reranker
 from whyso.progress import Reporter
-from whyso.retrieval.encoders import RERANKER_ADAPTER, Reranker
 from whyso.retrieval.keywords import read_passages
 from whyso.retrieval.passages import passages_of
-from whyso.retrieval.ranking import SHIPPED_RANKING, Features, shipped_ranking, weigh
+from whyso.retrieval.ranking import (
+    RERANKER_ADAPTER,
+    SHIPPED_RANKING,
+    Features,
+    shipped_ranking,
+    weigh,
+)
 from whyso.retrieval.search import Hit, open_search
 from whyso.retrieval.store import Store
 from whyso.settings import Settings
 from whyso.text.words import stems, without_urls
+from whyso.training.linear import Choice, fit_choices, fit_yes_or_no
+from whyso.training.reranker import Contest, train_reranker
 
 Item = TypeVar("Item")
 

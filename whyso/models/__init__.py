@@ -1,0 +1,1 @@
+"""Loads and runs any model: devices, downloads, encoders, entailment and chat models."""

@@ -1,0 +1,1 @@
+"""Labelled data in, weights out: the miner, and the weights of search."""

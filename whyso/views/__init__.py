@@ -1,0 +1,1 @@
+"""The commands that tell a decision: show, adr, blame, history and review."""
