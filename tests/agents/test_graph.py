@@ -8,11 +8,10 @@ from langchain_core.messages import AIMessage
 
 from whyso.agents.brief import Brief
 from whyso.agents.checking import check_solutions
-from whyso.agents.prompts import Prompt
 from whyso.agents.support import keeps_the_sense
 from whyso.api import Whyso
 from whyso.errors import ModelError
-from whyso.models.chat.chat import Chat
+from whyso.models.chat.chat import Chat, Prompt
 from whyso.records import Answer, Argument, Solution, Step
 
 

@@ -13,9 +13,8 @@ import httpx
 import pytest
 from helpers import POLLING, SMALL_MODEL, Listener, serving
 
-from whyso.agents.prompts import Prompt
 from whyso.errors import ModelError
-from whyso.models.chat.chat import Chat
+from whyso.models.chat.chat import Chat, Prompt
 from whyso.models.chat.engines import Request, TorchEngine
 from whyso.models.chat.local import LocalChatModel, load_local
 from whyso.models.chat.providers import load_chat_model

@@ -1,9 +1,9 @@
 """Everything that is said to a chat model. Each task is small and closed, or a small one drifts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from whyso.agents.brief import Brief, clipped
+from whyso.models.chat.chat import Prompt
 
 # The Aspect Identifier chooses among these. Their names begin with different tokens.
 ASPECTS = {
@@ -20,7 +20,6 @@ ASPECTS = {
     "testing": "test coverage, flaky tests and ease of debugging",
 }
 VERDICTS = ("Yes", "No")
-BEGIN_WITH = '\nReply with nothing else, and begin with the words "{opening}".'
 RESTATED = "The point is that"
 STRAYS = "describe a different option from the proposal"
 ARGUES_FOR = "argue for the proposal"
@@ -58,16 +57,6 @@ _PADDING = (
     ", leading",
     ", as well",
 )
-
-
-@dataclass(frozen=True)
-class Prompt:
-    system: str
-    task: str
-    opening: str = ""  # the reply's first words
-    sentences: int | None = 1
-    max_tokens: int = 56
-    stop: tuple[str, ...] = ()  # where a local model is cut short
 
 
 def identify_aspects(brief: Brief, count: int, among: Sequence[str]) -> Prompt:
@@ -159,28 +148,3 @@ def _noun(brief: Brief) -> str:
 def _listed(heading: str, notes: Sequence[str]) -> str:
     lines = "".join(f'- "{clipped(note, _NOTE_CHARACTERS)}"\n' for note in notes)
     return f"{heading}:\n{lines}" if notes else ""
-
-
-# Text like the agents' own, on which a model's activations are measured before it is quantised.
-_SAMPLE = Brief(
-    problem="Uploads over 2 GB fail. The gateway buffers each request in memory (max_body_size).",
-    decision="Stream the body to a temporary file in 64 KiB chunks, and fsync() before the ack.",
-    subject="",
-)
-_ASKED = analyse(
-    _SAMPLE,
-    "performance",
-    [
-        "I measured it: p99 latency went from 41 ms to 58 ms, but RSS stays under 300 MB.",
-        "Why not just raise the limit? That's a one-line change in UploadHandler.java!",
-        "-1. Clients of v1.4 retry on a 503, so we'd get the same file twice; see #218.",
-    ],
-    helps=False,
-)
-CALIBRATION_CHAT = [
-    {"role": "system", "content": _ASKED.system},
-    {"role": "user", "content": _ASKED.task},
-    {"role": "assistant", "content": f"{_ASKED.opening} it adds a disk write to each upload."},
-    {"role": "user", "content": review(_SAMPLE, "Streaming needs free disk space.").task},
-    {"role": "assistant", "content": "Yes. Each upload in flight now takes room on the disk."},
-]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from whyso.agents.brief import clipped
-from whyso.agents.prompts import VERDICTS, Prompt
+from whyso.agents.prompts import VERDICTS
 from whyso.errors import ModelError
 from whyso.evals.figures import Figure, Report, figures
 from whyso.evals.labelled import Case, DataFolder, Split, shortest_with_a_solution
@@ -16,7 +16,7 @@ from whyso.evals.mining.classic import Finder, ablated_finders, tf_idf_finders
 from whyso.evals.mining.scores import MINER_FIGURES, score_design, score_thread
 from whyso.miner.card import SHIPPED, miner_version, read_card
 from whyso.miner.steps import Steps, open_miner
-from whyso.models.chat.chat import Chat
+from whyso.models.chat.chat import Chat, Prompt
 from whyso.models.chat.providers import load_chat_model
 from whyso.models.encoders import Embedder
 from whyso.progress import Reporter

@@ -10,12 +10,11 @@ import numpy as np
 from scipy.special import expit
 
 from whyso.agents.brief import clipped
-from whyso.agents.prompts import Prompt
 from whyso.evals.rationale.points import reference_points
 from whyso.evals.rationale.problems import Problem
 from whyso.evals.rationale.scores import IHUM, Label, Tally, tally_of
 from whyso.evals.results import Results, code_digest
-from whyso.models.chat.chat import Chat
+from whyso.models.chat.chat import Chat, Prompt
 from whyso.models.encoders import Embedder
 from whyso.models.entailment import Entailment
 from whyso.progress import Reporter

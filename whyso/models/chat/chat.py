@@ -10,7 +10,6 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 
-from whyso.agents.prompts import BEGIN_WITH, Prompt
 from whyso.errors import ModelError
 from whyso.models.chat.local import LocalChatModel
 from whyso.models.chat.providers import without_secrets
@@ -20,6 +19,17 @@ from whyso.text.convert import convert
 _THOUGHTS = re.compile(r"<think>.*?(?:</think>|\Z)|\A.*?</think>", re.DOTALL)
 _FENCE = re.compile(r"^\s*```\w*\s*$", re.MULTILINE)
 _CUT_OFF = {"length", "max_tokens"}
+_BEGIN_WITH = '\nReply with nothing else, and begin with the words "{opening}".'
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    task: str
+    opening: str = ""  # the reply's first words
+    sentences: int | None = 1
+    max_tokens: int = 56
+    stop: tuple[str, ...] = ()  # where a local model is cut short
 
 
 @dataclass(frozen=True)
@@ -79,7 +89,7 @@ class Chat:
             ]
         else:
             # Few servers let a client start the reply, so ask for the opening instead.
-            opening = BEGIN_WITH.format(opening=prompt.opening) if prompt.opening else ""
+            opening = _BEGIN_WITH.format(opening=prompt.opening) if prompt.opening else ""
             messages.append(HumanMessage(prompt.task + opening))
         options: dict[str, Any] = local_options | {"cancelled": self.cancelled} if local else {}
         try:
