@@ -21,7 +21,7 @@ from whyso.records import (
     Thread,
 )
 from whyso.ui import wording
-from whyso.ui.wording import counted, inert
+from whyso.ui.render.wording import counted, inert
 
 _MARGIN = 15
 _MOST_PARAGRAPHS = 6

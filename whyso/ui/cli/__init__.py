@@ -14,12 +14,12 @@ from typer import Argument, Option
 
 from whyso.errors import WhysoError
 from whyso.records import Added, Answer, Step
-from whyso.ui import judging, measuring, working
-from whyso.ui.console import DONE_IN_PART, FAILED, print_json, results
+from whyso.ui.cli import eval_rationale, train_and_eval, working
+from whyso.ui.cli.console import DONE_IN_PART, FAILED, print_json, results
+from whyso.ui.cli.options import BaseUrl, Json, MinerFolder, Model, Web, open_whyso, reporter
 from whyso.ui.markdown.context import CHARACTERS, FEWEST_CHARACTERS, thread_context
-from whyso.ui.options import BaseUrl, Json, MinerFolder, Model, Web, open_whyso, reporter
+from whyso.ui.render.wording import counted
 from whyso.ui.terminal import Page
-from whyso.ui.wording import counted
 
 Item = TypeVar("Item")
 
@@ -237,19 +237,19 @@ def chat(
     page.block_thread()
 
 
-for command in (working.blame, working.adr, working.review, working.mcp, measuring.train):
+for command in (working.blame, working.adr, working.review, working.mcp, train_and_eval.train):
     app.command()(command)
 evaluations = typer.Typer(help="Score whyso against labelled data.", no_args_is_help=True)
 app.add_typer(evaluations, name="eval")
 for evaluation in (
-    measuring.miner,
-    measuring.design_points,
-    measuring.argulens,
-    measuring.answers,
-    judging.published,
-    judging.rationale,
-    judging.judge,
-    measuring.report,
+    train_and_eval.miner,
+    train_and_eval.design_points,
+    train_and_eval.argulens,
+    train_and_eval.answers,
+    eval_rationale.published,
+    eval_rationale.rationale,
+    eval_rationale.judge,
+    train_and_eval.report,
 ):
     evaluations.command()(evaluation)
 

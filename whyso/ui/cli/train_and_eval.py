@@ -8,8 +8,8 @@ from rich.text import Text
 from typer import BadParameter, Option
 
 from whyso.errors import WhysoError
-from whyso.ui.console import print_json, results
-from whyso.ui.options import (
+from whyso.ui.cli.console import print_json, results
+from whyso.ui.cli.options import (
     BaseUrl,
     Data,
     Json,
@@ -20,7 +20,7 @@ from whyso.ui.options import (
     open_results,
     reporter,
 )
-from whyso.ui.wording import inert
+from whyso.ui.render.wording import inert
 
 if TYPE_CHECKING:
     from whyso.evals.figures import Report

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-from whyso.ui.console import TerminalReporter
+from whyso.ui.cli.console import TerminalReporter
 
 if TYPE_CHECKING:
     from whyso.api import Whyso

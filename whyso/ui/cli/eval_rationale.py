@@ -7,9 +7,8 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
-from whyso.ui.console import DONE_IN_PART, print_json
-from whyso.ui.measuring import print_report
-from whyso.ui.options import (
+from whyso.ui.cli.console import DONE_IN_PART, print_json
+from whyso.ui.cli.options import (
     BaseUrl,
     Data,
     Json,
@@ -21,6 +20,7 @@ from whyso.ui.options import (
     open_results,
     reporter,
 )
+from whyso.ui.cli.train_and_eval import print_report
 
 HalfOption = Annotated[
     Literal["tuning", "reporting", "all"], Option(help="Tune on one half; report the other.")

@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from whyso.ui.console import print_json, results
+from whyso.ui.cli.console import print_json, results
+from whyso.ui.cli.options import Json, MinerFolder, open_whyso, reporter
 from whyso.ui.markdown.adr import decision_record
 from whyso.ui.markdown.review import review_comment
-from whyso.ui.options import Json, MinerFolder, open_whyso, reporter
 from whyso.ui.terminal import Page
 
 Key = Annotated[str, Argument(metavar="KEY|URL")]

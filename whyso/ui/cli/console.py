@@ -19,7 +19,7 @@ from rich.text import Text
 
 from whyso.progress import Reporter
 from whyso.records import Notice
-from whyso.ui.wording import inert
+from whyso.ui.render.wording import inert
 
 FAILED, WRONG_USAGE, DONE_IN_PART = 1, 2, 3
 

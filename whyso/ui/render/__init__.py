@@ -1,0 +1,1 @@
+"""Turns a record into terminal text, Markdown or HTML."""
