@@ -20,7 +20,7 @@ from whyso.records import (
     Status,
     Thread,
 )
-from whyso.ui import wording
+from whyso.ui.render import wording
 from whyso.ui.render.wording import counted, inert
 
 _MARGIN = 15

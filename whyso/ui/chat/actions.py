@@ -10,10 +10,10 @@ from pathlib import Path
 from whyso.api import Whyso
 from whyso.errors import SourceError
 from whyso.records import Added, Answer, Explanation, History, Notice, Step, Strategy, Thread
-from whyso.ui import wording
 from whyso.ui.chat import fragments
 from whyso.ui.chat.fragments import Html, tag
 from whyso.ui.chat.watching import Doing, watched
+from whyso.ui.render import wording
 
 
 @dataclass

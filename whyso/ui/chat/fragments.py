@@ -17,7 +17,7 @@ from whyso.records import (
     Step,
     Thread,
 )
-from whyso.ui import wording
+from whyso.ui.render import wording
 
 # Gradio runs a component's value through its templates, so their marks are escaped too.
 _TEMPLATE_MARKS = str.maketrans({mark: f"&#{ord(mark)};" for mark in "${}`\\"})

@@ -3,8 +3,8 @@
 import json
 
 from whyso.records import Decision, Outcome, Solution, Stance
-from whyso.ui import wording
 from whyso.ui.markdown.inline import link, literal, quoted, titled
+from whyso.ui.render import wording
 
 _STATUS: dict[Outcome, str] = {"adopted": "accepted", "rejected": "rejected", "open": "proposed"}
 _VERDICTS: dict[Stance, str] = {"pro": "Good", "unclear": "Neutral", "con": "Bad"}

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from whyso.records import Answer, Blame, History, Notice, Quote, Solution, Stance, Thread
-from whyso.ui import wording
 from whyso.ui.markdown.inline import literal, quoted, titled
+from whyso.ui.render import wording
 
 CHARACTERS = 4000
 FEWEST_CHARACTERS = 500

@@ -4,7 +4,7 @@ import re
 from urllib.parse import quote as percent_encoded
 
 from whyso.records import Quote, Thread
-from whyso.ui import wording
+from whyso.ui.render import wording
 
 _ACTIVE = re.compile(r"[@#<>\[\]*_`~|\\&${}]|://|www\.|:[\w+-]+:|\bGH-\d", re.IGNORECASE)
 _PUNCTUATED = re.compile(r"([(\"']*)(.*?)([.,;:!?)\"']*)")

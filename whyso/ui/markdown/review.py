@@ -1,8 +1,8 @@
 """A Review as a comment for a pull request."""
 
 from whyso.records import Point, Review
-from whyso.ui import wording
 from whyso.ui.markdown.inline import literal, quoted, titled
+from whyso.ui.render import wording
 
 # GitHub refuses a comment of more than 65,536 characters.
 _MOST_POINTS = 25
