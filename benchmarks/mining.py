@@ -12,7 +12,7 @@ from pathlib import Path
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from whyso.miner.miner import Miner
+from whyso.miner.default import DefaultMiner
 from whyso.models.downloads import loading, model_folder
 from whyso.progress import Reporter
 from whyso.records import Thread
@@ -22,7 +22,7 @@ THREADS = 40
 WINDOW = 192
 
 
-def compare(miner: Miner, threads: list[Thread]) -> None:
+def compare(miner: DefaultMiner, threads: list[Thread]) -> None:
     folder = model_folder(miner.card.recipe.base, Reporter())
     with loading(str(folder)):
         tokenizer, plain = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder)
@@ -42,7 +42,7 @@ def compare(miner: Miner, threads: list[Thread]) -> None:
     print(f"mining takes {mining / reading:.2f} times as long as a plain pass")
 
 
-def grow(miner: Miner, threads: list[Thread]) -> None:
+def grow(miner: DefaultMiner, threads: list[Thread]) -> None:
     """Threads made of the same 500 real comments, once and ten times over."""
     real = [post for thread in threads for post in thread.posts if 0 < len(post.sentences) <= 3]
     for comments in (500, 5000):
@@ -58,7 +58,7 @@ def grow(miner: Miner, threads: list[Thread]) -> None:
 
 def main(corpus: str) -> None:
     found = (item for item in read_path(Path(corpus)) if isinstance(item, Thread))
-    threads, miner = list(itertools.islice(found, 300)), Miner()
+    threads, miner = list(itertools.islice(found, 300)), DefaultMiner()
     grow(miner, threads)
     compare(miner, threads[:THREADS])
 

@@ -16,10 +16,11 @@ from whyso.miner.discussion import Discussion
 from whyso.miner.paper.causal import Label
 from whyso.miner.paper.cloze import MOST_TOKENS, ClozeClassifier
 from whyso.miner.paper.construction import DesignSentences, LabelledPairs, construct
-from whyso.miner.paper.training import labelled_pairs
 from whyso.models.downloads import model_folder
 from whyso.progress import Reporter
 from whyso.settings import EMBEDDER
+from whyso.training.miner.labels import labelled_thread
+from whyso.training.miner.paper import labelled_pairs
 
 TEXTS = ["The cache grows without bound.", "Let us cap it.", "A cap would evict hot entries."]
 
@@ -61,7 +62,7 @@ def test_only_the_sentence_is_cut_and_a_typed_mask_is_text(masked_model):
 
 
 def test_an_argument_supports_its_solution_and_not_the_other_way(data):
-    labelled = DataFolder(data).cases("dev")[0].for_training()
+    labelled = labelled_thread(DataFolder(data).cases("dev")[0])
     pairs = set(labelled_pairs(labelled, Discussion(labelled.thread)))
     assert pairs == {(2, 1, Label.SUPPORTING), (1, 2, Label.UNRELATED)}
 
@@ -81,7 +82,7 @@ def test_the_published_construction_joins_and_loses_what_nobody_argued_about():
 def test_the_paper_recipe_is_trained_chosen_as_the_miner_and_compared(
     cli, data, masked_model, monkeypatch
 ):
-    monkeypatch.setattr("whyso.miner.paper.training._PROMPTS_A_STEP", 1)
+    monkeypatch.setattr("whyso.training.miner.paper._PROMPTS_A_STEP", 1)
     paper, models = data / "paper", ["--base", masked_model, "--pair-base", SMALL_MODEL]
     training = ["train", "--recipe", "paper", "--data", data, "--out", paper, *models]
     assert cli(*training, "--epochs", 200, "--pairs", 3, "--pair-epochs", 60).code == 0

@@ -12,25 +12,25 @@ from whyso.evals.labelled import Case, ThreadLabel
 from whyso.evals.mining.scores import MINER_FIGURES, score_thread
 from whyso.miner.card import SHIPPED, Recipe, Thresholds
 from whyso.miner.construction import construct
+from whyso.miner.default import DefaultMiner
 from whyso.miner.linkage import average_linkage
-from whyso.miner.miner import Miner
 from whyso.miner.pairs import NEIGHBOURS, OPENING, candidate_pairs
 from whyso.models.deberta_attention import speed_up_attention
 from whyso.models.downloads import model_folder
-from whyso.models.fitting import fit
 from whyso.models.int8 import use_int8
 from whyso.progress import Reporter
 from whyso.records import Argument, Solution
 from whyso.retrieval.sources.files import read_path
 from whyso.retrieval.sources.intake import Intake
 from whyso.retrieval.sources.plain import read_plain
+from whyso.training.fitting import fit
 
 THREADS = {thread.key: thread for thread in read_path(DEMO)}
 
 
 @pytest.fixture(scope="module")
 def miner():
-    return Miner()
+    return DefaultMiner()
 
 
 def stating(rationale, words):
@@ -153,7 +153,7 @@ def test_intervals_hold_the_figure():
 
 
 def test_an_interrupted_training_ends_where_a_whole_one_does(tmp_path, monkeypatch):
-    monkeypatch.setattr("whyso.models.fitting._SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr("whyso.training.fitting._SECONDS_BETWEEN_SAVES", 0)
 
     def train(name, stop_at=None):
         def on_step(done, _):

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from whyso.miner.card import SHIPPED, miner_version
-from whyso.miner.steps import Steps, open_miner
+from whyso.miner.loading import open_miner
+from whyso.miner.miner import Miner
 from whyso.progress import Reporter
 from whyso.records import Rationale, Thread
 from whyso.retrieval.store import Store
@@ -53,7 +54,7 @@ class Extractor:
         return _through_tools(open_miner(self._folder, self._reporter))
 
 
-def _through_tools(miner: Steps[Any, Any]) -> Callable[[Thread], Rationale]:
+def _through_tools(miner: Miner[Any, Any]) -> Callable[[Thread], Rationale]:
     from langchain_core.tools import tool
     from langsmith import tracing_context
     from pydantic import InstanceOf

@@ -11,7 +11,6 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from whyso.errors import SourceError
-from whyso.miner.labels import LabelledArgument, LabelledSolution, LabelledThread
 from whyso.records import Outcome, Quote, Thread
 from whyso.retrieval.sources.files import read_path
 from whyso.retrieval.sources.forms import decoded
@@ -84,27 +83,17 @@ class Case:
         wanted = set(indexes)
         return frozenset(id for id, found in self.overlaps.items() if found & wanted)
 
-    def for_training(self) -> LabelledThread:
-        # Nobody said that the unlabelled posts are unrelated, so training must not see them.
+    def labelled_part(self) -> Thread:
+        """The thread without its unlabelled posts, which nobody has said are unrelated."""
         labelled = {sentence.post for sentence in self.label.sentences}
         posts = tuple(post for post in self.thread.posts if post.id in labelled or not post.text)
-        solutions = tuple(
-            LabelledSolution(
-                sentences=self.quote_ids(solution.sentences),
-                outcome=solution.outcome,
-                outcome_sentences=self.quote_ids(solution.outcome_sentences),
-                arguments=tuple(
-                    LabelledArgument(argument.stance, self.quote_ids(argument.sentences))
-                    for argument in solution.arguments
-                ),
-            )
-            for solution in self.label.solutions
-        )
-        return LabelledThread(
-            thread=self.thread.model_copy(update={"posts": posts}),
-            problem=self.quote_ids(self.label.problem),
-            solutions=solutions,
-        )
+        return self.thread.model_copy(update={"posts": posts})
+
+    def design_ids(self) -> frozenset[str]:
+        """The Quote ids of the sentences in any solution or argument."""
+        solutions = self.label.solutions
+        arguments = [i for solution in solutions for a in solution.arguments for i in a.sentences]
+        return self.quote_ids([*(i for s in solutions for i in s.sentences), *arguments])
 
 
 class DataFolder:

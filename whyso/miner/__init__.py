@@ -1,1 +1,1 @@
-"""A Thread in, Solutions out: DSEA, DSPA, construction, training and the shipped weights."""
+"""A Thread in, Solutions out. `miner.py` explains the three steps; `paper/` is DRMiner."""

@@ -11,8 +11,8 @@ from scipy.special import expit
 from whyso.miner.card import Thresholds
 from whyso.miner.heads import OUTCOMES, Relation, Role
 from whyso.miner.linkage import average_linkage
-from whyso.miner.readings import Extraction, Pairing
-from whyso.miner.stated import with_stated_options
+from whyso.miner.predictions import Extraction, Pairing
+from whyso.miner.stated_options import with_stated_options
 from whyso.records import Argument, Outcome, Quote, Rationale, Solution, Stance
 
 Mask = NDArray[np.bool_]

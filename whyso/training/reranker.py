@@ -13,9 +13,9 @@ from whyso.models.conversion import tunable_reranker
 from whyso.models.devices import best_device, mixed_precision
 from whyso.models.downloads import loading, model_folder
 from whyso.models.encoders import TOKENS
-from whyso.models.fitting import fit, save_tensors, shuffled_batches
 from whyso.progress import Reporter
 from whyso.settings import RERANKER
+from whyso.training.fitting import fit, save_tensors, shuffled_batches
 
 _CONTESTS_A_STEP = 6
 _ALONE_WEIGHT = 0.3

@@ -92,7 +92,7 @@ def test_a_killed_run_ends_where_a_clean_one_does_when_run_again(command, tmp_pa
         patch.setattr(Database, "rows", counting(statements))
         perform(first, command, file)
     processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload([__name__, "whyso.miner.miner", "ctranslate2", "langsmith"])
+    processes.set_forkserver_preload([__name__, "whyso.miner.default", "ctranslate2", "langsmith"])
     for moment in random.Random(0).sample(range(1, len(statements)), 10):
         home = shutil.copytree(before, tmp_path / str(moment))
         child = processes.Process(target=perform_until_killed, args=(home, command, file, moment))

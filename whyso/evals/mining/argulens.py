@@ -11,7 +11,7 @@ from whyso.evals.figures import Counts, Report, figures
 from whyso.evals.labelled import DataFolder
 from whyso.evals.mining.outside import Comment, thread_of
 from whyso.miner.card import SHIPPED, miner_version
-from whyso.miner.steps import open_miner
+from whyso.miner.loading import open_miner
 from whyso.progress import Reporter
 from whyso.records import UNKNOWN_AUTHOR, Stance
 from whyso.retrieval.sources.forms import decoded

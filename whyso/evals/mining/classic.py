@@ -88,8 +88,8 @@ def _fitted(
     dev: Sequence[Case],
 ) -> Finder:
     def examples(cases: Sequence[Case]) -> tuple[Any, list[bool]]:
-        threads = [(each, Discussion(each.thread)) for each in map(Case.for_training, cases)]
-        labels = [s.quote.id in each.design for each, own in threads for s in own.sentences]
+        threads = [(case.design_ids(), Discussion(case.labelled_part())) for case in cases]
+        labels = [s.quote.id in design for design, own in threads for s in own.sentences]
         return table([discussion for _, discussion in threads]), labels
 
     classifier.fit(*examples(train))

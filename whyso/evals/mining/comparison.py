@@ -15,7 +15,8 @@ from whyso.evals.labelled import Case, DataFolder, Split, shortest_with_a_soluti
 from whyso.evals.mining.classic import Finder, ablated_finders, tf_idf_finders
 from whyso.evals.mining.scores import MINER_FIGURES, score_design, score_thread
 from whyso.miner.card import SHIPPED, miner_version, read_card
-from whyso.miner.steps import Steps, open_miner
+from whyso.miner.loading import open_miner
+from whyso.miner.miner import Miner
 from whyso.models.chat.chat import Chat, Prompt
 from whyso.models.chat.providers import load_chat_model
 from whyso.models.encoders import Embedder
@@ -115,7 +116,7 @@ def _timed(
     return found, Figure(float(f"{speed:.2g}"))
 
 
-def _with_dsea(miner: Steps[Any, Any], thread: Thread) -> list[Quote]:
+def _with_dsea(miner: Miner[Any, Any], thread: Thread) -> list[Quote]:
     chances = miner.design_chances(thread)
     return [quote for quote in chances if chances[quote] >= miner.card.thresholds.design]
 

@@ -15,7 +15,8 @@ from whyso.evals.figures import Report, figure_of, resamples
 from whyso.evals.labelled import DataFolder
 from whyso.evals.mining.outside import Comment, thread_of
 from whyso.miner.card import SHIPPED, miner_version
-from whyso.miner.steps import Steps, open_miner
+from whyso.miner.loading import open_miner
+from whyso.miner.miner import Miner
 from whyso.progress import Reporter
 from whyso.settings import Settings
 
@@ -134,7 +135,7 @@ def _forest(
     return np.asarray(forest.fit(table[~held], labels[~held]).predict_proba(table[held])[:, -1])
 
 
-def _design_chances(miner: Steps[Any, Any], pull: Sequence[Paragraph]) -> list[float]:
+def _design_chances(miner: Miner[Any, Any], pull: Sequence[Paragraph]) -> list[float]:
     """For each paragraph, the chance that any of its sentences is about design."""
     comments: dict[tuple[int, str], list[str]] = defaultdict(list)
     for row in pull:

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from whyso.miner.card import Thresholds
 from whyso.miner.discussion import Discussion
 from whyso.miner.paper.causal import Label
-from whyso.miner.readings import Floats
+from whyso.miner.predictions import Floats
 from whyso.records import Argument, Rationale, Solution
 
 Indexes = NDArray[np.intp]

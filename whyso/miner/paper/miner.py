@@ -10,14 +10,14 @@ from torch import nn
 
 from whyso.miner.card import WEIGHTS, PaperRecipe, Thresholds, read_card
 from whyso.miner.discussion import Discussion
+from whyso.miner.miner import Miner
 from whyso.miner.paper.causal import Label, PairClassifier, PairPrompt
 from whyso.miner.paper.cloze import Cloze, ClozeClassifier
 from whyso.miner.paper.construction import DesignSentences, LabelledPairs, construct
-from whyso.miner.readings import Floats
-from whyso.miner.steps import Steps
+from whyso.miner.predictions import Floats
 from whyso.models.devices import best_device
 from whyso.models.downloads import loading, model_folder
-from whyso.models.fitting import load_trained
+from whyso.models.weights import load_trained
 from whyso.progress import Reporter
 from whyso.records import Rationale, Thread
 
@@ -33,7 +33,7 @@ class PaperNetwork(nn.Module):
             self.dspa = PairClassifier(model_folder(recipe.pair_base, reporter), recipe.rank)
 
 
-class PaperMiner(Steps[DesignSentences, LabelledPairs]):
+class PaperMiner(Miner[DesignSentences, LabelledPairs]):
     def __init__(self, folder: Path, reporter: Reporter) -> None:
         self.card, self._reporter = read_card(folder), reporter
         self.network = PaperNetwork(PaperRecipe.model_validate(self.card.recipe), reporter)

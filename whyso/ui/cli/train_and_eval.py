@@ -60,8 +60,8 @@ def train(
         train_ranking(DataFolder(data), out, load_settings(), seed, reporter)
         reporter.say(f"Wrote {out}. Its two files replace those in whyso/retrieval/weights.")
         return
-    from whyso.evals.mining.runs import train_and_calibrate
     from whyso.miner.card import PaperRecipe, Recipe
+    from whyso.training.miner.train import train_miner
 
     of_paper = {"pair_base": pair_base, "pair_epochs": pair_epochs, "pairs": pairs}
     if recipe != "paper" and any(of_paper.values()):
@@ -69,7 +69,7 @@ def train(
     given = {"base": base, "epochs": epochs, "seed": seed, **of_paper}
     form = PaperRecipe if recipe == "paper" else Recipe
     chosen = form.model_validate({name: value for name, value in given.items() if value})
-    print_report(train_and_calibrate(DataFolder(data), out, chosen, threads, reporter), json)
+    print_report(train_miner(DataFolder(data), out, chosen, threads, reporter), json)
     reporter.say(f"Wrote {out}. Use it with --miner {out}, or set WHYSO_MINER.")
 
 

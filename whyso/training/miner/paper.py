@@ -11,14 +11,14 @@ from torch import Tensor, nn
 
 from whyso.miner.card import Card, PaperRecipe, Thresholds
 from whyso.miner.discussion import Discussion
-from whyso.miner.labels import LabelledThread
 from whyso.miner.paper.causal import Label, PairPrompt
 from whyso.miner.paper.cloze import Cloze
 from whyso.miner.paper.miner import PaperNetwork, of_like_length
-from whyso.miner.training import checkpoint_folder, save_miner, worth_training_on
 from whyso.models.devices import best_device
-from whyso.models.fitting import fit, shuffled_batches
 from whyso.progress import Reporter
+from whyso.training.fitting import fit, shuffled_batches
+from whyso.training.miner.labels import LabelledThread
+from whyso.training.miner.saving import checkpoint_folder, save_miner
 
 _PROMPTS_A_STEP = 16
 # Nine pairs in ten are unrelated, so a small sample drawn evenly would teach little else.
@@ -29,7 +29,7 @@ def train_paper_miner(
     labelled: Sequence[LabelledThread], folder: Path, recipe: PaperRecipe, reporter: Reporter
 ) -> Card:
     """Writes a miner to `folder`. Run again with the same data and recipe, it goes on."""
-    labelled, device = worth_training_on(labelled), best_device()
+    device = best_device()
     torch.manual_seed(recipe.seed)
     network = PaperNetwork(recipe, reporter).to(device).train()
     checkpoints = checkpoint_folder(folder, labelled, recipe)
@@ -67,10 +67,8 @@ def train_paper_miner(
 
     pairs = [(d, *pair) for each, d in threads for pair in labelled_pairs(each, d)]
     if recipe.pairs:
-        drawn, pools = (
-            random.Random(recipe.seed),
-            {k: [p for p in pairs if p[3] == k] for k in Label},
-        )
+        drawn = random.Random(recipe.seed)
+        pools = {label: [pair for pair in pairs if pair[3] == label] for label in Label}
         sizes = {k: min(len(pools[k]), round(recipe.pairs * _SHARE_OF_SAMPLE[k])) for k in Label}
         pairs = [pair for k in Label for pair in drawn.sample(pools[k], sizes[k])]
     prompts = [(network.dspa.prompt(d, first, second), label) for d, first, second, label in pairs]

@@ -9,9 +9,10 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from whyso.models.downloads import loading
+from whyso.models.weights import trained_weights
 
 _SECONDS_BETWEEN_SAVES = 120
+# The learning rate rises over this share of the steps, and then falls to zero.
 _WARM_UP = 0.06
 
 
@@ -39,7 +40,10 @@ def fit(
     on_step: Callable[[int, int], None],
     head_rate: float | None = None,
 ) -> None:
-    """`head_rate` is for the part named `head`, which starts from nothing."""
+    """Takes one optimizer step for each batch of indexes, on the sum of their `loss_of`.
+
+    `head_rate` is the learning rate of the part named `head`, which was not pretrained.
+    """
     trained = trained_weights(model)
     rates = {name: (name.startswith("head.") and head_rate) or rate for name in trained}
     groups = [
@@ -50,7 +54,8 @@ def fit(
     done = _restore(checkpoint, trained, optimizer) if checkpoint.exists() else 0
     saved_at = time.monotonic()
     for step in range(done, len(batches)):
-        torch.manual_seed(seed * 1_000_003 + step)  # so that a resumed run drops out alike
+        # Each step has its own seed, so that dropout is the same in a run that was resumed.
+        torch.manual_seed(seed * 1_000_003 + step)
         share = (step + 1) / (len(batches) + 1)
         for group in optimizer.param_groups:
             group["lr"] = group["peak"] * min(share / _WARM_UP, (1 - share) / (1 - _WARM_UP))
@@ -65,19 +70,8 @@ def fit(
         on_step(step + 1, len(batches))
 
 
-def trained_weights(model: nn.Module) -> dict[str, nn.Parameter]:
-    return {name: value for name, value in model.named_parameters() if value.requires_grad}
-
-
-def load_trained(model: nn.Module, path: Path) -> None:
-    with loading(str(path.parent)):
-        weights = load_file(path)
-        for name, parameter in trained_weights(model).items():
-            parameter.data.copy_(weights[name])
-
-
 def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
-    """Whole or not at all."""
+    """An interrupted save leaves the earlier file as it was."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
     save_file({name: t.detach().cpu().contiguous() for name, t in tensors.items()}, partial)

@@ -1,6 +1,5 @@
-"""Train a miner: LoRA and one set of heads together, then more heads on the frozen encoder."""
+"""Train the default miner: the encoder's adapter with one set of heads, then the other heads."""
 
-import hashlib
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -9,16 +8,16 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from whyso.errors import ModelError
-from whyso.miner.card import WEIGHTS, Card, PaperRecipe, Recipe
+from whyso.miner.card import Card, Recipe
+from whyso.miner.default import Network
 from whyso.miner.discussion import Discussion
 from whyso.miner.heads import Heads
-from whyso.miner.labels import LabelledThread
-from whyso.miner.miner import Network
-from whyso.miner.targets import make_targets, thread_loss
 from whyso.models.devices import best_device
-from whyso.models.fitting import fit, save_tensors, shuffled_batches, trained_weights
 from whyso.progress import Reporter
+from whyso.training.fitting import fit, save_tensors, shuffled_batches
+from whyso.training.miner.labels import LabelledThread
+from whyso.training.miner.saving import checkpoint_folder, save_miner
+from whyso.training.miner.targets import make_targets, thread_loss
 
 _SENTENCES_A_STEP = 24
 _SENTENCES_A_HEAD_STEP = 120
@@ -26,11 +25,11 @@ _HEAD_DROPOUT = 0.25
 _LOSS_SCALE = 1 / 40
 
 
-def train_miner(
+def train_default_miner(
     labelled: Sequence[LabelledThread], folder: Path, recipe: Recipe, reporter: Reporter
 ) -> Card:
     """Writes a miner to `folder`. Run again with the same data and recipe, it goes on."""
-    labelled, device = worth_training_on(labelled), best_device()
+    device = best_device()
     torch.manual_seed(recipe.seed)
     network = Network(recipe, reporter).to(device)
     encoder = network.encoder
@@ -79,30 +78,3 @@ def train_miner(
             on_step=partial(reporter.step, f"Training heads {number} of {len(others)}"),
         )
     return save_miner(network, Card(recipe=recipe, threads=len(labelled)), folder)
-
-
-def worth_training_on(labelled: Sequence[LabelledThread]) -> list[LabelledThread]:
-    if not any(each.solutions for each in labelled):
-        raise ModelError("there is nothing to train on: no labelled thread has a solution")
-    return [each for each in labelled if each.thread.sentences()]
-
-
-def save_miner(network: nn.Module, card: Card, folder: Path) -> Card:
-    weights = trained_weights(network)
-    save_tensors({name: value.half() for name, value in weights.items()}, folder / WEIGHTS)
-    card.save(folder)
-    return card
-
-
-def checkpoint_folder(
-    folder: Path, labelled: Sequence[LabelledThread], recipe: Recipe | PaperRecipe
-) -> Path:
-    """Named for what the encoder learns from, so that other data never resumes this run."""
-    digest = hashlib.sha256(recipe.model_dump_json(exclude={"heads", "head_epochs"}).encode())
-    for each in labelled:
-        groups = [each.problem, frozenset(quote.id for quote in each.thread.sentences())]
-        for solution in each.solutions:
-            groups += [solution.sentences | {solution.outcome}, solution.outcome_sentences]
-            groups += [argument.sentences | {argument.stance} for argument in solution.arguments]
-        digest.update(repr([sorted(group) for group in groups]).encode())
-    return folder / "checkpoints" / digest.hexdigest()[:12]

@@ -10,8 +10,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from whyso.miner.discussion import Discussion
 from whyso.miner.features import sentence_features
 from whyso.miner.heads import OUTCOMES, Heads, Relation, Role
-from whyso.miner.labels import LabelledThread
 from whyso.miner.pairs import PAIR_FEATURES, candidate_pairs, pair_features
+from whyso.training.miner.labels import LabelledThread
 
 _IGNORED = -100
 _ROLE_WEIGHTS = (0.7, 1.0, 1.0, 0.3, 0.4, 0.4)
@@ -46,7 +46,7 @@ def make_targets(labelled: LabelledThread, discussion: Discussion) -> Targets:
     ids = [sentence.quote.id for sentence in discussion.sentences]
 
     def members(groups: list[frozenset[str]]) -> Tensor:
-        """A row a sentence and a column a group."""
+        """Whether each sentence (a row) is in each group (a column)."""
         table = [[id in group for group in groups] for id in ids]
         return torch.tensor(table, dtype=torch.bool).reshape(len(ids), len(groups))
 

@@ -1,4 +1,4 @@
-"""What DSEA and DSPA hand on to construction."""
+"""What the default miner's models predict of a thread, which construction turns into Solutions."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ Floats = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Extraction:
-    """DSEA's reading of a thread, a row a sentence."""
+    """What DSEA predicts of a thread, with one row for each sentence."""
 
     discussion: Discussion
     roles: Floats  # the probability of each Role
@@ -28,7 +28,7 @@ class Extraction:
 
 @dataclass(frozen=True)
 class Pairing:
-    """DSPA's reading of the pairs of design sentences."""
+    """What DSPA predicts of the pairs of design sentences."""
 
     pairs: Pairs
-    logits: Floats  # a row a pair, a column a Relation
+    logits: Floats  # one row for each pair, and one column for each Relation
