@@ -10,12 +10,12 @@ from whyso.errors import SourceError
 from whyso.progress import Reporter
 from whyso.records import Added, Notice, Thread
 from whyso.retrieval.sources.files import read_path
-from whyso.retrieval.sources.forms import MALFORMED, cause_of
 from whyso.retrieval.sources.intake import Intake
 from whyso.retrieval.sources.live.github import GitHubTracker
 from whyso.retrieval.sources.live.jira import JiraTracker
 from whyso.retrieval.sources.live.places import GitHubPlace, Place, place_of
 from whyso.retrieval.sources.live.service import Batch
+from whyso.retrieval.sources.malformed import MALFORMED, cause_of
 from whyso.retrieval.store import Effect, Store
 
 _THREADS_A_COMMIT = 50

@@ -14,6 +14,7 @@ from typing import IO, Any
 from whyso.errors import SourceError
 from whyso.records import Notice, Thread
 from whyso.retrieval.sources.forms import read_document
+from whyso.retrieval.sources.github_dumps import Dump
 from whyso.retrieval.sources.intake import Intake
 
 MB = 1_000_000
@@ -44,19 +45,21 @@ def read_path(path: Path, intake: Intake | None = None) -> Iterator[Thread | Not
     if not path.exists():
         raise SourceError(f"{path} does not exist; give a file, a folder, an archive or a URL")
     intake = intake or Intake()
+    dump = Dump(intake)
     for file in _files_under(path) if path.is_dir() else [path]:
         try:
             with file.open("rb") as stream:
                 size = file.stat().st_size
                 for name, content in _Unpacker(size).documents(str(file), stream, size):
                     try:
-                        yield from read_document(name, content, intake)
+                        yield from read_document(name, content, intake, dump)
                     except SourceError as error:
                         yield Notice(code="skipped", text=str(error))
         except SourceError as error:
             yield Notice(code="skipped", text=str(error))
         except _UNREADABLE as error:
             yield Notice(code="skipped", text=f"{file} could not be read to its end: {error}")
+    yield from dump.threads()
 
 
 class _Unpacker:

@@ -10,54 +10,51 @@ from xml.etree.ElementTree import ParseError
 
 from bs4 import UnicodeDammit
 from defusedxml import DefusedXmlException, ElementTree
-from pydantic import ValidationError
 
 from whyso.errors import SourceError
 from whyso.records import Notice, Thread
-from whyso.retrieval.sources import decision_records, github
+from whyso.retrieval.sources import decision_records, github, github_dumps
 from whyso.retrieval.sources.intake import Intake
 from whyso.retrieval.sources.jira import read_jira_issue
 from whyso.retrieval.sources.jira_csv import read_sheet
 from whyso.retrieval.sources.jira_xml import read_xml_item
+from whyso.retrieval.sources.malformed import MALFORMED, cause_of
 from whyso.retrieval.sources.plain import read_plain
 
 KNOWN_FORMS = "Jira's JSON, XML or CSV, GitHub's JSON, or Markdown decision records"
 
 # Where in its file a thread stands, and how to read it.
-Entry = tuple[str, Callable[[Intake], Thread]]
+Entry = tuple[str, Callable[[Intake], Thread | None]]
 
-MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError, OverflowError)
 
 _SPACE = re.compile(r"\s*")
 
 
-def read_document(name: str, content: bytes, intake: Intake) -> Iterator[Thread | Notice]:
+def read_document(
+    name: str, content: bytes, intake: Intake, dump: github_dumps.Dump | None = None
+) -> Iterator[Thread | Notice]:
     """The threads in one file. A thread that cannot be read is a Notice; the rest go on."""
-    for place, read in _entries(name, decoded(content)):
+    pieces = dump or github_dumps.Dump(intake)
+    for place, read in _entries(name, decoded(content), pieces):
         try:
-            yield read(intake)
+            if thread := read(intake):
+                yield thread
         except MALFORMED as error:
             yield Notice(code="skipped", text=f"{name}{place} was skipped: {cause_of(error)}")
+    if not dump:
+        yield from pieces.threads()
 
 
 def decoded(content: bytes) -> str:
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
-def cause_of(error: Exception) -> str:
-    if isinstance(error, ValidationError):
-        return f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}"
-    if isinstance(error, RecursionError):
-        return "it is nested too deeply"
-    return f"it has no {error}" if isinstance(error, KeyError) else str(error)
-
-
-def _entries(name: str, text: str) -> Iterator[Entry]:
+def _entries(name: str, text: str, dump: github_dumps.Dump) -> Iterator[Entry]:
     opening = text.lstrip()[:1]
     if not opening:
         raise SourceError(f"{name} is empty; export it again")
     if re.match(r'\s*(?:\{|\[\s*[\[\]{"\d])', text):
-        yield from _json_entries(name, text)
+        yield from _json_entries(name, text, dump)
     elif opening == "<" and not decision_records.is_decision_record(text):
         yield from _xml_entries(name, text.lstrip())
     else:
@@ -94,10 +91,17 @@ def _xml_entries(name: str, text: str) -> Iterator[Entry]:
         yield f", item {number},", partial(read_xml_item, item)
 
 
-def _json_entries(name: str, text: str) -> Iterator[Entry]:
+def _json_entries(name: str, text: str, dump: github_dumps.Dump) -> Iterator[Entry]:
     items = (item for document in _json_documents(name, text) for item in _items(document))
     for number, item in enumerate(items, 1):
         reader = _reader_for(item)
+        if (
+            reader in (_unknown, github.read_node)
+            and isinstance(item, dict)
+            and github_dumps.is_piece(item)
+        ):
+            yield f", entry {number},", partial(_put_aside, dump, f"{name}, entry {number},", item)
+            continue
         if reader is _unknown and number == 1:
             lacking = isinstance(item, dict) and "comments" in item
             what = "holds comments without their issue" if lacking else "is JSON of an unknown form"
@@ -136,11 +140,13 @@ def _reader_for(item: Any) -> Callable[[Any, Intake], Thread]:
         return read_jira_issue
     if any(isinstance(item[key], dict) for key in keys & {"pull", "issue"}):
         return github.read_backup
-    if {"html_url", "number"} <= keys:
-        return github.read_rest_item
     if "number" in keys or {"url", "title"} <= keys:
         return github.read_node
     return _unknown
+
+
+def _put_aside(dump: github_dumps.Dump, place: str, item: Any, _: Intake) -> None:
+    dump.put_aside(place, item)
 
 
 def _unknown(_item: object, _intake: Intake) -> Thread:

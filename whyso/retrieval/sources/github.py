@@ -23,12 +23,6 @@ def read_backup(backup: Json, _: Intake) -> Thread:
     return rest_thread(backup.get("pull") or backup["issue"], comments)
 
 
-def read_rest_item(item: Json, intake: Intake) -> Thread:
-    """An issue as `gh api` prints it, which counts its comments and holds none."""
-    intake.note("some_comments", bool(item.get("comments", 1)))
-    return rest_thread(item, ())
-
-
 def rest_thread(item: Json, comments: Iterable[Post]) -> Thread:
     merged = item.get("merged_at") or (item.get("pull_request") or {}).get("merged_at")
     return _thread(

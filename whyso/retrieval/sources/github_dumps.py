@@ -1,0 +1,113 @@
+"""Saved replies of GitHub's REST API, as `gh api` and python-github-backup write them.
+
+One thread may be spread over several files, in any order: its issue, its pull request and its
+lists of comments. So the pieces are put aside until the last file has been read.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import groupby
+from typing import Any
+
+from whyso.records import Notice, Thread
+from whyso.retrieval.sources.github import rest_posts, rest_thread
+from whyso.retrieval.sources.intake import Intake
+from whyso.retrieval.sources.links import thread_named_by
+from whyso.retrieval.sources.malformed import MALFORMED, cause_of
+
+Json = dict[str, Any]
+
+# The lists in which dumps put a thread's comments, its comments on the diff and its reviews.
+_INLINE = (
+    *("comment_data", "comment_regular_data", "review_data"),
+    *("comments", "comments_data", "review_comments", "reviews"),
+)
+# Dumps also hold events, labels, milestones and releases, which these fields give away.
+_NO_DISCUSSION = {"event", "color", "due_on", "tag_name"}
+# Most of a reply's bytes are in these fields, and none of them is read.
+_BULKY = {"head", "base", "commit_data", "event_data", "diff_hunk", "reactions", "_links"}
+
+
+def is_piece(item: Json) -> bool:
+    """Whether the item is something that a dump holds."""
+    return _is_thread(item) or _is_comment(item) or not _NO_DISCUSSION.isdisjoint(item)
+
+
+class Dump:
+    def __init__(self, intake: Intake) -> None:
+        self._intake = intake
+        # With no name, SQLite uses a private temporary file, so a dump need not fit in memory.
+        self._db = sqlite3.connect("")
+        self._db.execute("CREATE TABLE pieces (thread, place, json)")
+
+    def put_aside(self, place: str, item: Json) -> None:
+        if not (_is_thread(item) or _is_comment(item)):
+            return
+        if not (name := thread_named_by(item["html_url"])):
+            raise ValueError(f"{item['html_url']!r} is not the link to an issue or a pull request")
+        row = (ascii(name).lower(), json.dumps(place), json.dumps(_slim(item)))
+        self._db.execute("INSERT INTO pieces VALUES (?, ?, ?)", row)
+
+    def threads(self) -> Iterator[Thread | Notice]:
+        strays: list[str] = []
+        with closing(self._db):
+            rows = self._db.execute("SELECT * FROM pieces ORDER BY thread, rowid")
+            for _, group in groupby(rows, key=lambda row: row[0]):
+                places, pieces = zip(*(map(json.loads, row[1:]) for row in group), strict=True)
+                if not any(map(_is_thread, pieces)):
+                    strays.append(places[0])
+                    continue
+                try:
+                    yield self._joined(list(pieces))
+                except MALFORMED as error:
+                    yield Notice(code="skipped", text=f"{places[0]} was skipped: {cause_of(error)}")
+        if strays:
+            others = f", as were those of {len(strays) - 1:,} more threads" * (len(strays) > 1)
+            yield Notice(
+                code="skipped",
+                text=f"{strays[0]} is a comment without its issue and was skipped{others}; "
+                "put the issues in the same folder or archive, and add that",
+            )
+
+    def _joined(self, pieces: list[Json]) -> Thread:
+        copies = sorted(filter(_is_thread, pieces), key=_age)
+        # A pull request that is also listed as an issue has some of its fields in each copy.
+        item = {field: value for copy in copies for field, value in copy.items()}
+        inline = [c for copy in copies for field in _INLINE for c in _listed(copy.get(field))]
+        comments = sorted([*inline, *filter(_is_comment, pieces)], key=_age)
+        self._intake.note("some_comments", _lacks_comments(item, comments))
+        return rest_thread(item, rest_posts(comments))
+
+
+def _lacks_comments(item: Json, comments: list[Json]) -> bool:
+    on_diff = {comment["id"] for comment in comments if "path" in comment}
+    conversation = {c["id"] for c in comments if "path" not in c and "submitted_at" not in c}
+    counts = ((item.get("comments"), conversation), (item.get("review_comments"), on_diff))
+    if any(isinstance(stated, int) and stated > len(found) for stated, found in counts):
+        return True
+    # GitHub's list of pull requests gives no counts, so only a list shows that none is missing.
+    return not conversation and {"comments", "comment_regular_data"}.isdisjoint(item)
+
+
+def _is_thread(item: Json) -> bool:
+    return {"html_url", "number"} <= item.keys() and "due_on" not in item
+
+
+def _is_comment(item: Json) -> bool:
+    has_parent = "issue_url" in item or "pull_request_url" in item
+    return has_parent and "html_url" in item and "number" not in item
+
+
+def _listed(value: object) -> list[Json]:
+    return value if isinstance(value, list) else []
+
+
+def _age(piece: Json) -> str:
+    return piece.get("updated_at") or ""
+
+
+def _slim(item: Json) -> Json:
+    kept = {field: value for field, value in item.items() if field not in _BULKY}
+    return kept | {f: list(map(_slim, item[f])) for f in _INLINE if _listed(item.get(f))}

@@ -1,0 +1,13 @@
+"""The errors that data of an unexpected shape raises in a reader, and how to word them."""
+
+from pydantic import ValidationError
+
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError, OverflowError)
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        return f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}"
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
+    return f"it has no {error}" if isinstance(error, KeyError) else str(error)
