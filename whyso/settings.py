@@ -15,6 +15,21 @@ EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
+# The commit of each Hugging Face model that whyso names by default, so that a publisher's update
+# cannot change the model under whyso's trained weights. A store's vectors and mined results do not
+# record these. So whoever moves the pin of a model that made them must also train again what is
+# built on it, and add a migration that deletes them.
+PINNED_REVISIONS = {
+    DEFAULT_MODEL: "31b70e2e869a7173562077fd711b654946d38674",
+    EMBEDDER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    RERANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    ENTAILMENT_MODEL: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    "deepset/roberta-base-squad2": "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
+    "deepset/tinyroberta-squad2": "12b287c9df677e28b07f0a023850dba68c997dbf",
+    "google-bert/bert-large-uncased": "6da4b6a26a1877e173fca3225479512db81a5e5b",
+    "meta-llama/Llama-2-7b-hf": "01c7f73d771dfac7d292323805ebc428287df4f9",
+}
+
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="WHYSO_", env_ignore_empty=True, frozen=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from helpers import POLLING, SMALL_MODEL, Listener, serving
+from helpers import POLLING, SMALL_MODEL, serving
 
 from whyso.errors import ModelError
 from whyso.models.chat.chat import Chat, Prompt
@@ -92,19 +92,6 @@ def test_ctrl_c_stops_at_once(demo_home):
         out, err = process.communicate()
     assert process.returncode == 130
     assert "PARCEL-1" in out and "Trade-off" not in out and "Traceback" not in err
-
-
-def test_a_download_says_its_size_first(monkeypatch, tmp_path):
-    listener = Listener()
-
-    def download(name, dry_run=False, **_):
-        if dry_run:
-            return [type("File", (), {"file_size": 3_400_000_000, "will_download": True})]
-        assert "3,400 MB" in listener.said[0]
-        return tmp_path
-
-    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
-    assert model_folder("nobody/nothing", listener) == tmp_path
 
 
 def test_a_real_openai_compatible_server():

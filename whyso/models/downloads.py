@@ -14,6 +14,7 @@ from filelock import FileLock
 
 from whyso.errors import ModelError, WhysoError
 from whyso.progress import Reporter
+from whyso.settings import PINNED_REVISIONS
 
 # Weights come only as safetensors: the other formats are pickles.
 _MODEL_FILES: dict[str, Any] = {
@@ -44,20 +45,24 @@ def first_line(error: BaseException) -> str:
 
 
 def model_folder(name: str, reporter: Reporter) -> Path:
-    """A model's files: a folder as given, or the hub's copy, downloaded after saying its size."""
+    """A model's files: a folder as given, or the hub's copy, downloaded after saying its size.
+
+    A model that is not pinned is taken at the revision on disk, or else at the hub's newest.
+    """
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     if Path(name).expanduser().is_dir():
         return Path(name).expanduser()
+    revision = PINNED_REVISIONS.get(name)
     try:
-        if cached := _cached(name):
+        if cached := _cached(name, revision):
             return cached
         with disable_progress_bars():
-            files = snapshot_download(name, dry_run=True, **_MODEL_FILES)
+            files = snapshot_download(name, revision=revision, dry_run=True, **_MODEL_FILES)
         size = sum(file.file_size for file in files if file.will_download)
         reporter.say(f"Downloading {name} from Hugging Face, once: {size / 1e6:,.0f} MB.")
-        return Path(snapshot_download(name, **_MODEL_FILES))
+        return Path(snapshot_download(name, revision=revision, **_MODEL_FILES))
     except Exception as error:  # the hub's client raises errors of several libraries
         raise ModelError(
             f"{name} is not a folder and could not be downloaded ({first_line(error)}); "
@@ -65,12 +70,17 @@ def model_folder(name: str, reporter: Reporter) -> Path:
         ) from error
 
 
-def prepared_folder(cache: Path, name: str, recipe: str, build: Callable[[Path], None]) -> Path:
-    """A model converted for this machine: built once, and there whole or not at all."""
-    source = Path(name).expanduser()
-    stamps = [(str(f), f.stat().st_mtime_ns) for f in sorted(source.glob("*.safetensors"))]
-    digest = hashlib.sha256(repr((name, recipe, stamps)).encode()).hexdigest()[:12]
-    folder = cache / "models" / f"{source.name}-{digest}"
+def prepared_folder(
+    cache: Path, name: str, recipe: str, build: Callable[[Path], None], reporter: Reporter
+) -> Path:
+    """A model converted for this machine, which is there whole or not at all.
+
+    `build` writes it, once for each revision of the model and each `recipe`: any text that changes
+    when the way of converting does.
+    """
+    identity = repr((name, _revision(name, reporter), recipe))
+    digest = hashlib.sha256(identity.encode()).hexdigest()[:12]
+    folder = cache / "models" / f"{Path(name).name}-{digest}"
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
@@ -93,15 +103,33 @@ def save_int8(model: Any, base: Path, folder: Path) -> None:
     Loaded(str(base)).convert(str(folder), quantization="int8")
 
 
-def _cached(name: str) -> Path | None:
-    """The hub's copy if all of it is on disk, found without the network."""
-    from huggingface_hub import try_to_load_from_cache
+def _revision(name: str, reporter: Reporter) -> str:
+    """Changes whenever the files that `model_folder` gives for this name do."""
+    own = Path(name).expanduser()
+    if own.is_dir():
+        files = sorted([*own.glob("*.safetensors"), *own.glob("*.json")])
+        return repr([(str(file.resolve()), file.stat().st_mtime_ns) for file in files])
+    # The hub's client names a model's folder after its commit.
+    return PINNED_REVISIONS.get(name) or model_folder(name, reporter).name
 
-    config = try_to_load_from_cache(name, "config.json")
-    if not isinstance(config, str):
+
+def _cached(name: str, revision: str | None) -> Path | None:
+    """The hub's copy if all of it is on disk, found without the network."""
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import LocalEntryNotFoundError
+
+    try:
+        # Older models have vocab.json and merges.txt in place of tokenizer.json. This call fails
+        # if the model is known to have a tokenizer.json, and the download stopped before it.
+        found = snapshot_download(
+            name, revision=revision, local_files_only=True, allow_patterns="tokenizer.json"
+        )
+    except LocalEntryNotFoundError:
         return None
-    folder = Path(config).parent
+    folder = Path(found)
+    present = {file.name for file in folder.iterdir() if file.exists()}
     index = folder / "model.safetensors.index.json"
     shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else None
-    needed = {"tokenizer.json", "tokenizer_config.json", *(shards or ["model.safetensors"])}
-    return folder if all((folder / file).exists() for file in needed) else None
+    needed = {"config.json", "tokenizer_config.json", *(shards or ["model.safetensors"])}
+    has_vocabulary = "tokenizer.json" in present or {"vocab.json", "merges.txt"} <= present
+    return folder if needed <= present and has_vocabulary else None

@@ -31,7 +31,9 @@ class _Bert:
     @cached_property
     def _folder(self) -> Path:
         tuning = hashlib.sha256(self._adapter.read_bytes()).hexdigest() if self._adapter else ""
-        return prepared_folder(self._cache, self._name, f"int8 {tuning}", self._prepare)
+        return prepared_folder(
+            self._cache, self._name, f"int8 {tuning}", self._prepare, self._reporter
+        )
 
     @cached_property
     def _loaded(self) -> tuple[Tokenizer, Any]:

@@ -22,6 +22,7 @@ from whyso.miner.card import SHIPPED
 from whyso.models.encoders import Embedder
 from whyso.retrieval import approximate_index, importing, vectors
 from whyso.retrieval.store.database import Database
+from whyso.settings import PINNED_REVISIONS
 
 FORMAT_1 = Path(__file__).with_name("format-1.sqlite.gz")
 REDIS = "Why isn't the queue kept in Redis?"
@@ -227,9 +228,8 @@ def test_with_the_models_cached_nothing_is_asked_of_the_hub(demo_home, store):
 
 def test_a_download_cut_short_keeps_the_threads_and_is_not_taken_for_whole(cli, tmp_path):
     model = tmp_path / "hub" / f"models--{Embedder.name.replace('/', '--')}"
-    saved(model / "refs" / "main", "0" * 40)
     for name in ("config.json", "tokenizer.json", "tokenizer_config.json"):
-        saved(model / "snapshots" / ("0" * 40) / name, "{}")
+        saved(model / "snapshots" / PINNED_REVISIONS[Embedder.name] / name, "{}")
     saved(model / "blobs" / "abc.incomplete", "half of the weights")
     with serving(lambda _: (404, {}, "")) as hub:
         folders = {"HF_HUB_CACHE": str(tmp_path / "hub"), "WHYSO_CACHE": str(tmp_path / "cache")}

@@ -128,7 +128,7 @@ def load_local(name: str, cache: Path, reporter: Reporter) -> LocalChatModel:
             reporter.say(f"Preparing {name} for this CPU, once. This takes a minute or two.")
             save_int8(without_outliers(base), base, folder)
 
-        folder = prepared_folder(cache, name, "rotated int8", prepare)
+        folder = prepared_folder(cache, name, "rotated int8", prepare, reporter)
         return LocalChatModel(tokenizer=tokenizer, engine=Int8Engine(folder, tokenizer))
 
 
