@@ -1,16 +1,18 @@
 """The one object that the command line, the chat page and the evaluations use.
 
-Heavy libraries are imported where they are first needed, so `status` and `search` start at once.
+The parts that need heavy libraries are imported and built when they are first used, at the end of
+this file, so that `status` and `search` start at once.
 """
 
 import threading
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from whyso.agents.extractor import Extractor
+from whyso.agents.mining import Mining
+from whyso.agents.rivals import decision_in
 from whyso.errors import ModelError, SourceError, StoreError, WhysoError
+from whyso.lazy import built_once
 from whyso.progress import Reporter
 from whyso.records import (
     Added,
@@ -35,13 +37,14 @@ from whyso.settings import EMBEDDER, Settings, load_settings
 from whyso.text.words import well_formed, words
 from whyso.views.blame import blame
 from whyso.views.decisions import decided_threads, suggested_questions
+from whyso.views.history import history_of
+from whyso.views.review import review_of
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
-    from whyso.agents.graph import Run
-    from whyso.agents.runner import Runner
-    from whyso.agents.team import Team
+    from whyso.agents.extractor import Extractor
+    from whyso.agents.graph import Graph
     from whyso.retrieval.importing import Importer
     from whyso.retrieval.search import Search
 
@@ -61,7 +64,7 @@ class Whyso:
         self.settings = settings or load_settings()
         self._reporter, self._model = reporter or Reporter(), model
         self._store = Store(self.settings.home)
-        self._extractor = Extractor(self._store, self.settings.miner, self._reporter)
+        self._mining = Mining(self._store, self.settings.miner, self._reporter)
 
     def add(self, source: str | Path, *, restricted: bool = False, embed: bool = True) -> Added:
         """Reads a file, folder, archive or live tracker. Without `embed`, call `embed()` later."""
@@ -95,7 +98,7 @@ class Whyso:
             threads=self._store.coverage().threads,
             posts=self._store.post_count(),
             sources=len(sources),
-            mined=len(self._store.mined_ids(self._extractor.version)) if sources else 0,
+            mined=len(self._store.mined_ids(self._mining.version)) if sources else 0,
             unembedded=len(self._store.unembedded(EMBEDDER)),
             source_list=tuple(sources),
         )
@@ -123,10 +126,16 @@ class Whyso:
         for word in question.split():
             self._fetch_if_new(word.strip("<>()\"'.,;?!"))
         self._require_threads()
-        return self._runner.answer(self._run(quick, web, cancelled), question, conversation)
+        return self._graph.answer(
+            question,
+            conversation,
+            quick=self.settings.quick if quick is None else quick,
+            web=self.settings.web if web is None else web,
+            cancelled=cancelled or threading.Event(),
+        )
 
     def forget(self, conversation: str) -> None:
-        self._runner.forget(conversation)
+        self._graph.forget(conversation)
 
     def explain(
         self,
@@ -154,38 +163,38 @@ class Whyso:
         """The agents' Steps, then the Explanation."""
         if not words(problem) or not words(decision):
             raise WhysoError("give both the problem and the decision")
-        run = self._run(False, web, cancelled)
-        return self._runner.explain(
-            run, well_formed(problem), well_formed(decision), strategy, avoid
+        return self._graph.explain(
+            well_formed(problem),
+            well_formed(decision),
+            strategy,
+            avoid,
+            web=self.settings.web if web is None else web,
+            cancelled=cancelled or threading.Event(),
         )
 
     def show(self, key: str) -> Thread:
         """One thread with its rationale, mined now if need be."""
-        return self._extractor.mined(self._thread_named(key)).thread
+        return self._mining.mined(self._thread_named(key)).thread
 
     def blame(self, place: str) -> Blame:
         """Why the lines at `FILE`, `FILE:LINE` or `FILE:LINE-LINE` are as they are."""
-        return blame(self._store, lambda: self._team.recorder, place)
+        return blame(self._store, lambda: self._extractor, place)
 
     def adr(self, key: str, solution: str | None = None) -> Decision:
         """A thread's main decision, or the Solution of that id, with its rivals."""
-        from whyso.agents.rivals import decision_in
-
         return decision_in(self.show(key), solution, self._search.embedder)
 
     def review(self, key: str) -> Review:
         """A pull request's design points, and the earlier threads on its matter."""
-        from whyso.views.review import review_of
-
-        return review_of(self._search, self._extractor, self._thread_named(key))
+        return review_of(self._search, self._mining, self._thread_named(key))
 
     def mine(self) -> int:
         """Mines every thread that is new or has changed, and says how many there were."""
         self._require_threads()
-        done = set(self._store.mined_ids(self._extractor.version))
+        done = set(self._store.mined_ids(self._mining.version))
         waiting = [id for id in self._store.ids() if id not in done]
         for count, id in enumerate(waiting, 1):
-            self._extractor.mined(id)
+            self._mining.mined(id)
             self._reporter.step("Mining threads", count, len(waiting))
         return len(waiting)
 
@@ -195,30 +204,16 @@ class Whyso:
         return exact_matches(self._store, well_formed(text), limit)
 
     def history(self, topic: str) -> History:
-        from whyso.views.history import history_of
-
         self._require_threads()
-        return history_of(self._search, self._extractor, well_formed(topic))
+        return history_of(self._search, self._mining, well_formed(topic))
 
     def decisions(self, words: str = "", limit: int = 20) -> list[Thread]:
         """Threads mined so far in which an option was argued."""
-        return decided_threads(self._store, self._extractor, well_formed(words), limit)
+        return decided_threads(self._store, self._mining, well_formed(words), limit)
 
     def suggestions(self, limit: int = 4) -> list[str]:
         """Questions that the decisions mined so far can answer."""
         return suggested_questions(self.decisions(), limit)
-
-    def _run(
-        self, quick: bool | None, web: bool | None, cancelled: threading.Event | None
-    ) -> "Run":
-        from whyso.agents.graph import Run
-
-        return Run(
-            self._team,
-            quick=self.settings.quick if quick is None else quick,
-            web=self.settings.web if web is None else web,
-            cancelled=cancelled or threading.Event(),
-        )
 
     def _thread_named(self, key: str) -> int:
         self._fetch_if_new(key)
@@ -242,26 +237,26 @@ class Whyso:
                 return source
         raise SourceError(f"{name} is not in the store; `whyso status` lists its sources")
 
-    @cached_property
+    @built_once
     def _importer(self) -> "Importer":
         from whyso.retrieval.importing import Importer
 
         return Importer(self._store, self._reporter)
 
-    @cached_property
+    @built_once
     def _search(self) -> "Search":
         from whyso.retrieval.search import open_search
 
         return open_search(self._store, self.settings.cache, self._reporter)
 
-    @cached_property
-    def _team(self) -> "Team":
-        from whyso.agents.team import Team
+    @built_once
+    def _extractor(self) -> "Extractor":
+        from whyso.agents.extractor import Extractor
 
-        return Team(self.settings, self._search, self._extractor, self._reporter, self._model)
+        return Extractor(self._search, self._mining)
 
-    @cached_property
-    def _runner(self) -> "Runner":
-        from whyso.agents.runner import Runner
+    @built_once
+    def _graph(self) -> "Graph":
+        from whyso.agents.graph import Graph
 
-        return Runner()
+        return Graph(self.settings, self._extractor, self._reporter, self._model)

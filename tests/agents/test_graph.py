@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage
 
 from whyso.agents.brief import Brief
 from whyso.agents.checking import check_solutions
-from whyso.agents.support import keeps_the_sense
+from whyso.agents.grounding import keeps_the_sense
 from whyso.api import Whyso
 from whyso.errors import ModelError
 from whyso.models.chat.chat import Chat, Prompt
@@ -77,7 +77,7 @@ def test_a_recorded_cost_is_never_passed_off_as_a_gain(team):
     [quote] = [q for q in whyso.show("PARCEL-1").sentences() if "corporate proxies" in q.text]
     brief = Brief(problem="Jobs wait.", decision="Use WebSockets.", subject="", cons=(quote,))
     cost, gain = (
-        whyso._team.grounder.ground(
+        whyso._graph._grounder.ground(
             f"The main {side} is that proxies drop idle sockets.", brief, ()
         )
         for side in ("cost", "gain")
@@ -95,7 +95,7 @@ def test_a_guess_does_not_become_a_recorded_fact(team):
     ):
         reasons = (quote.model_copy(update={"text": said}),)
         brief = Brief(problem="Sockets drop.", decision="Poll.", subject="", reasons=reasons)
-        bases.append(whyso._team.grounder.ground("Proxies drop idle sockets.", brief, ()).basis)
+        bases.append(whyso._graph._grounder.ground("Proxies drop idle sockets.", brief, ()).basis)
     assert bases == ["recorded", "inferred"]
 
 
@@ -112,12 +112,33 @@ def test_the_reviewer_sees_no_background_and_its_changes_show(scripted):
     assert len(reviews) == 3 and not any("Background" in task for task in reviews)
 
 
-def test_one_failed_aspect_does_not_sink_the_others(scripted):
-    down = TimeoutError("timed out")
-    answer = scripted({"performance?": down, "A developer wrote": down})[0].ask(POLLING)
-    assert [aspect.review for aspect in answer.analysis.aspects] == ["accepted", "failed"]
-    assert answer.analysis.tradeoff
-    assert [(w.code, "timed out" in w.text) for w in answer.warnings] == [("model_failed", True)]
+def test_one_failed_reply_is_told_and_does_not_sink_the_others(scripted):
+    answer = scripted({"reliability?": TimeoutError("timed out")})[0].ask(POLLING)
+    reliability, performance = answer.analysis.aspects
+    assert (reliability.review, performance.review) == ("failed", "accepted")
+    assert [claim.basis for claim in reliability.claims] == ["recorded"]
+    assert len(answer.analysis.tradeoff) == 2
+    assert [(w.code, w.text) for w in answer.warnings] == [
+        ("model_failed", "reliability: the model failed (timed out).")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("failing", "left", "told"),
+    [(["drawback"], 1, "Half of the trade-off"), (["drawback", "gain?"], 0, "No trade-off")],
+)
+def test_a_failed_side_of_the_trade_off_is_told(scripted, failing, left, told):
+    answer = scripted(dict.fromkeys(failing, TimeoutError("timed out")))[0].ask(POLLING)
+    [warning] = answer.warnings
+    assert len(answer.analysis.tradeoff) == left
+    assert warning.code == "model_failed" and warning.text.startswith(told)
+
+
+def test_a_partly_failed_analysis_exits_as_done_in_part(cli, demo_home, monkeypatch):
+    model = FakeModel(rules=POLLING_REPLIES | {"A developer wrote": TimeoutError("timed out")})
+    monkeypatch.setattr("whyso.agents.graph.load_chat_model", lambda *_: model)
+    ran = cli("ask", "--full", POLLING)
+    assert ran.code == 3 and "timed out" in ran.err and "Trade-off" in ran.out
 
 
 def test_the_recorded_answer_survives_a_failed_model(scripted):

@@ -36,7 +36,7 @@ def model(monkeypatch):
             return super()._generate([whole], **options)
 
     fake = Reading(rules=dict(FITTING))
-    for module in ("agents.team", "agents.models.providers", "evals.rationale.writers"):
+    for module in ("agents.graph", "models.chat.providers", "evals.rationale.writers"):
         monkeypatch.setattr(f"whyso.{module}.load_chat_model", lambda *_: fake)
     return fake
 

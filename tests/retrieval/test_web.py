@@ -73,7 +73,7 @@ def with_web(demo, tmp_path, search):
         Whyso(demo.settings, model=FakeModel(rules=POLLING_REPLIES | {"performance?": claim})),
         Listener(),
     )
-    whyso._team.web = Web(
+    whyso._graph._web = Web(
         tmp_path, Embedder(demo.settings.cache, listener), listener, search, only_this_machine
     )
     return whyso, listener

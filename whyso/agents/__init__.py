@@ -1,1 +1,1 @@
-"""The LangGraph graph, its six agents, and their prompts."""
+"""The graph, a file for each of its six agents, and what they share. Start with graph.py."""

@@ -1,5 +1,6 @@
 """What every agent is told: the problem, the decision, and what the team said of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from textwrap import shorten
 
@@ -8,6 +9,8 @@ from whyso.records import Answer, Outcome, Quote
 from whyso.text.words import without_urls
 
 _MOST_ARGUMENTS = 12
+_GIVEN_CHARACTERS = 3000
+_FEWEST_CHARACTERS = 40
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,10 @@ class Brief:
         return list(dict.fromkeys([*self.reasons, *self.pros, *self.cons]))[:_MOST_ARGUMENTS]
 
     def favours(self, argument: Quote | None) -> bool:
-        """As the miner read the argument; failing that, the way that the matter was settled."""
+        """Whether an argument is for the decision.
+
+        One that the miner did not place is taken to support the way that the matter was settled.
+        """
         if argument in (*self.pros, *self.cons):
             return argument in self.pros
         return self.outcome == "adopted" or (self.outcome == "open" and not self.asked_why_not)
@@ -51,6 +57,21 @@ def brief_of(answer: Answer, thread_id: int, subject: str) -> Brief:
         asked_why_not=asks_why_not(answer.question),
         thread=thread_id,
     )
+
+
+def given_brief(problem: str, decision: str, avoid: Sequence[str]) -> Brief:
+    """For a decision that the user describes, and that is in no tracker."""
+    return Brief(
+        problem=clipped(problem, _GIVEN_CHARACTERS),
+        decision=clipped(decision, _GIVEN_CHARACTERS),
+        subject=f"{decision} {problem}",
+        avoid=tuple(avoid),
+    )
+
+
+def long_enough(quotes: Sequence[Quote]) -> list[Quote]:
+    """Leaves out the sentences that are too short to be understood without their thread."""
+    return [quote for quote in quotes if len(quote.text) >= _FEWEST_CHARACTERS]
 
 
 def clipped(text: str, characters: int) -> str:

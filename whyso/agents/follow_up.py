@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import TypedDict
 
+from whyso.agents.extractor import MOST_REASONS, Extractor, with_reasons
 from whyso.agents.reasons import asks_why_not
-from whyso.agents.recorded import MOST_REASONS, Recorder, with_reasons
 from whyso.records import Answer, Quote, Solution, Thread
 from whyso.text.words import stems
 
@@ -52,11 +52,11 @@ def follows(question: str, thread: Thread) -> bool:
     return own <= stems(" ".join([thread.title, *(quote.text for quote in thread.sentences())]))
 
 
-def answer_follow_up(recorder: Recorder, question: str, turn: Turn) -> Answer:
+def answer_follow_up(extractor: Extractor, question: str, turn: Turn) -> Answer:
     """Answered from the same thread, or not at all."""
     has_subject = bool(stems(question) - _GENERIC)
     asked = question if has_subject else turn["question"]
-    answer = recorder.about(turn["thread"], asked).model_copy(update={"question": question})
+    answer = extractor.about(turn["thread"], asked).model_copy(update={"question": question})
     if has_subject or answer.status != "answered":
         return answer
     ranked = list({s.id: s for s in [*answer.solutions(), *answer.threads[0].solutions]}.values())

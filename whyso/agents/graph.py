@@ -1,59 +1,68 @@
-"""The graph: every node and edge. The heavy work is in `miner`, `retrieval` and beside this file.
+"""The graph that a question runs through: every node and edge. Each agent has a file of its own.
 
     find_threads -> extract -> identify_aspects -> collect -> analyse -> review -> weigh_tradeoff
-                       |                           '------- one branch an aspect ------'
+                       |                           '---- one branch for each aspect ----'
                       END   (nothing on record, or a quick answer)
 
-Branches move in step, which lets a local model answer all of them as one batch.
+The branches move in step, which lets a local model answer all of them as one batch.
 """
 
 import threading
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, Literal, TypedDict
+import uuid
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
+from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import RunnableConfig
 from langgraph.channels import Topic, UntrackedValue
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command, Send
+from langsmith import tracing_context
 
-from whyso.agents import analysis, prompts
-from whyso.agents.analysis import Branch
-from whyso.agents.brief import Brief, brief_of
+from whyso.agents import analyst, aspect_identifier, collector, prompts, reviewer, tradeoff_analyst
+from whyso.agents.branch import Branch
+from whyso.agents.brief import Brief, brief_of, given_brief
 from whyso.agents.checking import check_solutions
-from whyso.agents.collector import collect_evidence, nearest_aspects, share_out
+from whyso.agents.extractor import Extractor, Finding
 from whyso.agents.follow_up import Turn, answer_follow_up, follows
-from whyso.agents.recorded import Finding
-from whyso.agents.team import Team
+from whyso.agents.grounding import Grounder
 from whyso.errors import ModelError
+from whyso.lazy import built_once
 from whyso.models.chat.chat import Chat
-from whyso.records import Analysis, Answer, Notice, Step
+from whyso.models.chat.providers import load_chat_model
+from whyso.models.entailment import Entailment
+from whyso.progress import Reporter
+from whyso.records import Analysis, Answer, Explanation, Notice, Step, Strategy
+from whyso.settings import Settings
 
-# Aspects, and passages an aspect: what a CPU has time for, and the published numbers.
+if TYPE_CHECKING:
+    from whyso.retrieval.web import Web
+
+_BRANCHES_AT_ONCE = 8
+# How many aspects there are, and how many passages of background each gets. The first pair is
+# what a CPU has time for, and the second is from the paper that describes the agents.
 _ON_A_CPU, _ELSEWHERE = (3, 3), (6, 10)
 
 
 @dataclass(frozen=True)
 class Run:
-    team: Team
-    quick: bool = False
-    web: bool = False
-    cancelled: threading.Event = field(default_factory=threading.Event)
+    """What the caller chose for one question."""
 
-    def chat(self) -> Chat:
-        return Chat(self.team.model(), self.cancelled)
-
-    def sizes(self) -> tuple[int, int]:
-        aspects, passages = _ON_A_CPU if self.chat().is_slow else _ELSEWHERE
-        return self.team.settings.aspects or aspects, self.team.settings.passages or passages
+    quick: bool
+    web: bool
+    cancelled: threading.Event
 
 
 class State(TypedDict, total=False):
+    """What the nodes pass on. Only `turn` is kept for the next question of a conversation."""
+
     question: Annotated[str, UntrackedValue]
-    turn: Turn | None  # all that the checkpointer carries to the next question
-    finding: Annotated[Finding | None, UntrackedValue]
+    turn: Turn | None
+    finding: Annotated[Finding | None, UntrackedValue]  # None if the question is a follow-up
     answer: Annotated[Answer, UntrackedValue]
     brief: Annotated[Brief, UntrackedValue]
     branches: Annotated[Sequence[Branch], Topic(Branch)]
@@ -62,123 +71,232 @@ class State(TypedDict, total=False):
     warnings: Annotated[list[Notice], UntrackedValue(list, guard=False)]
 
 
-def begin(state: State) -> Literal["find_threads", "identify_aspects"]:
-    """`explain` brings a problem and a decision of its own, and no question."""
-    return "find_threads" if "question" in state else "identify_aspects"
+class Graph:
+    """Runs the agents. No chat model is loaded until one of them needs it."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        extractor: Extractor,
+        reporter: Reporter,
+        model: BaseChatModel | None,
+    ) -> None:
+        self._settings, self._reporter, self._given_model = settings, reporter, model
+        self._extractor, self._search = extractor, extractor.search
+        self._grounder = Grounder(Entailment(reporter), self._search.embedder)
+        self._conversations = InMemorySaver()
+        self._compiled = self._compile()
+
+    def answer(
+        self,
+        question: str,
+        conversation: str | None,
+        *,
+        quick: bool,
+        web: bool,
+        cancelled: threading.Event,
+    ) -> Iterator[Answer | Step]:
+        """The recorded Answer; then, if agents run, their Steps and the Answer with analysis."""
+        answer, analysis, warnings = None, None, list[Notice]()
+        run = Run(quick, web, cancelled)
+        for update in self._updates({"question": question}, run, conversation):
+            if "answer" in update:
+                answer = update["answer"]
+                yield answer
+            if "step" in update:
+                yield update["step"]
+            analysis = update.get("analysis", analysis)
+            warnings += update.get("warnings", [])
+        if answer and (analysis or warnings):
+            warned = tuple(dict.fromkeys([*answer.warnings, *warnings]))
+            yield answer.model_copy(update={"analysis": analysis, "warnings": warned})
+
+    def explain(
+        self,
+        problem: str,
+        decision: str,
+        strategy: Strategy,
+        avoid: Sequence[str],
+        *,
+        web: bool,
+        cancelled: threading.Event,
+    ) -> Iterator[Explanation | Step]:
+        """The agents' Steps, then the rationale for a decision that is in no tracker."""
+        brief, run = given_brief(problem, decision, avoid), Run(False, web, cancelled)
+        analysis, warnings = None, list[Notice]()
+        if strategy == "agents":
+            for update in self._updates({"brief": brief}, run, None):
+                if "step" in update:
+                    yield update["step"]
+                analysis = update.get("analysis", analysis)
+                warnings += update.get("warnings", [])
+        else:  # The other strategies ask the model once, and no agent runs.
+            prompt = prompts.zero_shot if strategy == "zero-shot" else prompts.chain_of_thought
+            claims = self._grounder.claims(self._chat(run).write(prompt(brief)), brief, ())
+            analysis = Analysis(aspects=(), tradeoff=tuple(claims), evidence=())
+        if analysis is None:
+            raise ModelError(warnings[-1].text)
+        yield Explanation(
+            problem=problem,
+            decision=decision,
+            strategy=strategy,
+            analysis=analysis,
+            warnings=tuple(dict.fromkeys(warnings)),
+        )
+
+    def forget(self, conversation: str) -> None:
+        self._conversations.delete_thread(conversation)
+
+    # The edges, then the nodes. A node that returns a Command names in its type where it may go.
+
+    def _compile(self) -> CompiledStateGraph[State, Run, Any, Any]:
+        graph = StateGraph(State, context_schema=Run)
+        nodes: list[Any] = [
+            self.find_threads,
+            self.extract,
+            self.identify_aspects,
+            self.weigh_tradeoff,
+        ]
+        for node in nodes:
+            graph.add_node(node)
+        branch_nodes: list[Any] = [self.collect, self.analyse, self.review]
+        for node in branch_nodes:
+            graph.add_node(node, input_schema=Branch)
+        graph.add_conditional_edges(START, self.begin)
+        graph.add_edge("find_threads", "extract")
+        graph.add_edge("review", "weigh_tradeoff")
+        return graph.compile(checkpointer=self._conversations)
+
+    def begin(self, state: State) -> Literal["find_threads", "identify_aspects"]:
+        """`explain` brings a problem and a decision of its own, so it has nothing to search for."""
+        return "find_threads" if "question" in state else "identify_aspects"
+
+    def find_threads(self, state: State) -> State:
+        """Searches the store, unless the question follows on from the last one."""
+        question, turn, store = state["question"], state.get("turn"), self._search.store
+        if turn and store.has(turn["thread"]) and follows(question, store.thread(turn["thread"])):
+            return {"finding": None}
+        return {"finding": self._extractor.find(question)}
+
+    def extract(
+        self, state: State, runtime: Runtime[Run]
+    ) -> Command[Literal["identify_aspects", "__end__"]]:
+        """The Extractor reads the threads that were found, and gives the recorded answer."""
+        run, finding, turn = runtime.context, state["finding"], state.get("turn")
+        if finding:
+            answer = self._extractor.answer(finding)
+            if answer.status == "not_recorded":
+                return Command(update={"answer": answer, "turn": None})
+            turn = Turn(question=answer.question, thread=finding.hits[0].thread, decision=None)
+        else:
+            assert turn
+            answer = answer_follow_up(self._extractor, state["question"], turn)
+            if answer.status == "not_recorded":
+                return Command(update={"answer": answer})
+        if self._settings.check:
+            answer = self._checked(answer, run)
+        update = {
+            "answer": answer,
+            "turn": turn | {"decision": answer.decision},
+            "brief": brief_of(answer, turn["thread"], turn["question"]),
+        }
+        return Command(update=update, goto=() if run.quick else "identify_aspects")
+
+    def identify_aspects(
+        self, state: State, runtime: Runtime[Run]
+    ) -> Command[Literal["collect", "__end__"]]:
+        try:
+            chat = self._chat(runtime.context)
+            count, _ = self._sizes(chat)
+            branches = aspect_identifier.identify_aspects(
+                chat, self._search.embedder, state["brief"], count
+            )
+        except ModelError as error:
+            return Command(update={"warnings": [_model_failed("No analysis", error)]})
+        step = Step(agent="Aspect Identifier", text=", ".join(branch.aspect for branch in branches))
+        return Command(update={"step": step}, goto=[Send("collect", branch) for branch in branches])
+
+    def collect(self, branch: Branch, runtime: Runtime[Run]) -> Command[Literal["analyse"]]:
+        web = self._web if runtime.context.web else None
+        _, passages = self._sizes(self._chat(runtime.context))
+        branch, warnings = collector.collect(self._search, web, branch, passages)
+        step = Step(agent="Collector", text=f"{branch.aspect}: {len(branch.evidence)} passages")
+        return Command(update={"step": step, "warnings": warnings}, goto=Send("analyse", branch))
+
+    def analyse(self, branch: Branch, runtime: Runtime[Run]) -> Command[Literal["review"]]:
+        branch = analyst.analyse(self._chat(runtime.context), self._grounder, branch)
+        result = branch.error or f"{len(branch.claims)} claims"
+        step = Step(agent="Analyst", text=f"{branch.aspect}: {result}")
+        return Command(update={"step": step}, goto=Send("review", branch))
+
+    def review(self, branch: Branch, runtime: Runtime[Run]) -> State:
+        branch = reviewer.review(self._chat(runtime.context), self._grounder, branch)
+        return {
+            "branches": [branch],
+            "step": Step(agent="Reviewer", text=f"{branch.aspect}: {branch.as_aspect().review}"),
+            "warnings": [_model_failed(branch.aspect, branch.error)] if branch.error else [],
+        }
+
+    def weigh_tradeoff(self, state: State, runtime: Runtime[Run]) -> State:
+        chat = self._chat(runtime.context)
+        branches = sorted(state["branches"], key=lambda branch: branch.place)
+        analysis, error = tradeoff_analyst.weigh(chat, self._grounder, branches)
+        lost = (
+            "Half of the trade-off is missing" if analysis and analysis.tradeoff else "No trade-off"
+        )
+        return {"analysis": analysis, "warnings": [_model_failed(lost, error)] if error else []}
+
+    def _checked(self, answer: Answer, run: Run) -> Answer:
+        """The answer after the chat model has checked the options that the miner found."""
+        try:
+            ids = [solution.id for solution in answer.solutions()]
+            first = check_solutions(self._chat(run), answer.threads[0], ids)
+        except ModelError as error:
+            warning = _model_failed("The options were not checked", error)
+            return answer.model_copy(update={"warnings": (*answer.warnings, warning)})
+        return answer.model_copy(update={"threads": (first, *answer.threads[1:])})
+
+    def _updates(self, state: State, run: Run, conversation: str | None) -> Iterator[State]:
+        """Runs the graph from `state`, and yields what each node returns as soon as it does."""
+        name = conversation or uuid.uuid4().hex
+        config = RunnableConfig(configurable={"thread_id": name}, max_concurrency=_BRANCHES_AT_ONCE)
+        stream = self._compiled.stream(
+            state, config, context=run, stream_mode="updates", durability="exit"
+        )
+        try:
+            while True:
+                # LangSmith variables set for other work must not send threads off the machine.
+                # Tracing is off for one step at a time, so the caller's own code is not affected.
+                with tracing_context(enabled=False):
+                    updates = next(stream, None)
+                if updates is None:
+                    return
+                yield from filter(None, updates.values())
+        except BaseException:  # The caller has gone or a branch has failed, so stop the others.
+            run.cancelled.set()
+            raise
+        finally:
+            stream.close()  # type: ignore[attr-defined]
+            if conversation is None:
+                self.forget(name)
+
+    def _chat(self, run: Run) -> Chat:
+        return Chat(self._model, run.cancelled)
+
+    def _sizes(self, chat: Chat) -> tuple[int, int]:
+        aspects, passages = _ON_A_CPU if chat.is_slow else _ELSEWHERE
+        return self._settings.aspects or aspects, self._settings.passages or passages
+
+    @built_once
+    def _model(self) -> BaseChatModel:
+        return self._given_model or load_chat_model(self._settings, self._reporter)
+
+    @built_once
+    def _web(self) -> "Web":
+        from whyso.retrieval.web import Web
+
+        return Web(self._settings.cache / "web", self._search.embedder, self._reporter)
 
 
-def find_threads(state: State, runtime: Runtime[Run]) -> State:
-    recorder, turn = runtime.context.team.recorder, state.get("turn")
-    last = (
-        recorder.store.thread(turn["thread"])
-        if turn and recorder.store.has(turn["thread"])
-        else None
-    )
-    if last and follows(state["question"], last):
-        return {"finding": None}
-    return {"finding": recorder.find(state["question"])}
-
-
-def extract(state: State, runtime: Runtime[Run]) -> Command[Literal["identify_aspects", "__end__"]]:
-    """The Extractor: mines the threads found, with DSEA and DSPA, and picks the reasons."""
-    run, finding, turn = runtime.context, state["finding"], state.get("turn")
-    if finding:
-        answer = run.team.recorder.answer(finding)
-        if answer.status == "not_recorded":
-            return Command(update={"answer": answer, "turn": None})
-        turn = Turn(question=answer.question, thread=finding.hits[0].thread, decision=None)
-    else:
-        assert turn
-        answer = answer_follow_up(run.team.recorder, state["question"], turn)
-        if answer.status == "not_recorded":
-            return Command(update={"answer": answer})
-    if run.team.settings.check:
-        answer = _checked(run, answer)
-    update = {
-        "answer": answer,
-        "turn": turn | {"decision": answer.decision},
-        "brief": brief_of(answer, turn["thread"], turn["question"]),
-    }
-    return Command(update=update, goto=() if run.quick else "identify_aspects")
-
-
-def identify_aspects(state: State, runtime: Runtime[Run]) -> Command[Literal["collect", "__end__"]]:
-    """The Aspect Identifier: which qualities are at stake."""
-    run, brief = runtime.context, state["brief"]
-    try:
-        count, _ = run.sizes()
-        # Offered them all, a small model names the same few for every decision.
-        offered = count + 1 if run.chat().is_slow else len(prompts.ASPECTS)
-        among = nearest_aspects(run.team.search, brief)[:offered]
-        names = run.chat().choose(prompts.identify_aspects(brief, count, among), among)[:count]
-        quotes = share_out(run.team.search, brief, names)
-    except ModelError as error:
-        return Command(update={"warnings": [analysis.failure("No analysis", error)]})
-    return Command(
-        update={"step": Step(agent="Aspect Identifier", text=", ".join(names))},
-        goto=[
-            Send("collect", Branch(i, name, brief, quotes[name])) for i, name in enumerate(names)
-        ],
-    )
-
-
-def collect(branch: Branch, runtime: Runtime[Run]) -> Command[Literal["analyse"]]:
-    """The Collector: background for one aspect."""
-    run = runtime.context
-    web = run.team.web if run.web else None
-    found = collect_evidence(run.team.search, web, branch.brief, branch.aspect, run.sizes()[1])
-    text = f"{branch.aspect}: {len(found.evidence)} passages"
-    return Command(
-        update={"step": Step(agent="Collector", text=text), "warnings": found.warnings},
-        goto=Send("analyse", replace(branch, evidence=found.evidence, searches=found.searches)),
-    )
-
-
-def analyse(branch: Branch, runtime: Runtime[Run]) -> Command[Literal["review"]]:
-    """The Analyst: what the team said on the aspect, and what follows from the background."""
-    branch = analysis.analyse(runtime.context.chat(), runtime.context.team.grounder, branch)
-    text = f"{branch.aspect}: {branch.error or f'{len(branch.claims)} claims'}"
-    return Command(update={"step": Step(agent="Analyst", text=text)}, goto=Send("review", branch))
-
-
-def review(branch: Branch, runtime: Runtime[Run]) -> State:
-    """The Reviewer: accepts or corrects the claims, without seeing the background."""
-    branch = analysis.review(runtime.context.chat(), runtime.context.team.grounder, branch)
-    aspect = branch.as_aspect()
-    return {
-        "branches": [branch],
-        "step": Step(agent="Reviewer", text=f"{aspect.name}: {aspect.review}"),
-        "warnings": [analysis.failure(aspect.name, branch.error)] if branch.error else [],
-    }
-
-
-def weigh_tradeoff(state: State, runtime: Runtime[Run]) -> State:
-    """The Trade-off Analyst: what was gained, and at what cost."""
-    run = runtime.context
-    branches = sorted(state["branches"], key=lambda branch: branch.place)
-    found, warnings = analysis.weigh(run.chat(), run.team.grounder, branches)
-    return {"analysis": found, "warnings": warnings}
-
-
-def build_graph() -> CompiledStateGraph[State, Run, Any, Any]:
-    graph = StateGraph(State, context_schema=Run)
-    nodes: list[Any] = [find_threads, extract, identify_aspects, weigh_tradeoff]
-    for node in nodes:
-        graph.add_node(node)
-    branch_nodes: list[Any] = [collect, analyse, review]
-    for node in branch_nodes:
-        graph.add_node(node, input_schema=Branch)
-    graph.add_conditional_edges(START, begin)
-    graph.add_edge("find_threads", "extract")
-    graph.add_edge("review", "weigh_tradeoff")
-    return graph.compile(checkpointer=InMemorySaver())
-
-
-def _checked(run: Run, answer: Answer) -> Answer:
-    try:
-        ids = [solution.id for solution in answer.solutions()]
-        first = check_solutions(run.chat(), answer.threads[0], ids)
-    except ModelError as error:
-        warning = analysis.failure("The options were not checked", error)
-        return answer.model_copy(update={"warnings": (*answer.warnings, warning)})
-    return answer.model_copy(update={"threads": (first, *answer.threads[1:])})
+def _model_failed(what: str, error: object) -> Notice:
+    return Notice(code="model_failed", text=f"{what}: the model failed ({error}).")

@@ -1,4 +1,7 @@
-"""Give each sentence that a model wrote its basis, or drop it."""
+"""Gives each sentence that a model wrote its basis, or drops it.
+
+The basis is `recorded` if a quote says the same, `web` if a page does, and otherwise `inferred`.
+"""
 
 import re
 from collections.abc import Sequence
@@ -8,12 +11,13 @@ import numpy as np
 
 from whyso.agents import prompts
 from whyso.agents.brief import Brief
-from whyso.agents.support import ENTAILED, keeps_the_sense
 from whyso.models.encoders import Embedder
 from whyso.models.entailment import Entailment
 from whyso.records import Basis, Claim, Evidence, Quote
-from whyso.text.words import stems, without_urls, words
+from whyso.text.sentences import split_sentences
+from whyso.text.words import stems, stems_in_order, without_urls, words
 
+_ENTAILED = 0.9
 _CONTRADICTED = 0.95
 # The entailment model errs on texts that have little in common, so words must be shared too.
 _WORDS_IN_COMMON = 0.5
@@ -21,6 +25,7 @@ _REPEATS = 0.85
 _ON_THE_SUBJECT = 0.3
 _FEWEST_WORDS = 3
 _COPIED = 0.9
+# The openings that the prompts ask for. They are no part of what a claim states.
 _FRAME = re.compile(
     r"^(?P<gain>It helps \w+ because |The main gain is that )"
     r"|^(?P<cost>It hurts \w+ because |The main cost is that )|^For \w+, "
@@ -31,11 +36,32 @@ _SPEAKS_FOR_THE_TEAM = re.compile(
     re.IGNORECASE,
 )
 _LINK = re.compile(r"https?://|www\.|\[URL\]")
+_MOST_NEW_WORDS = 1
+# Where the text has one of these, so must the claim: the model takes "it seems to leak" and
+# "does it leak?" to support "it leaks".
+_KEPT = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"\b(?:seem\w*|presum\w+|probably|likely|may(?:be)?|perhaps|might|guess|suspect|suppose"
+        r"|apparently|not sure|unsure|\w*n[o'’]t (?:think|believe|imagine))\b|\?\W*$",
+        r"\b(?:if|unless|when\w*|would|could|should)\b",
+        r"\botherwise\b",
+        r"![A-Z_(]",  # a negation in code
+        r"\s\([A-Z\d]\)",  # the name of one option among several
+    )
+]
 
 
 class Grounder:
     def __init__(self, entailment: Entailment, embedder: Embedder) -> None:
         self._entailment, self._embedder = entailment, embedder
+
+    def claims(
+        self, sentences: Sequence[str], brief: Brief, evidence: Sequence[Evidence]
+    ) -> list[Claim]:
+        """The sentences that can be given a basis, without repeats."""
+        claims = (self.ground(sentence, brief, evidence) for sentence in sentences)
+        return self.distinct([claim for claim in claims if claim])
 
     def ground(self, text: str, brief: Brief, evidence: Sequence[Evidence]) -> Claim | None:
         """None if it copies, misquotes or contradicts the record, or is beside this decision."""
@@ -52,7 +78,7 @@ class Grounder:
         support = [
             item
             for item in near
-            if verdicts[item]["entailment"] >= ENTAILED
+            if verdicts[item]["entailment"] >= _ENTAILED
             and keeps_the_sense(without_urls(item.text), statement)
         ]
         # That something is a gain or a cost is the model's own view, even where a quote says it.
@@ -86,6 +112,23 @@ class Grounder:
             if all(vectors[index] @ vectors[other] < _REPEATS for other in kept):
                 kept.append(index)
         return [claims[index - len(after)] for index in kept[len(after) :]]
+
+
+def keeps_the_sense(text: str, claim: str) -> bool:
+    """Whether the claim is made of one sentence's own words, in their order.
+
+    A small model often joins the parts of a sentence wrongly, or turns a cause round, and the
+    entailment model sees only that every word is there.
+    """
+    return any(_is_cut_from(text[start:end], claim) for start, end in split_sentences(text))
+
+
+def _is_cut_from(sentence: str, claim: str) -> bool:
+    if any(kept.search(sentence) and not kept.search(claim) for kept in _KEPT):
+        return False
+    said, claimed = stems_in_order(sentence), stems_in_order(claim)
+    taken, rest = [stem for stem in claimed if stem in said], iter(said)
+    return len(claimed) - len(taken) <= _MOST_NEW_WORDS and all(stem in rest for stem in taken)
 
 
 def _without_opening(text: str) -> str:

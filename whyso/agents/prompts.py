@@ -59,6 +59,10 @@ _PADDING = (
 )
 
 
+def described(aspect: str) -> str:
+    return f"{aspect}: {ASPECTS[aspect]}"
+
+
 def identify_aspects(brief: Brief, count: int, among: Sequence[str]) -> Prompt:
     task = (
         f"{_listed('The developers said', [quote.text for quote in brief.arguments()[:3]])}"

@@ -8,7 +8,7 @@ from math import log, sqrt
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from whyso.agents.extractor import Mined
+from whyso.agents.mining import Mined
 from whyso.records import DESCRIPTION, Quote, Solution, Thread
 from whyso.retrieval.ranking import weigh
 from whyso.retrieval.search import Hit, Search

@@ -2,11 +2,14 @@
 
 import re
 from math import log
+from typing import TYPE_CHECKING
 
 from whyso.errors import WhysoError
-from whyso.models.encoders import Embedder
 from whyso.records import DESCRIPTION, Decision, Solution, Thread
 from whyso.text.words import without_urls
+
+if TYPE_CHECKING:
+    from whyso.models.encoders import Embedder
 
 _SAME_MATTER = 0.4
 _OFFERED_INSTEAD = re.compile(
@@ -19,7 +22,7 @@ _BONUS_IF_OFFERED_INSTEAD = 0.15
 class Matters:
     """How near a thread's Solutions are to its problem, and to each other."""
 
-    def __init__(self, thread: Thread, embedder: Embedder) -> None:
+    def __init__(self, thread: Thread, embedder: "Embedder") -> None:
         self._thread, self._solutions = thread, thread.solutions
         problem = " ".join([thread.title, *(quote.text for quote in thread.problem[:2])])
         subject, *vectors = embedder.embed([without_urls(problem), *map(_said, thread.solutions)])
@@ -50,7 +53,7 @@ class Matters:
         return max(alike(chosen), both_answer) + _BONUS_IF_OFFERED_INSTEAD * offered >= _SAME_MATTER
 
 
-def decision_in(thread: Thread, solution_id: str | None, embedder: Embedder) -> Decision:
+def decision_in(thread: Thread, solution_id: str | None, embedder: "Embedder") -> Decision:
     by_id = {solution.id: solution for solution in thread.solutions}
     if not by_id:
         raise WhysoError(f"the miner found no design option in {thread.key}, so no decision")

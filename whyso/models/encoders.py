@@ -4,7 +4,6 @@ import hashlib
 import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from whyso.lazy import built_once
 from whyso.models.devices import usable_cores
 from whyso.models.downloads import loading, model_folder, prepared_folder
 from whyso.progress import Reporter
@@ -28,14 +28,14 @@ class _Bert:
     def __init__(self, name: str, adapter: Path | None, cache: Path, reporter: Reporter) -> None:
         self._name, self._adapter, self._cache, self._reporter = name, adapter, cache, reporter
 
-    @cached_property
+    @built_once
     def _folder(self) -> Path:
         tuning = hashlib.sha256(self._adapter.read_bytes()).hexdigest() if self._adapter else ""
         return prepared_folder(
             self._cache, self._name, f"int8 {tuning}", self._prepare, self._reporter
         )
 
-    @cached_property
+    @built_once
     def _loaded(self) -> tuple[Tokenizer, Any]:
         import ctranslate2
 
@@ -106,6 +106,6 @@ class Reranker(_Bert):
         pooled = self._run([(question, text) for text in texts], pooler=True)
         return np.asarray(pooled @ self._head[:-1] + self._head[-1], dtype=np.float32)
 
-    @cached_property
+    @built_once
     def _head(self) -> Vectors:
         return np.asarray(np.load(self._folder / "head.npy"))

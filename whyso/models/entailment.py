@@ -2,9 +2,9 @@
 
 import threading
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
+from whyso.lazy import built_once
 from whyso.models.devices import best_device
 from whyso.models.downloads import loading, model_folder
 from whyso.progress import Reporter
@@ -18,12 +18,12 @@ class Entailment:
 
     def judge(self, premises: Sequence[str], claim: str) -> list[dict[str, float]]:
         """For each premise, the probability of `entailment`, `contradiction` and `neutral`."""
-        import torch
-
         if not premises:
             return []
+        tokenizer, model = self._loaded
+        import torch  # Loading the model has imported it, so this cannot race with another import.
+
         with self._lock, torch.inference_mode():
-            tokenizer, model = self._loaded
             inputs = tokenizer(
                 list(premises),
                 [claim] * len(premises),
@@ -35,7 +35,7 @@ class Entailment:
             rows = model(**inputs.to(model.device)).logits.softmax(-1).tolist()
         return [{model.config.id2label[i]: p for i, p in enumerate(row)} for row in rows]
 
-    @cached_property
+    @built_once
     def _loaded(self) -> tuple[Any, Any]:
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 

@@ -10,8 +10,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import faiss
+import trafilatura
 
 from whyso.errors import SourceError
+from whyso.lazy import LOADING
 from whyso.models.downloads import first_line
 from whyso.models.encoders import Embedder
 from whyso.progress import Reporter
@@ -30,10 +32,12 @@ _CACHE_SECONDS = 30 * 24 * 3600
 
 
 def duckduckgo(phrase: str) -> list[str]:
-    from ddgs import DDGS
+    with LOADING:  # ddgs imports most of itself when its first client is made.
+        from ddgs import DDGS
 
+        client = DDGS()
     # Any other backend name, or none, would send the phrase to several more engines.
-    results = DDGS().text(phrase, backend="duckduckgo", max_results=RESULTS_A_PHRASE)
+    results = client.text(phrase, backend="duckduckgo", max_results=RESULTS_A_PHRASE)
     return [result["href"] for result in results if result.get("href")]
 
 
@@ -83,8 +87,6 @@ class Web:
         return [found[row] for row in rows[0]], warnings
 
     def _main_text(self, link: str) -> str:
-        import trafilatura
-
         file = self._cache / f"{_digest(link)}.txt"
         if file.exists() and time.time() - file.stat().st_mtime < _CACHE_SECONDS:
             return file.read_text(encoding="utf-8", errors="replace")

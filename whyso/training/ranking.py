@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from whyso.agents.extractor import Extractor
+from whyso.agents.extractor import Extractor, confidence_features
+from whyso.agents.mining import Mining
 from whyso.agents.reasons import read_for_reasons
-from whyso.agents.recorded import Recorder, confidence_features
 from whyso.evals.answers import threshold_for
 from whyso.evals.corpora import corpus_settings
 from whyso.evals.labelled import Case, DataFolder, Question
@@ -46,7 +46,7 @@ _WRONG_SENTENCES = 5
 class Example:
     question: Question
     case: Case
-    recorder: Recorder
+    extractor: Extractor
     thread: int
     unseen: set[int]  # the dev and test threads, which are never trained on, even as wrong answers
 
@@ -62,18 +62,18 @@ def train_ranking(
             yield item
             reporter.step(task, done, len(items))
 
-    recorders = _recorders(data, settings, reporter)
-    examples = _examples(data, recorders)
+    extractors = _extractors(data, settings, reporter)
+    examples = _examples(data, extractors)
     ranking = shipped_ranking()
 
     def adopt(**weights: object) -> None:
         nonlocal ranking
         ranking = ranking.model_copy(update=weights)
-        for recorder in recorders.values():
-            recorder.search.ranking = ranking
+        for extractor in extractors.values():
+            extractor.search.ranking = ranking
 
     shortlists = [
-        e.recorder.search.shortlist(e.question.question) for e in counted("Searching", examples)
+        e.extractor.search.shortlist(e.question.question) for e in counted("Searching", examples)
     ]
     choices = [example.choice(hits) for example, hits in zip(examples, shortlists, strict=True)]
     adopt(shortlist=fit_choices(choices, list(choices[0][0][0])))
@@ -88,11 +88,11 @@ def train_ranking(
     ]
     train_reranker(contests, out / RERANKER_ADAPTER.name, seed, reporter)
     reranker = Reranker(settings.cache, reporter, out / RERANKER_ADAPTER.name)
-    for recorder in recorders.values():
-        recorder.search.reranker = reranker
+    for extractor in extractors.values():
+        extractor.search.reranker = reranker
 
     found = [
-        e.recorder.search.threads(e.question.question, [e.thread])
+        e.extractor.search.threads(e.question.question, [e.thread])
         for e in counted("Reranking", held)
     ]
     choices = [example.choice(hits) for example, hits in zip(held, found, strict=True)]
@@ -111,30 +111,32 @@ def train_ranking(
     for question in counted(
         "Choosing the threshold", [q for q in data.questions("dev") if q.thread]
     ):
-        confidences.append(recorders[question.corpus].find(question.question).confidence)
+        confidences.append(extractors[question.corpus].find(question.question).confidence)
     adopt(threshold=round(threshold_for(confidences) - 0.001, 3))
     (out / SHIPPED_RANKING.name).write_text(ranking.model_dump_json(indent=2) + "\n", "utf-8")
 
 
-def _recorders(data: DataFolder, settings: Settings, reporter: Reporter) -> dict[str, Recorder]:
-    recorders = {}
+def _extractors(data: DataFolder, settings: Settings, reporter: Reporter) -> dict[str, Extractor]:
+    extractors = {}
     for corpus in sorted({q.corpus for q in data.questions("train") + data.questions("dev")}):
         store = Store(corpus_settings(data, corpus, settings, reporter).home)
         search = open_search(store, settings.cache, reporter)
-        recorders[corpus] = Recorder(search, Extractor(store, settings.miner, reporter))
-    return recorders
+        extractors[corpus] = Extractor(search, Mining(store, settings.miner, reporter))
+    return extractors
 
 
-def _examples(data: DataFolder, recorders: dict[str, Recorder]) -> list[Example]:
+def _examples(data: DataFolder, extractors: dict[str, Extractor]) -> list[Example]:
     cases = {(case.label.corpus, case.thread.key): case for case in data.cases("train")}
     kept_out = [label.thread for split in ("dev", "test") for label in data.labels(split)]
-    unseen = {c: {id for key in kept_out for id in r.store.find(key)} for c, r in recorders.items()}
+    unseen = {
+        c: {id for key in kept_out for id in r.store.find(key)} for c, r in extractors.items()
+    }
     return [
         Example(
             question,
             cases[question.corpus, question.thread],
-            recorders[question.corpus],
-            recorders[question.corpus].store.find_one(question.thread),
+            extractors[question.corpus],
+            extractors[question.corpus].store.find_one(question.thread),
             unseen[question.corpus],
         )
         for question in data.questions("train")
@@ -152,7 +154,7 @@ def _contests(example: Example, hits: list[Hit], shuffler: random.Random) -> Ite
         return
     ids = [hit.passage_ids[0] for hit in shuffler.sample(rivals, min(_WRONG_PASSAGES, len(rivals)))]
     wrong = [
-        passage.titled() for _, passage in read_passages(example.recorder.store.db, ids).values()
+        passage.titled() for _, passage in read_passages(example.extractor.store.db, ids).values()
     ]
     yield Contest(question, max(right, key=lambda p: len(asked & stems(p.text))).titled(), wrong)
 
@@ -166,16 +168,16 @@ def _contests(example: Example, hits: list[Hit], shuffler: random.Random) -> Ite
 
 
 def _reason_choice(example: Example, hits: list[Hit]) -> Choice:
-    recorder, evidence = example.recorder, example.case.quote_ids(example.question.evidence)
+    extractor, evidence = example.extractor, example.case.quote_ids(example.question.evidence)
     hit = next(hit for hit in hits if hit.thread == example.thread)
-    mined = recorder.extractor.mined(example.thread)
-    reading = read_for_reasons(recorder.search, example.question.question, hit, mined)
+    mined = extractor.mining.mined(example.thread)
+    reading = read_for_reasons(extractor.search, example.question.question, hit, mined)
     return [(reason.features, reason.quote.id in evidence) for reason in reading.reasons]
 
 
 def _with_and_without(example: Example, hits: list[Hit]) -> Iterator[tuple[Features, bool]]:
     """Hiding its thread makes a question that has no answer on record."""
-    weights = example.recorder.search.ranking.threads
+    weights = example.extractor.search.ranking.threads
     seen = [hit for hit in hits if hit.thread not in example.unseen]
     wrong = [hit for hit in seen if hit.thread != example.thread]
     # Each side gives the hit that would lead, or the fit learns how they were picked.

@@ -13,7 +13,7 @@ from whyso.retrieval.sources.links import references
 from whyso.retrieval.store import Store
 
 if TYPE_CHECKING:
-    from whyso.agents.recorded import Recorder
+    from whyso.agents.extractor import Extractor
 
 MOST_COMMITS = 3
 
@@ -25,8 +25,8 @@ _PLACE = re.compile(r"(.+):(\d+)(?:-(\d+))?")
 _OWNS = re.compile(r"(?i)^\W*(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|issue|jira|pr)\b.*")
 
 
-def blame(store: Store, recorder: Callable[[], "Recorder"], place: str) -> Blame:
-    """`recorder` is called only if a thread is found, so that no model loads otherwise."""
+def blame(store: Store, extractor: Callable[[], "Extractor"], place: str) -> Blame:
+    """`extractor` is called only if a thread is found, so that no model loads otherwise."""
     file, span = _parse(place)
     repository = Repository(file)
     lines = repository.origins(span)
@@ -44,7 +44,7 @@ def blame(store: Store, recorder: Callable[[], "Recorder"], place: str) -> Blame
         code = " ".join(" ".join(lines[hash]).split())[:_CODE_CHARACTERS]
         for id in ids:
             if id not in answers:
-                answers[id] = recorder().about(id, f"{commit.subject} {code}")
+                answers[id] = extractor().about(id, f"{commit.subject} {code}")
         keys = tuple(store.heading(id).key for id in ids)
         origins.append(Origin(commit=commit, lines=len(lines[hash]), threads=keys, missing=missing))
     return Blame(

@@ -2,19 +2,19 @@
 
 from itertools import islice
 
-from whyso.agents.extractor import Extractor
+from whyso.agents.mining import Mining
 from whyso.records import Thread
 from whyso.retrieval.keywords import threads_saying
 from whyso.retrieval.store import Store
 
 
-def decided_threads(store: Store, extractor: Extractor, words: str, limit: int) -> list[Thread]:
+def decided_threads(store: Store, mining: Mining, words: str, limit: int) -> list[Thread]:
     """Mined threads in which an option was argued: the newest, or the best matches of `words`."""
-    ids = store.mined_ids(extractor.version)
+    ids = store.mined_ids(mining.version)
     if words.strip():
         mined = set(ids)
         ids = [id for id in threads_saying(store.db, words) if id in mined]
-    threads = map(extractor.as_known, ids)
+    threads = map(mining.as_known, ids)
     return list(islice((t for t in threads if any(s.arguments for s in t.solutions)), limit))
 
 

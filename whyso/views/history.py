@@ -1,10 +1,14 @@
 """How a matter evolved: a dated, quoted line for each thread that changed or debated it."""
 
-from whyso.agents.extractor import Extractor, Mined
+from typing import TYPE_CHECKING
+
+from whyso.agents.mining import Mined, Mining
 from whyso.records import DESCRIPTION, Change, History
 from whyso.retrieval import lineage
-from whyso.retrieval.search import Hit, Search
 from whyso.text.words import without_urls
+
+if TYPE_CHECKING:
+    from whyso.retrieval.search import Hit, Search
 
 MOST_CHANGES = 12
 
@@ -17,7 +21,7 @@ _LEAST_COSINE = 0.3
 _SPREAD = 0.3
 
 
-def history_of(search: Search, extractor: Extractor, topic: str) -> History:
+def history_of(search: "Search", mining: Mining, topic: str) -> History:
     named = lineage.named_in(search.store, topic)
     subject = " ".join([topic, *(search.store.heading(id).title for id in named)])
     near = [*named, *(other for id in named for other in lineage.neighbours(search.store, id))]
@@ -30,17 +34,17 @@ def history_of(search: Search, extractor: Extractor, topic: str) -> History:
     scores = _scores(search, hits)
     best = sorted(scores, key=lambda id: (id not in named, -scores[id]))[:MOST_CHANGES]
     chosen = [id for id in best if id in named or scores[id] >= max(scores.values()) - _SPREAD]
-    changes = [_change(search, subject, extractor.mined(id)) for id in chosen]
+    changes = [_change(search, subject, mining.mined(id)) for id in chosen]
     changes.sort(key=lambda change: change.date or "")
     return History(topic=topic, changes=tuple(changes), searched=search.store.coverage())
 
 
-def _is_about(hit: Hit) -> bool:
+def _is_about(hit: "Hit") -> bool:
     features = hit.features
     return features["coverage"] >= 0.5 and features["cosine"] >= _LEAST_COSINE
 
 
-def _scores(search: Search, hits: list[Hit]) -> dict[int, float]:
+def _scores(search: "Search", hits: list["Hit"]) -> dict[int, float]:
     """A thread belongs if it is about the topic throughout, links to others, and was settled."""
     ids = {hit.thread for hit in hits}
     scores = {}
@@ -53,7 +57,7 @@ def _scores(search: Search, hits: list[Hit]) -> dict[int, float]:
     return scores
 
 
-def _change(search: Search, topic: str, mined: Mined) -> Change:
+def _change(search: "Search", topic: str, mined: Mined) -> Change:
     """Quotes the option or the problem that best says what the thread did about the topic."""
     thread = mined.thread
     outcomes = {

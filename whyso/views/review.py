@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from whyso.agents.extractor import Extractor
+from whyso.agents.mining import Mining
 from whyso.records import (
     DESCRIPTION,
     UNKNOWN_AUTHOR,
@@ -17,8 +18,10 @@ from whyso.records import (
     Thread,
 )
 from whyso.retrieval import lineage
-from whyso.retrieval.search import Search
 from whyso.text.words import without_urls
+
+if TYPE_CHECKING:
+    from whyso.retrieval.search import Search
 
 _MOST_EARLIER = 4
 _MOST_PEOPLE = 5
@@ -28,9 +31,9 @@ _SAME_MATTER_IF_LINKED = 0.35
 _QUOTED_CHARACTERS = 40
 
 
-def review_of(search: Search, extractor: Extractor, id: int) -> Review:
-    thread = extractor.mined(id).thread
-    earlier = [extractor.mined(other).thread for other in _earlier(search, id, thread)]
+def review_of(search: "Search", mining: Mining, id: int) -> Review:
+    thread = mining.mined(id).thread
+    earlier = [mining.mined(other).thread for other in _earlier(search, id, thread)]
     return Review(
         thread=thread,
         points=tuple(point for s in thread.solutions for point in _points(thread, s)),
@@ -80,7 +83,7 @@ def _replies(post: Post, raised: Post, quote: Quote) -> bool:
     return bool(named) and not raised.path
 
 
-def _earlier(search: Search, id: int, thread: Thread) -> list[int]:
+def _earlier(search: "Search", id: int, thread: Thread) -> list[int]:
     opening = thread.problem or thread.sentences()
     subject = without_urls(" ".join([thread.title, *(quote.text for quote in opening[:2])]))
     linked = lineage.neighbours(search.store, id)

@@ -201,13 +201,13 @@ def test_questions_are_answered_during_a_sync(demo_home, tmp_path):
 def test_a_thread_that_changes_while_it_is_mined_is_answered_as_it_was_read(demo_home, store):
     store.db.rows("DELETE FROM mined")
     whyso = Whyso()
-    mine = whyso._extractor.mine
+    mine = whyso._mining.mine
 
     def mine_during_a_sync(thread):
         store.db.rows("UPDATE threads SET digest = 'newer'")
         return mine(thread)
 
-    whyso._extractor.mine = mine_during_a_sync
+    whyso._mining.mine = mine_during_a_sync
     assert whyso.ask(REDIS, quick=True).solutions() and whyso.status().mined == 0
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_core.runnables.config import ContextThreadPoolExecutor
+from langsmith import tracing_context
 
 from whyso.errors import ModelError
 from whyso.models.chat.local import LocalChatModel
@@ -54,12 +55,17 @@ class Chat:
             raise ModelError("the model's reply " + ("was cut off" if cut_off else "was empty"))
         return sentences[: prompt.sentences]
 
-    def write_each(self, prompts: Sequence[Prompt]) -> list[str]:
-        """The sentences of all the replies, asked for at once. It fails only if they all do."""
+    def write_each(self, prompts: Sequence[Prompt]) -> tuple[list[str], ModelError | None]:
+        """Asks all at once. Gives the sentences of the replies that came, and the first failure."""
         with ContextThreadPoolExecutor(max(len(prompts), 1)) as pool:
             replies = [pool.submit(self.write, prompt) for prompt in prompts]
-        whole = [reply for reply in replies if not isinstance(reply.exception(), ModelError)]
-        return [sentence for reply in whole or replies for sentence in reply.result()]
+        sentences, failure = [], None
+        for reply in replies:
+            try:
+                sentences += reply.result()
+            except ModelError as error:
+                failure = failure or error
+        return sentences, failure
 
     def choose(self, prompt: Prompt, choices: Sequence[str]) -> list[str]:
         """The choices that the model names, its favourite first."""
@@ -93,7 +99,9 @@ class Chat:
             messages.append(HumanMessage(prompt.task + opening))
         options: dict[str, Any] = local_options | {"cancelled": self.cancelled} if local else {}
         try:
-            reply = self.model.invoke(messages, **options)
+            # LangSmith variables set for other work must not send threads off the machine.
+            with tracing_context(enabled=False):
+                reply = self.model.invoke(messages, **options)
         except Exception as error:  # each provider has errors of its own
             raise ModelError(without_secrets(first_line(error))) from error
         text = _FENCE.sub("", _THOUGHTS.sub("", reply.text))
