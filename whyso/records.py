@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 Span = tuple[int, int]
-Markup = Literal["jira", "markdown", "relay", "adf", "html", "plain"]
+Markup = Literal["jira", "markdown", "relay", "adf", "html", "plain", "mail"]
 Outcome = Literal["adopted", "rejected", "open"]
 Stance = Literal["pro", "con", "unclear"]
 Basis = Literal["recorded", "web", "inferred"]
@@ -16,6 +16,11 @@ LinkKind = Literal["continued_in", "duplicates", "fixes", "relates", "mentions"]
 
 DESCRIPTION = "description"
 UNKNOWN_AUTHOR = "unknown"
+
+
+def alias_of(key: str) -> str:
+    """What to type for a thread: `mail-1a2b3c4d` for a Message-ID, and any other key as it is."""
+    return "mail-" + hashlib.sha256(key.encode()).hexdigest()[:8] if "@" in key else key
 
 
 class Post(BaseModel, frozen=True):
@@ -101,12 +106,17 @@ class Thread(BaseModel, frozen=True):
     problem: tuple[Quote, ...] = ()
     solutions: tuple[Solution, ...] = ()
     tracker: str = Field(default="", exclude=True)  # with `key`, the thread's identity
-    kind: Literal["issue", "pull", "record"] = Field(default="issue", exclude=True)
+    kind: Literal["issue", "pull", "record", "mail"] = Field(default="issue", exclude=True)
     ending: Ending = Field(default="open", exclude=True)  # `state`, in words common to all trackers
     bug: bool = Field(default=False, exclude=True)  # as its tracker classes it
     updated: str | None = Field(default=None, exclude=True)
     links: tuple[Link, ...] = Field(default=(), exclude=True)
     posts: tuple[Post, ...] = Field(default=(), exclude=True, repr=False)
+
+    @property
+    def opening_id(self) -> str:
+        """The id of the first post. A mail thread has no description: its first mail opens it."""
+        return self.key if self.kind == "mail" else DESCRIPTION
 
     def quote(self, post: Post, span: Span) -> Quote:
         start, end = span

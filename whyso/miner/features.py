@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from whyso.miner.discussion import Discussion
-from whyso.records import DESCRIPTION, Ending
+from whyso.records import Ending
 from whyso.text.words import identifiers
 
 SENTENCE_FEATURES = 44
@@ -48,7 +48,7 @@ def sentence_features(discussion: Discussion) -> NDArray[np.float32]:
     for index, sentence in enumerate(discussion.sentences):
         post, text = sentence.post, sentence.quote.text
         process = [
-            post.id == DESCRIPTION,
+            post.id == thread.opening_id,
             post.author == discussion.opener,
             count(posts_by[post.author]),
             count(len(posts)),

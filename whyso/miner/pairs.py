@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from whyso.miner.discussion import Discussion
-from whyso.records import DESCRIPTION
 from whyso.text.words import identifiers, stems
 
 Indexes = NDArray[np.int64]
@@ -51,7 +50,7 @@ def pair_features(discussion: Discussion, pairs: Pairs) -> NDArray[np.float32]:
     exchange = _codes(sentence.post.reply_to or sentence.post.id for sentence in sentences)
     path = _codes(sentence.post.path for sentence in sentences)
     on_diff = np.array([sentence.post.path is not None for sentence in sentences])
-    opening = np.array([sentence.post.id == DESCRIPTION for sentence in sentences])
+    opening = np.array([sentence.post.id == discussion.thread.opening_id for sentence in sentences])
     names = [set(re.findall(r"@([\w.-]*\w)", post.text)) for post in discussion.posts]
     who = [sentence.post.author for sentence in sentences]
 

@@ -9,6 +9,7 @@ from whyso.text.adf import adf_blocks
 from whyso.text.blocks import Block, paragraph_blocks
 from whyso.text.html import html_blocks
 from whyso.text.jira import jira_blocks
+from whyso.text.mail import mail_blocks
 from whyso.text.markdown import markdown_blocks
 from whyso.text.relay import unwrap_relay
 from whyso.text.sentences import split_sentences
@@ -58,4 +59,5 @@ _READERS: dict[Markup, Callable[[str], Iterable[Block]]] = {
     "adf": adf_blocks,
     "html": html_blocks,
     "plain": _plain_blocks,
+    "mail": mail_blocks,
 }

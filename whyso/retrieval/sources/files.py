@@ -16,6 +16,7 @@ from whyso.records import Notice, Thread
 from whyso.retrieval.sources.forms import read_document
 from whyso.retrieval.sources.github_dumps import Dump
 from whyso.retrieval.sources.intake import Intake
+from whyso.retrieval.sources.mail import Mail, is_mail, mail_threads, read_mails
 
 MB = 1_000_000
 LARGEST_DOCUMENT = 1000 * MB
@@ -46,11 +47,19 @@ def read_path(path: Path, intake: Intake | None = None) -> Iterator[Thread | Not
         raise SourceError(f"{path} does not exist; give a file, a folder, an archive or a URL")
     intake = intake or Intake()
     dump = Dump(intake)
+    mails: list[Mail] = []
     for file in _files_under(path) if path.is_dir() else [path]:
         try:
             with file.open("rb") as stream:
                 size = file.stat().st_size
                 for name, content in _Unpacker(size).documents(str(file), stream, size):
+                    if is_mail(content):
+                        for mail in read_mails(name, content):
+                            if isinstance(mail, Notice):
+                                yield mail
+                            else:
+                                mails.append(mail)
+                        continue
                     try:
                         yield from read_document(name, content, intake, dump)
                     except SourceError as error:
@@ -60,6 +69,7 @@ def read_path(path: Path, intake: Intake | None = None) -> Iterator[Thread | Not
         except _UNREADABLE as error:
             yield Notice(code="skipped", text=f"{file} could not be read to its end: {error}")
     yield from dump.threads()
+    yield from mail_threads(mails)
 
 
 class _Unpacker:

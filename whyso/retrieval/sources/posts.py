@@ -64,7 +64,12 @@ def make_thread(
 def with_posts(thread: Thread, posts: Iterable[Post], links: Iterable[Link] = ()) -> Thread:
     """Each post once, in order of time, with the links that they make beside the given ones."""
     latest = {post.id: post for post in posts}
-    kept = [post for post in latest.values() if post.raw.strip() or post.id == DESCRIPTION]
+    # A mail without a body still has a subject, and others may reply to it.
+    kept = [
+        post
+        for post in latest.values()
+        if post.raw.strip() or post.id == DESCRIPTION or thread.kind == "mail"
+    ]
     if all(post.date for post in kept[1:]):
         kept[1:] = sorted(kept[1:], key=lambda post: (post.date, len(post.id), post.id))
     thread = thread.model_copy(update={"posts": tuple(kept), "created": kept[0].date})

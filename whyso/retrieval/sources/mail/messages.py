@@ -1,0 +1,168 @@
+"""The single mails in a file, with their headers and bodies decoded."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from email import message_from_bytes
+from email.errors import MessageError
+from email.headerregistry import HeaderRegistry
+from email.message import Message
+from email.utils import parseaddr, parsedate_to_datetime
+from typing import NamedTuple
+
+from bs4 import UnicodeDammit
+
+from whyso.records import Markup, Notice
+
+# The line that opens each mail of an mbox. The `mailbox` module takes any line that starts with
+# "From " for one, but Pipermail leaves such lines in bodies, so a date and a header must follow.
+_ENVELOPE = rb"From [^\n]{0,200}?(\w{3} \w{3} +\d\d? \d\d:\d\d[^\n]{0,40})\n(?=[!-9;-~]+:)"
+# `git format-patch` writes this date, and its output is often pasted into a mail.
+_NEXT_ENVELOPE = re.compile(rb"\n(?!From \w{40,64} Mon Sep 17 00:00:00 2001)" + _ENVELOPE)
+_FIRST_ENVELOPE = re.compile(_ENVELOPE)
+_ESCAPED_FROM = re.compile(r"\n>(>*From )")
+_HEADERS = re.compile(rb"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
+_MESSAGE_ID = re.compile(r"<([^<>]+)>")
+_PIPERMAIL_SENDER = re.compile(r"\S+ at \S+ \((.*)\)")
+_PLAIN_HEADERS = HeaderRegistry(use_default_map=False)
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+
+
+class Mail(NamedTuple):
+    id: str
+    references: tuple[str, ...]  # the ids of the mails that it follows
+    subject: str
+    author: str
+    date: datetime | None
+    body: str
+    markup: Markup
+    url: str | None
+
+
+def is_mail(content: bytes) -> bool:
+    opening = content[:100_000].removeprefix(_BYTE_ORDER_MARK).lstrip()
+    if _FIRST_ENVELOPE.match(opening):
+        return True
+    headers = _HEADERS.match(opening)
+    names = set(re.findall(rb"(?m)^([\w-]+):", headers[0].lower())) if headers else set()
+    return b"from" in names and bool(names & {b"message-id", b"subject", b"date", b"received"})
+
+
+def read_mails(name: str, content: bytes) -> Iterator[Mail | Notice]:
+    """The mails of an mbox, or the one in an .eml or Maildir file."""
+    for number, (source, delivered) in enumerate(_split(content), 1):
+        try:
+            yield _mail(message_from_bytes(source), delivered)
+        except (ValueError, LookupError, MessageError, RecursionError) as error:
+            cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+            yield Notice(code="skipped", text=f"{name}, message {number}, was skipped: {cause}")
+
+
+def _split(content: bytes) -> Iterator[tuple[bytes, str]]:
+    """Each mail, with the date on its envelope if it has one."""
+    content = content.removeprefix(_BYTE_ORDER_MARK).lstrip()
+    envelope = _FIRST_ENVELOPE.match(content)
+    if not envelope:
+        yield content, ""
+    while envelope:
+        following = _NEXT_ENVELOPE.search(content, envelope.end())
+        yield (
+            content[envelope.end() : following and following.start()],
+            envelope[1].decode("latin-1"),
+        )
+        envelope = following
+
+
+def _mail(message: Message, delivered: str) -> Mail:
+    raw_headers = {name.lower(): value for name, value in reversed(list(message.raw_items()))}
+
+    def header(name: str) -> str:
+        value = raw_headers.get(name, "")
+        if not value.isascii():
+            value = _decoded(value.encode(errors="surrogateescape"))
+        return " ".join(value.split())
+
+    if not (header("from") or header("message-id")):
+        raise ValueError("it has neither a From nor a Message-ID header")
+    body, markup = _body(message)
+    if delivered:
+        body = _ESCAPED_FROM.sub(r"\n\1", "\n" + body)[1:]
+    body = body.rstrip()
+    ids = _ids(header("message-id")) or header("message-id").strip("<>").split()
+    identity = "\0".join((header("from"), header("date"), header("subject"), body))
+    url = header("archived-at").strip("<>").replace(" ", "")
+    return Mail(
+        id=ids[0] if ids else _made_up_id(identity),
+        references=(*_ids(header("references")), *_ids(header("in-reply-to"))[:1]),
+        subject=_words(header("subject")),
+        author=_name(header("from")),
+        date=_date(header("date")) or _date(delivered),
+        body=body,
+        markup=markup,
+        url=url if url.startswith(("https://", "http://")) else None,
+    )
+
+
+def _made_up_id(identity: str) -> str:
+    return hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:24] + "@no-id.invalid"
+
+
+def _ids(header: str) -> list[str]:
+    return _MESSAGE_ID.findall(header.replace(" ", ""))
+
+
+def _body(message: Message) -> tuple[str, Markup]:
+    """The plain text, or else the HTML."""
+    parts = list(_inline_parts(message))
+    plain, html = (
+        "\n\n".join(_text(part) for part in parts if part.get_content_type() == wanted)
+        for wanted in ("text/plain", "text/html")
+    )
+    return (html, "html") if html and not plain.strip() else (plain, "mail")
+
+
+def _inline_parts(part: Message) -> Iterator[Message]:
+    """Unlike `Message.walk`, this stays out of attachments and of enclosed mails."""
+    if part.get_content_maintype() != "multipart":
+        if part.get_content_disposition() != "attachment":
+            yield part
+    elif not part.is_multipart():
+        raise ValueError("its MIME parts lack the boundary that its Content-Type names")
+    else:
+        for inner in part.get_payload():
+            if isinstance(inner, Message) and not inner.get_filename():
+                yield from _inline_parts(inner)
+
+
+def _text(part: Message) -> str:
+    payload = part.get_payload(decode=True)
+    return _decoded(payload, part.get_content_charset()) if isinstance(payload, bytes) else ""
+
+
+def _decoded(content: bytes, charset: str | None = None) -> str:
+    """Archives often drop or misstate the charset, so the usual ones are tried after it."""
+    encodings = [charset or "utf-8", "utf-8", "windows-1252"]
+    return (UnicodeDammit(content, encodings).unicode_markup or "") if content else ""
+
+
+def _words(header: str) -> str:
+    """A header with its encoded words, such as `=?utf-8?q?Zo=C3=AB?=`, decoded."""
+    return str(_PLAIN_HEADERS("text", header)) if "=?" in header else header
+
+
+def _name(sender: str) -> str:
+    """The person's name, or else what stands before the @ of their address."""
+    pipermail = _PIPERMAIL_SENDER.fullmatch(sender)
+    name, address = (pipermail[1], "") if pipermail else parseaddr(sender.replace(" at ", "@"))
+    # A list that sends mail under its own address signs it "Ann Lee via dev".
+    name = re.sub(r" via \S+$", "", _words(name)).strip("\"' ")
+    return name or re.split(r"@| at ", address or sender)[0]
+
+
+def _date(text: str) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(text)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
