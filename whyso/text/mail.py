@@ -42,13 +42,13 @@ _MOST_SIGNATURE_LINES = 12
 _FOOTER = re.compile(
     r"^(?:[-_]{20,}\s(?:.*\n)?.*(?:mailing list|[Uu]nsubscribe|Do You Yahoo)"
     r"|(?:-- ?\n)?(?:You received this message because|To (?:unsubscribe|UNSUBSCRIBE)\b)"
-    r"|(?:Sent (?:from|with|via) (?:my |[A-Z])|Get Outlook for ).{0,70}$).*(?:\n.+)*",
+    r"|(?:(?:Sent|Top-posted) (?:from|with|via) (?:my |[A-Z])|Get Outlook for ).{0,70}$).*(?:\n.+)*",
     re.MULTILINE,
 )
 _CLOSING = r"(?i:cheers|(?:best |kind )?regards|best(?: wishes)?|thanks|sincerely)"
 # A closing word with a name after it, or a name alone, in the last lines.
 _SIGN_OFF = re.compile(
-    rf"\n\s*(?:{_CLOSING}[,.!]?(?:\s*\n\s*[\w?.-]+(?: [A-Z][\w?.-]*){{0,2}}|, [A-Z]\w+\.?)?"
+    rf"\n\s*(?:{_CLOSING}[,.!]?(?:\s*\n\s*[\w?.-]+(?: [A-Z][\w?.-]*){{0,2}}| [A-Z]\w+\.?)?"
     r"|(?:--?|[~/]) ?[A-Za-z]+|(?<=\n\n)[A-Z][a-z?]+[A-Z]?(?: [A-Z][\w?]*){0,2})\Z"
 )
 _PATCH = re.compile(
@@ -152,9 +152,11 @@ def _without_signature(text: str) -> str:
 
 
 def _letter_blocks(text: str) -> Iterator[Block]:
-    text = "\n" + text.strip()
-    sign_off = _SIGN_OFF.search(text, max(1, len(text) - 60))
+    text = text.strip()
+    sign_off = _SIGN_OFF.search(text, max(0, len(text) - 60))
     end = sign_off.start() if sign_off else len(text)
     for paragraph in _BLANK_LINES.split(text[:end]):
-        yield from wrapped_blocks(paragraph)
+        for kind, words in wrapped_blocks(paragraph):
+            is_attribution = words.endswith("wrote:") and _ADDRESS.search(words[-60:])
+            yield Block("code" if is_attribution else kind, words)
     yield Block("code", " ".join(text[end:].split()))
