@@ -63,7 +63,7 @@ class Whyso:
     ) -> None:
         self.settings = settings or load_settings()
         self._reporter, self._model = reporter or Reporter(), model
-        self._store = Store(self.settings.home)
+        self._store = Store(self.settings.home, self._reporter)
         self._mining = Mining(self._store, self.settings.miner, self._reporter)
 
     def add(self, source: str | Path, *, restricted: bool = False, embed: bool = True) -> Added:

@@ -80,7 +80,7 @@ def test_search_finds_words_in_code_and_inside_identifiers(importer, store, tmp_
 
 
 def test_a_store_of_a_newer_format_is_refused_untouched(store, tmp_path):
-    store.db.rows("PRAGMA user_version = 2")
+    store.db.rows("PRAGMA user_version = 9999")
     before = dump(store)
     with pytest.raises(StoreError, match="newer whyso"):
         Store(tmp_path / "home").ids()

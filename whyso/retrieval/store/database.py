@@ -4,23 +4,23 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from whyso.errors import StoreError
+from whyso.progress import Reporter
+from whyso.retrieval.store.backups import delete_backups
+from whyso.retrieval.store.upgrade import format_of, migrations, upgrade
 
-FORMAT = 1
 _SECONDS_TO_WAIT_FOR_A_WRITER = 60
 
 
 class Database:
     """Each Python thread gets a connection of its own."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, reporter: Reporter) -> None:
+        self.path, self._reporter = path, reporter
+        self._newest_format = len(migrations())
         self._local = threading.local()
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
@@ -43,7 +43,16 @@ class Database:
                 return
             connection.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
             with connection:
+                # A newer whyso may have upgraded the store since this connection was opened.
+                self._refuse_newer_format(connection)
                 yield
+
+    def delete_backups(self) -> None:
+        """Deletes the copies that upgrades made, so that removed text does not live on in them."""
+        try:
+            delete_backups(self.path, self._reporter)
+        except OSError as error:
+            raise StoreError(f"an old copy of the store could not be deleted: {error}") from error
 
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
@@ -53,24 +62,29 @@ class Database:
 
     def _open(self) -> sqlite3.Connection:
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise StoreError(f"{error}; set WHYSO_HOME to a folder that can be written") from error
         connection = sqlite3.connect(
             self.path, timeout=_SECONDS_TO_WAIT_FOR_A_WRITER, isolation_level=None
         )
-        if _format(connection) == 0:
-            with FileLock(f"{self.path}.lock"):
-                if _format(connection) == 0:
-                    schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
-                    connection.execute("PRAGMA journal_mode = WAL")
-                    connection.executescript(f"BEGIN;{schema}PRAGMA user_version = {FORMAT};COMMIT")
-        if (found := _format(connection)) > FORMAT:
+        try:
+            upgrade(connection, self.path, self._reporter)
+            self._refuse_newer_format(connection)
+            delete_backups(self.path, self._reporter, only_expired=True)
+        except OSError as error:
             connection.close()
-            raise StoreError(f"{self.path} has format {found}, from a newer whyso; upgrade whyso")
+            raise StoreError(f"the store {self.path} could not be used: {error}") from error
+        except BaseException:
+            connection.close()
+            raise
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA synchronous = NORMAL")
         return connection
+
+    def _refuse_newer_format(self, connection: sqlite3.Connection) -> None:
+        if (found := format_of(connection)) > self._newest_format:
+            raise StoreError(f"{self.path} has format {found}, from a newer whyso; upgrade whyso")
 
     @contextmanager
     def _worded(self) -> Iterator[None]:
@@ -78,7 +92,3 @@ class Database:
             yield
         except sqlite3.Error as error:
             raise StoreError(f"the store {self.path} could not be used: {error}") from error
-
-
-def _format(connection: sqlite3.Connection) -> int:
-    return int(connection.execute("PRAGMA user_version").fetchone()[0])

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from whyso.errors import StoreError
+from whyso.progress import Reporter
 from whyso.records import Coverage, Post, Rationale, Source, Thread
 from whyso.retrieval.passages import passages_of
 from whyso.retrieval.sources.links import thread_named_by
@@ -23,8 +24,8 @@ _NOT_STORED = {"source", "mined", "problem", "solutions", "posts"}
 
 
 class Store:
-    def __init__(self, home: Path) -> None:
-        self.db = Database(home / "whyso.sqlite")
+    def __init__(self, home: Path, reporter: Reporter | None = None) -> None:
+        self.db = Database(home / "whyso.sqlite", reporter or Reporter())
 
     def register(self, name: str, location: str, *, live: bool = False) -> int:
         """The id of the source at `location`. A new one is named `name`, or `name-2` if taken."""
@@ -76,6 +77,7 @@ class Store:
         """Removes a source and the threads that no other holds, and says how many those were."""
         with self.db.transaction():
             self.db.rows("DELETE FROM sources WHERE name = ?", [name])
+            self.db.delete_backups()
             return self._remove_unheld()
 
     def release(self, source: int, threads: Iterable[int]) -> int:
@@ -266,6 +268,7 @@ class Store:
         )
         if gone:
             self.db.rows("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)")
+            self.db.delete_backups()
         return len(gone)
 
 
