@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 
 from whyso.agents.mining import Mined
-from whyso.records import DESCRIPTION, Quote, Solution, Thread
+from whyso.records import Quote, Solution, Thread
 from whyso.retrieval.ranking import weigh
 from whyso.retrieval.search import Hit, Search
 from whyso.text.words import stems, without_urls
@@ -104,7 +104,7 @@ def read_for_reasons(search: Search, question: str, hit: Hit, mined: Mined) -> R
             "argues": argued[quote.id],
             "agrees": agreeing[quote.id],
             "states": stating[quote.id],
-            "description": float(quote.post == DESCRIPTION and not asks_why_not(question)),
+            "description": float(quote.post == thread.opening_id and not asks_why_not(question)),
             "asks": float(quote.text.endswith("?")),
             "length": log(min(len(quote.text), 300)) / 4,
         }

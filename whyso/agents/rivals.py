@@ -5,7 +5,7 @@ from math import log
 from typing import TYPE_CHECKING
 
 from whyso.errors import WhysoError
-from whyso.records import DESCRIPTION, Decision, Solution, Thread
+from whyso.records import Decision, Solution, Thread
 from whyso.text.words import without_urls
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def decision_in(thread: Thread, solution_id: str | None, embedder: "Embedder") -
 def _weight(thread: Thread, solution: Solution, on_problem: float) -> float:
     """How central a solution is. One that was adopted comes before any other."""
     size = log(len(solution.quotes) + len(solution.argued())) / 8
-    opens = any(quote.post == DESCRIPTION for quote in solution.quotes)
+    opens = any(quote.post == thread.opening_id for quote in solution.quotes)
     standing = {"adopted": 2, "open": 0, "rejected": 0 if thread.ending == "dropped" else -2}
     return standing[solution.outcome] + on_problem + size + opens * (thread.kind == "pull") / 4
 

@@ -42,7 +42,8 @@ _MOST_SIGNATURE_LINES = 12
 _FOOTER = re.compile(
     r"^(?:[-_]{20,}\s(?:.*\n)?.*(?:mailing list|[Uu]nsubscribe|Do You Yahoo)"
     r"|(?:-- ?\n)?(?:You received this message because|To (?:unsubscribe|UNSUBSCRIBE)\b)"
-    r"|(?:(?:Sent|Top-posted) (?:from|with|via) (?:my |[A-Z])|Get Outlook for ).{0,70}$).*(?:\n.+)*",
+    r"|(?:(?:Sent|Top-posted) (?:from|with|via) (?:my |[A-Z])|Get Outlook for ).{0,70}$)"
+    r".*(?:\n.+)*",
     re.MULTILINE,
 )
 _CLOSING = r"(?i:cheers|(?:best |kind )?regards|best(?: wishes)?|thanks|sincerely)"

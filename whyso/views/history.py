@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from whyso.agents.mining import Mined, Mining
-from whyso.records import DESCRIPTION, Change, History
+from whyso.records import Change, History
 from whyso.retrieval import lineage
 from whyso.text.words import without_urls
 
@@ -70,7 +70,7 @@ def _change(search: "Search", topic: str, mined: Mined) -> Change:
     fits = {
         quote: vector @ (asked / 2 + titled)
         + mined.rationale.roles[quote.id][0] / 4
-        + _OPENING_BONUS * (quote.post == DESCRIPTION)
+        + _OPENING_BONUS * (quote.post == thread.opening_id)
         + _OUTCOME_BONUS[outcomes.get(quote, "open")]
         for quote, vector in zip(quotes, vectors, strict=True)
     }

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from whyso.agents.mining import Mining
 from whyso.records import (
-    DESCRIPTION,
     UNKNOWN_AUTHOR,
     Participant,
     Point,
@@ -62,7 +61,7 @@ def _points(thread: Thread, solution: Solution) -> Iterator[Point]:
 def _is_unanswered(thread: Thread, solution: Solution, quote: Quote) -> bool:
     """The opener's own points ask for no answer."""
     opener = thread.posts[0].author
-    if quote.post == DESCRIPTION or quote.author == opener:
+    if quote.post == thread.opening_id or quote.author == opener:
         return False
     place = next(i for i, post in enumerate(thread.posts) if post.id == quote.post)
     raised = thread.posts[place]

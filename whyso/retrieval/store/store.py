@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from whyso.errors import StoreError
 from whyso.progress import Reporter
-from whyso.records import Coverage, Post, Rationale, Source, Thread
+from whyso.records import Coverage, Post, Rationale, Source, Thread, alias_of
 from whyso.retrieval.passages import passages_of
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.store.database import Database
@@ -102,12 +102,16 @@ class Store:
         return bool(self.db.value("SELECT 1 FROM threads WHERE id = ?", [id]))
 
     def find(self, name: str) -> list[int]:
-        """The threads that a key, a link, `#12` or `SOURCE:KEY` names."""
+        """The threads that a key, an alias, a link, `#12` or `SOURCE:KEY` names."""
         sql = "SELECT id FROM threads WHERE key = ?"
         if named := thread_named_by(name):
             return self.db.column(sql + " AND tracker IN (?, '')", [named.key, named.tracker])
         if re.fullmatch(r"#\d+", name):
             return self.db.column("SELECT id FROM threads WHERE key LIKE ?", ["%" + name])
+        if re.fullmatch(r"mail-[0-9a-f]{8}", name):
+            keys = self.db.rows("SELECT id, key FROM threads WHERE key LIKE '%@%'")
+            if aliased := [id for id, key in keys if alias_of(key) == name]:
+                return aliased
         source, _, key = name.rpartition(":")
         held = "SELECT thread FROM holdings JOIN sources ON source = sources.id WHERE name = ?"
         return self.db.column(sql, [name]) or self.db.column(

@@ -22,6 +22,7 @@ _ENVELOPE = rb"From [^\n]{0,200}?(\w{3} \w{3} +\d\d? \d\d:\d\d[^\n]{0,40})\n(?=[
 _NEXT_ENVELOPE = re.compile(rb"\n(?!From \w{40,64} Mon Sep 17 00:00:00 2001)" + _ENVELOPE)
 _FIRST_ENVELOPE = re.compile(_ENVELOPE)
 _ESCAPED_FROM = re.compile(r"\n>(>*From )")
+_FLOWED_LINES = re.compile(r"^(?:(?!>|-- \r?\n).+ \r?\n(?![>\r\n]))+", re.MULTILINE)
 _HEADERS = re.compile(rb"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
 _MESSAGE_ID = re.compile(r"<([^<>]+)>")
 _PIPERMAIL_SENDER = re.compile(r"\S+ at \S+ \((.*)\)")
@@ -137,7 +138,11 @@ def _inline_parts(part: Message) -> Iterator[Message]:
 
 def _text(part: Message) -> str:
     payload = part.get_payload(decode=True)
-    return _decoded(payload, part.get_content_charset()) if isinstance(payload, bytes) else ""
+    text = _decoded(payload, part.get_content_charset()) if isinstance(payload, bytes) else ""
+    # With DelSp=yes, the space that ends a wrapped line was added, perhaps inside a word.
+    if str(part.get_param("delsp")).lower() == "yes":
+        return _FLOWED_LINES.sub(lambda lines: re.sub(r" \r?\n", "", lines[0]), text)
+    return text
 
 
 def _decoded(content: bytes, charset: str | None = None) -> str:
@@ -163,6 +168,8 @@ def _name(sender: str) -> str:
 def _date(text: str) -> datetime | None:
     try:
         moment = parsedate_to_datetime(text)
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None
+    # A computer whose clock was never set says 1970, and some old programs wrote 2001 as 101.
+    return moment if moment.year > 1970 else None
