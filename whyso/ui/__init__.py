@@ -1,1 +1,1 @@
-"""The command line, the chat page and the renderers. They display, and decide nothing."""
+"""The command line, the chat page and the MCP server. They display, and decide nothing."""

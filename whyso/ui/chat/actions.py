@@ -10,10 +10,17 @@ from pathlib import Path
 from whyso.api import Whyso
 from whyso.errors import SourceError
 from whyso.records import Added, Answer, Explanation, History, Notice, Step, Strategy, Thread
-from whyso.ui.chat import fragments
-from whyso.ui.chat.fragments import Html, tag
 from whyso.ui.chat.watching import Doing, watched
-from whyso.ui.render import wording
+from whyso.ui.render.html.analysis import analysis_html
+from whyso.ui.render.html.answer import answer_html
+from whyso.ui.render.html.progress import steps_html, warnings_html
+from whyso.ui.render.html.store import added_html, welcome_html
+from whyso.ui.render.html.tags import Html, tag
+from whyso.ui.render.html.threads import (
+    history_html,
+    thread_html,
+    unopened_thread_html,
+)
 
 
 @dataclass
@@ -38,7 +45,7 @@ class Actions:
     def transcript(self, visit: Visit) -> Html:
         if visit.turns:
             return tag("div", visit.turns)
-        return fragments.welcome(self.whyso.status(), self.whyso.suggestions())
+        return welcome_html(self.whyso.status(), self.whyso.suggestions())
 
     def ask(self, visit: Visit, question: str, quick: bool, web: bool) -> Iterator[Html]:
         if not question.strip():
@@ -82,10 +89,8 @@ class Actions:
         events = watched(lambda: [self.whyso.show(key)])
         last = [event for event in events if not isinstance(event, Doing)][-1]
         if isinstance(last, Thread):
-            return fragments.whole_thread(last, quote)
-        return tag(
-            "aside.drawer", tag("button.close", "Close", data_close=""), fragments.warnings([last])
-        )
+            return thread_html(last, quote)
+        return unopened_thread_html(last)
 
     def add(self, url: str, uploads: list[str] | None) -> Iterator[Html]:
         def work() -> Iterator[Added]:
@@ -114,8 +119,8 @@ def _shown(
     notices: list[Notice] = []
 
     def drawn(doing: str | None) -> Html:
-        warnings = fragments.warnings(dict.fromkeys(notices))
-        return tag("div", result, fragments.steps(steps, doing), analysis, warnings)
+        warnings = warnings_html(dict.fromkeys(notices))
+        return tag("div", result, steps_html(steps, doing), analysis, warnings)
 
     yield drawn(doing)
     for event in watched(work, stop):
@@ -128,15 +133,15 @@ def _shown(
             case Notice():
                 notices.append(event)
             case Answer():
-                result, doing = fragments.answer(event), "The agents are starting"
+                result, doing = answer_html(event), "The agents are starting"
                 if event.analysis:
-                    analysis = fragments.analysis(event.analysis, event.threads)
+                    analysis = analysis_html(event.analysis, event.threads)
             case Explanation():
-                analysis = fragments.analysis(event.analysis)
+                analysis = analysis_html(event.analysis)
             case History():
-                result = fragments.history(event)
+                result = history_html(event)
             case Added():
-                result = tag("div", result, tag("p", event.source, ": ", wording.effects(event)))
+                result = tag("div", result, added_html(event))
         if isinstance(event, Answer | Explanation | Added):
             notices += event.warnings
         yield drawn(doing)

@@ -6,8 +6,12 @@ from typing import Any
 import gradio as gr
 
 from whyso.api import Whyso
-from whyso.ui.chat import fragments
 from whyso.ui.chat.actions import Actions, Visit
+from whyso.ui.render.html.store import sources_html
+from whyso.ui.render.html.tags import tag
+from whyso.ui.render.html.threads import (
+    decisions_html,
+)
 
 # Clicks inside rendered HTML come back as events: `click` for a thread, `submit` for a question.
 _CLICKS = """
@@ -56,7 +60,7 @@ def build_page(whyso: Whyso) -> Any:
         return actions.clear(visit(request))
 
     def refresh(request: gr.Request) -> tuple[str, str]:
-        return actions.transcript(visit(request)), fragments.sources(whyso.status())
+        return actions.transcript(visit(request)), sources_html(whyso.status())
 
     def leave(request: gr.Request) -> None:
         if left := visits.pop(request.session_hash, None):
@@ -64,10 +68,10 @@ def build_page(whyso: Whyso) -> Any:
             whyso.forget(left.id)
 
     def browse(words: str) -> str:
-        return fragments.decisions(whyso.decisions(words))
+        return decisions_html(whyso.decisions(words))
 
     with gr.Blocks(title="whyso", analytics_enabled=False, delete_cache=(3600, 3600)) as page:
-        _view(fragments.tag("h1", "whyso ", fragments.tag("span.muted", "why it is the way it is")))
+        _view(tag("h1", "whyso ", tag("span.muted", "why it is the way it is")))
         with gr.Tab("Ask"):
             transcript = _view()
             with gr.Row(equal_height=True):

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from whyso.errors import WhysoError
 from whyso.progress import Reporter
 from whyso.records import Notice
+from whyso.ui.render import wording
 
 Event = TypeVar("Event")
 
@@ -31,7 +32,7 @@ class VisitorReporter(Reporter):
             events.put(Doing(text))
 
     def step(self, task: str, done: int, total: int | None) -> None:
-        self.say(f"{task}: {done:,}" + (f" of {total:,}" if total else ""))
+        self.say(wording.progress(task, done, total))
 
 
 def watched(

@@ -2,8 +2,8 @@
 
 import json
 import threading
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 from rich.console import Console
@@ -18,10 +18,14 @@ from rich.progress import (
 from rich.text import Text
 
 from whyso.progress import Reporter
-from whyso.records import Notice
-from whyso.ui.render.wording import inert
+from whyso.records import Notice, Step
+from whyso.ui.render.terminal.page import Page
+from whyso.ui.render.wording import inert, progress
 
-FAILED, WRONG_USAGE, DONE_IN_PART = 1, 2, 3
+Record = TypeVar("Record", bound=BaseModel)
+
+# Exit codes. Typer itself exits with 2 when a command is used wrongly.
+FAILED, DONE_IN_PART = 1, 3
 
 _PART_FAILED = {"skipped", "model_failed", "source_failed"}
 _MOST_WARNINGS = 20
@@ -34,9 +38,20 @@ def results() -> Console:
     return console
 
 
+def new_page() -> Page:
+    return Page(results())
+
+
 def print_json(value: BaseModel | dict[str, Any]) -> None:
     plain = value.model_dump(mode="json") if isinstance(value, BaseModel) else value
     print(json.dumps(plain), flush=True)
+
+
+def print_record(record: Record, as_text: Callable[[Page, Record], None], as_json: bool) -> None:
+    if as_json:
+        print_json(record)
+    else:
+        as_text(new_page(), record)
 
 
 class TerminalReporter(Reporter):
@@ -58,8 +73,16 @@ class TerminalReporter(Reporter):
                 return
             tenth = 10 * done // total if total else done // 1000
             if tenth != self._logged.get(task, 0) and (total is None or total >= 30):
-                self.say(f"{task}: {done:,}" + (f" of {total:,}" if total else ""))
+                self.say(progress(task, done, total))
             self._logged[task] = tenth
+
+    def report_steps(self, events: Iterable[Record | Step]) -> Iterator[Record]:
+        """Shows each of the agents' steps as it happens, and passes on all other events."""
+        for event in events:
+            if isinstance(event, Step):
+                self.say(f"{event.agent}: {event.text}")
+            else:
+                yield event
 
     def close(self) -> None:
         if self._bar:
@@ -83,15 +106,15 @@ class TerminalReporter(Reporter):
         if not self._bar or self._bar[0] != task:
             self.close()
             columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-            progress = Progress(
+            bar = Progress(
                 TextColumn("{task.description}", markup=False),
                 *columns,
                 console=self._console,
                 transient=True,
                 redirect_stdout=False,
             )
-            progress.start()
-            self._bar = (task, progress, progress.add_task(task))
+            bar.start()
+            self._bar = (task, bar, bar.add_task(task))
         self._bar[1].update(self._bar[2], completed=done, total=total)
         if done == total:
             self.close()

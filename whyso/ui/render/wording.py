@@ -1,4 +1,4 @@
-"""Words that the terminal and the chat page share."""
+"""The headings and phrases that terminal text, Markdown and HTML share."""
 
 import re
 
@@ -15,9 +15,21 @@ from whyso.records import (
     Thread,
 )
 
+WHY = "Why"
+OPTIONS = "Options"
+OTHER_OPTIONS = "Other options"
+LATER = "Later"
+NEAREST = "Nearest"
+PROBLEM = "Problem"
+COMMIT = "Commit"
+ANALYSIS = "Analysis"
+TRADE_OFF = "Trade-off"
+BEFORE_CHANGING = "Before you change it"
+
+BY_A_MODEL = "written by a model"
+STRUCK = "struck by the Reviewer"
 NOT_RECORDED = "Nothing on record answers this."
 NO_OPTIONS = "The miner found no design options in this thread."
-BEFORE_CHANGING = "Before you change it"
 MINED = "The words are exact; their grouping, stances and outcomes are a model's reading."
 NOTHING_STOOD = "The model wrote nothing that passed the checks."
 OUTCOMES: dict[Outcome, str] = {
@@ -37,6 +49,7 @@ _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def inert(text: str) -> str:
+    """The text on one line, with any character that could steer a terminal spelt out."""
     return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], re.sub(r"[\t\n]", " ", text))
 
 
@@ -54,24 +67,31 @@ def facts(thread: Thread) -> list[str]:
 
 
 def short_key(key: str, beside: Thread) -> str:
+    """Shortens `owner/repo#12` to `#12` beside a thread of the same repository."""
     repo, _, number = key.rpartition("#")
     return f"#{number}" if repo and beside.key.startswith(repo + "#") else key
 
 
+def day(date: str | None) -> str:
+    return date[:10] if date else "undated"
+
+
 def byline(quote: Quote) -> str:
-    return f"{quote.author}, {quote.date[:10]}" if quote.date else quote.author
+    return f"{quote.author}, {day(quote.date)}" if quote.date else quote.author
 
 
 def committed(commit: Commit) -> str:
-    return f"{commit.hash[:10]} by {commit.author}, {(commit.date or 'undated')[:10]}"
+    return f"{commit.hash[:10]} by {commit.author}, {day(commit.date)}"
 
 
 def gaps(origin: Origin) -> list[str]:
     """What could not be found for a commit."""
-    missing = f"It names {', '.join(origin.missing)}, which the store does not hold."
-    return [missing] * bool(origin.missing) + [
-        "No thread was found for this commit, so its message is quoted."
-    ] * (not origin.threads)
+    notes = []
+    if origin.missing:
+        notes.append(f"It names {', '.join(origin.missing)}, which the store does not hold.")
+    if not origin.threads:
+        notes.append("No thread was found for this commit, so its message is quoted.")
+    return notes
 
 
 def searched(coverage: Coverage) -> str:
@@ -86,8 +106,14 @@ def effects(added: Added) -> str:
     return f"{counted(added.added, 'thread')} added, {others}"
 
 
-def last_read(source: Source) -> str:
-    return f"read {source.read[:10]}" if source.read else "not read to its end"
+def holdings(source: Source) -> str:
+    """How many threads a source has, and when it was last read."""
+    read = f"read {day(source.read)}" if source.read else "not read to its end"
+    return f"{counted(source.threads, 'thread')} · {read}"
+
+
+def progress(task: str, done: int, total: int | None) -> str:
+    return f"{task}: {done:,}" + (f" of {total:,}" if total else "")
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,8 +1,8 @@
 """A Review as a comment for a pull request."""
 
 from whyso.records import Point, Review
-from whyso.ui.markdown.inline import literal, quoted, titled
 from whyso.ui.render import wording
+from whyso.ui.render.markdown.inline import argument_item, literal, quoted, titled
 
 # GitHub refuses a comment of more than 65,536 characters.
 _MOST_POINTS = 25
@@ -13,7 +13,7 @@ def review_comment(review: Review) -> str:
 
     def raised(point: Point) -> str:
         if point.kind == "objection":
-            return f"  - against: {quoted(point.quote)}"
+            return argument_item("con", point.quote)
         outcome = outcomes[point.solution]
         return f"- {'' if outcome == 'open' else f'**{outcome}**: '}{quoted(point.quote)}"
 

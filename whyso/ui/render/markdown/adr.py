@@ -3,8 +3,8 @@
 import json
 
 from whyso.records import Decision, Outcome, Solution, Stance
-from whyso.ui.markdown.inline import link, literal, quoted, titled
 from whyso.ui.render import wording
+from whyso.ui.render.markdown.inline import link, literal, quoted, titled
 
 _STATUS: dict[Outcome, str] = {"adopted": "accepted", "rejected": "rejected", "open": "proposed"}
 _VERDICTS: dict[Stance, str] = {"pro": "Good", "unclear": "Neutral", "con": "Bad"}

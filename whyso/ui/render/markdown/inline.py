@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote as percent_encoded
 
-from whyso.records import Quote, Thread
+from whyso.records import Quote, Solution, Stance, Thread
 from whyso.ui.render import wording
 
 _ACTIVE = re.compile(r"[@#<>\[\]*_`~|\\&${}]|://|www\.|:[\w+-]+:|\bGH-\d", re.IGNORECASE)
@@ -11,7 +11,10 @@ _PUNCTUATED = re.compile(r"([(\"']*)(.*?)([.,;:!?)\"']*)")
 
 
 def literal(text: str) -> str:
-    """Words that could act go into code spans: GitHub notifies even an escaped @name."""
+    """Puts each word that could be read as markup into a code span.
+
+    A backslash would not do, since GitHub notifies the owner of even an escaped @name.
+    """
     return " ".join(map(_word, wording.inert(text).split()))
 
 
@@ -28,6 +31,15 @@ def quoted(quote: Quote) -> str:
 def titled(thread: Thread) -> str:
     facts = "".join(f" · {literal(fact)}" for fact in wording.facts(thread))
     return f"{link(thread.key, thread.url)} {literal(thread.title)}{facts}"
+
+
+def option_item(option: Solution) -> str:
+    return f"- option, {wording.OUTCOMES[option.outcome]}: {quoted(option.quotes[0])}"
+
+
+def argument_item(stance: Stance, quote: Quote) -> str:
+    """An item that is indented to stand under its option."""
+    return f"  - {wording.STANCES[stance]}: {quoted(quote)}"
 
 
 def _word(word: str) -> str:

@@ -133,5 +133,5 @@ def test_nothing_assumes_a_utf_8_console(cli, tmp_path, encoding, shown):
 def test_the_command_reference_is_current():
     command = [sys.executable, "-m", "typer", "whyso.ui.cli", "utils", "docs", "--name", "whyso"]
     made = subprocess.check_output([*command, "--title", "Commands"], encoding="utf-8")
-    kept = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
+    kept = (Path(__file__).parents[3] / "docs" / "commands.md").read_text(encoding="utf-8")
     assert made.strip() == kept.strip(), "run `make docs`"

@@ -9,12 +9,8 @@ from mcp.types import ToolAnnotations
 
 from whyso.api import Whyso
 from whyso.errors import WhysoError
-from whyso.ui.markdown.context import (
-    answer_context,
-    blame_context,
-    history_context,
-    thread_context,
-)
+from whyso.ui.render.markdown.answer import answer_context
+from whyso.ui.render.markdown.context import blame_context, history_context, thread_context
 
 _INSTRUCTIONS = (
     "whyso quotes why a project's code was designed as it is, from its Jira and GitHub threads. "

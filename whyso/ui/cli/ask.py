@@ -1,0 +1,49 @@
+"""`whyso ask`: hands a question to the API, and its answer to the renderer."""
+
+import sys
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from whyso.ui.cli.batch import run_each
+from whyso.ui.cli.console import new_page, print_json
+from whyso.ui.cli.options import BaseUrl, Json, MinerFolder, Model, Web, open_whyso, reporter
+from whyso.ui.render.terminal.answer import print_answer
+
+
+def ask(
+    question: Annotated[list[str], Argument(help="- reads a question a line from standard input.")],
+    quick: Annotated[
+        bool | None,
+        Option("--quick/--full", help="Stop at the recorded answer, or run the agents."),
+    ] = None,
+    web: Web = None,
+    model: Model = None,
+    base_url: BaseUrl = None,
+    check: Annotated[
+        bool | None, Option("--check/--no-check", help="Have the model check the options shown.")
+    ] = None,
+    miner: MinerFolder = None,
+    json: Json = False,
+) -> None:
+    """Answer a question with quotes, then have the agents weigh the trade-off."""
+    whyso = open_whyso(
+        quick=quick, web=web, model=model, base_url=base_url, check=check, miner=miner
+    )
+    from_input = question == ["-"]
+
+    def ask_one(text: str) -> int:
+        # The quotes arrive first. Without --quick, the answer comes again with its analysis.
+        versions = reporter.report_steps(whyso.stream(text, conversation="terminal"))
+        if json:
+            *_, answer = versions
+            print_json(answer)
+        else:
+            answer = print_answer(new_page(), versions)
+            if from_input:
+                print(flush=True)
+        return reporter.warn(answer.warnings)
+
+    questions = filter(None, map(str.strip, sys.stdin)) if from_input else [" ".join(question)]
+    raise typer.Exit(run_each(questions, ask_one, json and from_input))

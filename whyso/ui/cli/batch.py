@@ -1,0 +1,26 @@
+"""Runs a command on each of several inputs, and sums up how that went in one exit code."""
+
+from collections.abc import Callable, Iterable
+
+from whyso.errors import WhysoError
+from whyso.ui.cli.console import DONE_IN_PART, FAILED, print_json
+from whyso.ui.cli.options import reporter
+
+
+def run_each(items: Iterable[str], do: Callable[[str], int], json: bool) -> int:
+    """One item's failure does not stop the rest.
+
+    Among several lines of JSON, a failed item gets a line too, so that lines and items match up.
+    """
+    codes = []
+    for item in items:
+        try:
+            codes.append(do(item))
+        except WhysoError as error:
+            reporter.error(error)
+            codes.append(FAILED)
+            if json and not (isinstance(items, list) and len(items) == 1):
+                print_json({"input": item, "error": str(error)})
+    if codes and all(code == FAILED for code in codes):
+        return FAILED
+    return DONE_IN_PART if any(codes) else 0

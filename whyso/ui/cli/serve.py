@@ -1,0 +1,37 @@
+"""The commands that start a server: chat for people, and mcp for coding agents."""
+
+import sys
+from typing import Annotated
+
+from typer import Option
+
+from whyso.ui.cli.options import BaseUrl, MinerFolder, Model, open_whyso
+
+
+def chat(
+    port: Annotated[
+        int | None, Option(min=1, max=65535, help="7860, or the next free one.")
+    ] = None,
+    host: Annotated[str, Option(help="Any other needs WHYSO_CHAT_PASSWORD.")] = "127.0.0.1",
+    model: Model = None,
+    base_url: BaseUrl = None,
+    miner: MinerFolder = None,
+) -> None:
+    """Serve the chat page."""
+    from whyso.api import Whyso
+    from whyso.settings import load_settings
+    from whyso.ui.chat.server import launch
+    from whyso.ui.chat.watching import VisitorReporter
+
+    whyso = Whyso(load_settings(model=model, base_url=base_url, miner=miner), VisitorReporter())
+    page = launch(whyso, host, port, browser=sys.stdout.isatty())
+    print(f"whyso is at {page.local_url} (Ctrl-C stops it)", flush=True)
+    page.block_thread()
+
+
+def mcp(miner: MinerFolder = None) -> None:
+    """Serve why, show, history and blame to a coding agent, on standard input and output."""
+    from whyso.ui.mcp import build_server
+
+    # An agent may be steered by what it reads, so its links must not fetch anything.
+    build_server(open_whyso(miner=miner, fetch=False, check=False)).run()

@@ -1,0 +1,1 @@
+"""Records as HTML, for the chat page. Nothing from a thread is read as markup."""

@@ -1,0 +1,76 @@
+"""A thread, a history and a blame as blocks of Markdown for another model's prompt."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from whyso.records import (
+    Blame,
+    History,
+    Solution,
+    Thread,
+)
+from whyso.ui.render import wording
+from whyso.ui.render.markdown.answer import (
+    not_recorded_rows,
+    option_rows,
+    reason_and_option_rows,
+    related_rows,
+)
+from whyso.ui.render.markdown.block import CHARACTERS, Row, bounded, ending
+from whyso.ui.render.markdown.inline import argument_item, literal, option_item, quoted, titled
+from whyso.ui.render.outline import NotRecorded, outline, related
+
+
+def thread_context(thread: Thread, characters: int = CHARACTERS) -> str:
+    rows = [Row(0, titled(thread))]
+    for place, quote in enumerate(thread.problem):
+        rows.append(Row(1 + 3 * place, f"- {wording.PROBLEM.lower()}: {quoted(quote)}"))
+    ranked = sorted(thread.solutions, key=lambda s: (s.outcome == "open", -len(s.argued())))
+    for place, solution in enumerate(ranked):
+        rows += _whole_option_rows(solution, 1 + place / 2)
+    if not ranked:
+        rows.append(Row(0, wording.NO_OPTIONS))
+    return bounded(rows, characters)
+
+
+def history_context(history: History) -> str:
+    rows = [] if history.changes else [Row(0, wording.NOT_RECORDED)]
+    for change in history.changes:
+        rows.append(Row(1, f"- {wording.day(change.date)} {titled(change.thread)}"))
+        if change.quote:
+            rows.append(Row(2, f"  - {wording.OUTCOMES[change.outcome]}: {quoted(change.quote)}"))
+    return bounded([*rows, *ending(history.searched)], 2 * CHARACTERS)
+
+
+def blame_context(blame: Blame) -> str:
+    rows = []
+    for origin in blame.origins:
+        commit = origin.commit
+        said = commit.subject if origin.threads else commit.message[: CHARACTERS // 4]
+        rows.append(
+            Row(0, f'{wording.COMMIT} {literal(wording.committed(commit))}: "{literal(said)}"')
+        )
+        rows += [Row(0, literal(note)) for note in wording.gaps(origin)]
+    for shown in map(outline, blame.answers):
+        if isinstance(shown, NotRecorded):
+            rows += not_recorded_rows(shown)
+        else:
+            rows += reason_and_option_rows(replace(shown, others=[]))
+    if blame.turned_down or blame.later:
+        rows.append(Row(0, f"{wording.BEFORE_CHANGING}:"))
+    for solution in blame.turned_down:
+        rows += option_rows(solution, 1.5)
+    rows += related_rows(wording.LATER, related(blame.later), 1.5)
+    return bounded([*rows, *ending(blame.searched, blame.warnings)], 2 * CHARACTERS)
+
+
+def _whole_option_rows(option: Solution, rank: float) -> Iterator[Row]:
+    lead, *rest = option.quotes
+    yield Row(rank, option_item(option))
+    for place, quote in enumerate(q for q in rest if q not in option.argued()):
+        yield Row(rank + 1.5 + place, f"  - detail: {quoted(quote)}")
+    for stance in wording.STANCES:
+        # An argument that takes no clear side is left out sooner.
+        first = rank + (3 if stance == "unclear" else 1)
+        for place, quote in enumerate(q for q in option.argued(stance) if q != lead):
+            yield Row(first + place, argument_item(stance, quote))

@@ -1,0 +1,1 @@
+"""Records as terminal text. Nothing from a thread is read as markup."""

@@ -1,0 +1,95 @@
+"""The terminal's layout: labels in a margin, wrapped rows beside them, and numbered links."""
+
+from collections.abc import Iterable
+
+from rich.console import Console
+from rich.text import Text
+
+from whyso.records import Quote, Solution, Stance, Thread
+from whyso.ui.render import wording
+from whyso.ui.render.wording import inert
+
+# Plain text, or text and its style.
+Part = str | tuple[str, str]
+
+COLOURS = {
+    "adopted": "green",
+    "rejected": "red",
+    "open": "yellow",
+    "pro": "green",
+    "con": "red",
+    "unclear": "dim",
+    "recorded": "green",
+    "web": "blue",
+    "inferred": "italic magenta",
+}
+_MARGIN = 15
+
+
+class Page:
+    """The output for one result. Each post that is quoted gets a number and a link."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._numbers: dict[str, int] = {}
+        self._listed = 0
+        self._label = ""
+
+    def line(self, *parts: Part) -> None:
+        """A line that starts at the left edge, and is not wrapped."""
+        self._console.print(_text(parts), soft_wrap=True)
+
+    def heading(self, thread: Thread) -> None:
+        self.line(*title(thread))
+        self.link("", thread.url)
+
+    def section(self, label: str) -> None:
+        """The label stands in the margin of the next row, if there is one."""
+        self._label = label
+
+    def row(self, *parts: Part, indent: int = 0) -> None:
+        """Text that is wrapped to the right of the margin."""
+        width = max(self._console.width - _MARGIN - indent - 3, 20)
+        for place, line in enumerate(_text(parts).wrap(self._console, width)):
+            line.rstrip()
+            margin = f"{self._label:<{_MARGIN}} " + " " * (indent + 2 * bool(place))
+            self._console.print(Text.assemble((margin, "bold"), line), soft_wrap=True)
+            self._label = ""
+
+    def quote(self, quote: Quote, *lead: Part, indent: int = 0, where: str = "") -> None:
+        """A row with a quote and its author. `where` names the quote's thread."""
+        byline = wording.byline(quote) + (f", in {where}" if where else "")
+        self.row(*lead, self.number(quote.url), f'"{quote.text}" ', (byline, "dim"), indent=indent)
+
+    def number(self, url: str | None) -> Part:
+        """The mark, such as [1], by which `links` will list this address."""
+        number = self._numbers.setdefault(url, len(self._numbers) + 1) if url else None
+        return (f"[{number}] " if number else "", "cyan")
+
+    def links(self) -> None:
+        """Lists the addresses that were numbered since the last such list."""
+        for url, number in list(self._numbers.items())[self._listed :]:
+            self.link(f"[{number}] ", url)
+        self._listed = len(self._numbers)
+
+    def link(self, lead: str, url: str | None) -> None:
+        if url:
+            self._console.print(Text(lead + inert(url), "dim"), soft_wrap=True)
+
+
+def title(thread: Thread) -> list[Part]:
+    facts = "".join(f" · {fact}" for fact in wording.facts(thread))
+    return [(thread.key, "bold cyan"), "  ", (thread.title, "bold"), (facts, "dim")]
+
+
+def outcome_label(solution: Solution) -> Part:
+    return wording.OUTCOMES[solution.outcome], COLOURS[solution.outcome]
+
+
+def stance_label(stance: Stance) -> Part:
+    return f"{wording.STANCES[stance]}: ", COLOURS[stance]
+
+
+def _text(parts: Iterable[Part]) -> Text:
+    pairs = ((part, "") if isinstance(part, str) else part for part in parts)
+    return Text.assemble(*((inert(text), style) for text, style in pairs))
