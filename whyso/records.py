@@ -6,7 +6,8 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 Span = tuple[int, int]
-Markup = Literal["jira", "markdown", "relay", "adf", "html", "plain", "mail"]
+# The name of the module in whyso.text that reads a body, such as "markdown". Stored posts keep it.
+Markup = str
 Outcome = Literal["adopted", "rejected", "open"]
 Stance = Literal["pro", "con", "unclear"]
 Basis = Literal["recorded", "web", "inferred"]
@@ -106,7 +107,7 @@ class Thread(BaseModel, frozen=True):
     problem: tuple[Quote, ...] = ()
     solutions: tuple[Solution, ...] = ()
     tracker: str = Field(default="", exclude=True)  # with `key`, the thread's identity
-    kind: Literal["issue", "pull", "record", "mail"] = Field(default="issue", exclude=True)
+    kind: str = Field(default="issue", exclude=True)  # or "pull", "record", or a source's own word
     ending: Ending = Field(default="open", exclude=True)  # `state`, in words common to all trackers
     bug: bool = Field(default=False, exclude=True)  # as its tracker classes it
     updated: str | None = Field(default=None, exclude=True)

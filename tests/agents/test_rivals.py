@@ -2,7 +2,6 @@ from whyso.agents.rivals import decision_in
 from whyso.models.encoders import Embedder
 from whyso.progress import Reporter
 from whyso.records import Argument, Solution
-from whyso.retrieval.sources.intake import Intake
 from whyso.retrieval.sources.plain import read_plain
 
 
@@ -15,7 +14,7 @@ def test_a_separate_decision_is_no_rival(demo):
         "The logging flag could be called debug instead.",
     ]
     item = {"key": "T-1", "title": "Cache eviction", "posts": [{"text": text} for text in texts]}
-    thread = read_plain(item, Intake())
+    thread = read_plain(item)
     lru, random, against, verbose, debug = ((quote,) for quote in thread.sentences())
     objection = Argument(stance="con", quotes=against)
     solutions = (

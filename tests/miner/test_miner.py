@@ -21,7 +21,6 @@ from whyso.models.int8 import use_int8
 from whyso.progress import Reporter
 from whyso.records import Argument, Solution
 from whyso.retrieval.sources.files import read_path
-from whyso.retrieval.sources.intake import Intake
 from whyso.retrieval.sources.plain import read_plain
 from whyso.training.fitting import fit
 
@@ -39,9 +38,7 @@ def stating(rationale, words):
 
 def plain_thread(*texts, state="Fixed"):
     posts = [{"author": f"user{n % 2}", "text": text} for n, text in enumerate(texts)]
-    return read_plain(
-        {"key": "T-1", "title": "Bound the cache", "state": state, "posts": posts}, Intake()
-    )
+    return read_plain({"key": "T-1", "title": "Bound the cache", "state": state, "posts": posts})
 
 
 def label_of(thread, solutions):
@@ -195,7 +192,7 @@ def test_users_train_a_miner_on_their_own_threads_and_use_it(cli, tmp_path):
         "outcome": "open",
         "arguments": [{"stance": "con", "sentences": [2]}],
     }
-    row = json.dumps(label_of(read_plain(item, Intake()), [solution]))
+    row = json.dumps(label_of(read_plain(item), [solution]))
     corpus = saved(tmp_path / "corpora" / "mine.json", item)
     saved(tmp_path / "labelled" / "threads" / "train.jsonl", "\n".join([row] * 16))
     saved(tmp_path / "labelled" / "threads" / "dev.jsonl", row)

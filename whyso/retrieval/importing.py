@@ -1,21 +1,16 @@
 """Put what a file or a live tracker yields into the store, committing as it goes."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
 from whyso.errors import SourceError
 from whyso.progress import Reporter
 from whyso.records import Added, Notice, Thread
 from whyso.retrieval.sources.files import read_path
-from whyso.retrieval.sources.intake import Intake
-from whyso.retrieval.sources.live.github import GitHubTracker
-from whyso.retrieval.sources.live.jira import JiraTracker
-from whyso.retrieval.sources.live.places import GitHubPlace, Place, place_of
-from whyso.retrieval.sources.live.service import Batch
+from whyso.retrieval.sources.live import Batch, Place, Sync, place_at_path, place_at_url
 from whyso.retrieval.sources.malformed import MALFORMED, cause_of
+from whyso.retrieval.sources.omissions import Omissions
 from whyso.retrieval.store import Effect, Store
 
 _THREADS_A_COMMIT = 50
@@ -27,24 +22,29 @@ class Importer:
 
     def add(self, source: str | Path, *, restricted: bool = False, full: bool = False) -> Added:
         """A source keeps its restricted comments from the time that they are first asked for."""
+        place: Place | None
         if isinstance(source, str) and "://" in source:
-            place = place_of(source)
-            name, location = place.name, place.location
+            place = place_at_url(source)
         else:
-            place, path = None, Path(source).expanduser()
-            name, location = _name_of(path.resolve()), str(path.resolve())
+            path = Path(source).expanduser()
+            place = place_at_path(path.resolve())
+        name = place.name if place else _name_of(path.resolve())
+        location = place.location if place else str(path.resolve())
         known = self._store.source_at(location)
         cursor = self._store.cursor(known) if known else {}
-        intake = Intake(restricted or cursor.get("restricted", False))
-        if full or intake.restricted != cursor.get("restricted"):
-            cursor = {"restricted": intake.restricted}
-        batches = self._fetched(place, intake, cursor, full) if place else _read(path, intake)
+        omissions = Omissions(restricted or cursor.get("restricted", False))
+        if full or omissions.keep_restricted != cursor.get("restricted"):
+            cursor = {"restricted": omissions.keep_restricted}
+        sync = Sync(dict(cursor), full, self._stored, omissions, self._reporter)
+        batches = _fetched(place, sync) if place else _read(path, omissions)
 
         effects: dict[int, Effect] = {}
         notices: list[Notice] = []
+        hidden: list[Callable[[Thread], bool]] = []
         task = f"Reading {name}"
         for batch in batches:
             notices += batch.notices
+            hidden += [batch.hidden] if batch.hidden else []
             cursor |= batch.cursor
             if batch.threads or (known and batch.cursor):
                 with self._store.db.transaction():
@@ -60,47 +60,38 @@ class Importer:
         self._store.mark_read(known)
         self._reporter.step(task, len(effects), len(effects))
         whole = full and not any(notice.code == "skipped" for notice in notices)
-        gone = self._gone(known, effects, notices) if whole else []
+        gone = self._gone(known, effects, hidden) if whole else []
         return Added(
             source=self._store.source_name(known),
             removed=self._store.release(known, gone),
-            warnings=(*notices, *intake.notices()),
+            warnings=(*notices, *omissions.notices()),
             **Counter(map(str, effects.values())),
         )
 
-    def _gone(self, source: int, seen: dict[int, Effect], notices: list[Notice]) -> list[int]:
-        unseen = [id for id in self._store.held_by(source) if id not in seen]
-        if not any(notice.code == "comments_missing" for notice in notices):
-            return unseen
-        # Without a token Discussions are not listed, which does not make them deleted.
-        return [id for id in unseen if "/discussions/" not in (self._store.heading(id).url or "")]
-
-    def _fetched(
-        self, place: Place, intake: Intake, cursor: dict[str, Any], full: bool
-    ) -> Iterator[Batch]:
-        tracker = (
-            GitHubTracker(place, self._stored, self._reporter)
-            if isinstance(place, GitHubPlace)
-            else JiraTracker(place, intake, self._reporter)
-        )
-        try:
-            with closing(tracker.service):
-                yield from tracker.changes(dict(cursor))
-                if full and isinstance(tracker, GitHubTracker):
-                    yield from tracker.without_deleted_posts()
-        except MALFORMED as error:
-            raise SourceError(
-                f"{place.site} sent an unexpected reply: {cause_of(error)}"
-            ) from error
+    def _gone(
+        self, source: int, seen: dict[int, Effect], hidden: list[Callable[[Thread], bool]]
+    ) -> list[int]:
+        """The source's threads that a full reading did not meet, although it could have."""
+        unseen = (id for id in self._store.held_by(source) if id not in seen)
+        return [id for id in unseen if not any(picks(self._store.heading(id)) for picks in hidden)]
 
     def _stored(self, url: str) -> Thread | None:
         found = self._store.find(url)
         return self._store.thread(found[0]) if found else None
 
 
-def _read(path: Path, intake: Intake) -> Iterator[Batch]:
+def _fetched(place: Place, sync: Sync) -> Iterator[Batch]:
+    try:
+        yield from place.changes(sync)
+    except MALFORMED as error:
+        raise SourceError(
+            f"{place.location} sent an unexpected reply: {cause_of(error)}"
+        ) from error
+
+
+def _read(path: Path, omissions: Omissions) -> Iterator[Batch]:
     batch = Batch()
-    for item in read_path(path, intake):
+    for item in read_path(path, omissions):
         if isinstance(item, Notice):
             batch.notices.append(item)
         else:

@@ -1,17 +1,13 @@
 """A post's raw body to its text, with the spans of its sentences and of what it quotes."""
 
+import pkgutil
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import NamedTuple
 
 from whyso.records import Markup, Span
-from whyso.text.adf import adf_blocks
-from whyso.text.blocks import Block, paragraph_blocks
-from whyso.text.html import html_blocks
-from whyso.text.jira import jira_blocks
-from whyso.text.mail import mail_blocks
-from whyso.text.markdown import markdown_blocks
-from whyso.text.relay import unwrap_relay
+from whyso.text.blocks import Block
 from whyso.text.sentences import split_sentences
 
 _MAIL_HEADER = re.compile(r"On .{10,150} wrote:|Reply to this email directly.*")
@@ -29,7 +25,7 @@ def convert(raw: str, markup: Markup) -> Converted:
     sentences: list[Span] = []
     quoted: list[Span] = []
     offset = 0
-    for kind, text in _READERS[markup](re.sub(r"\r\n?", "\n", raw)):
+    for kind, text in _splitter(markup)(re.sub(r"\r\n?", "\n", raw)):
         if not text.strip():
             continue
         if kind == "quote":
@@ -42,22 +38,10 @@ def convert(raw: str, markup: Markup) -> Converted:
     return Converted("\n".join(lines), tuple(sentences), tuple(quoted))
 
 
-def _relay_blocks(body: str) -> Iterator[Block]:
-    relayed = unwrap_relay(body)
-    return markdown_blocks(relayed.markdown if relayed else body)
-
-
-def _plain_blocks(body: str) -> Iterator[Block]:
-    for paragraph in re.split(r"\n\s*\n", body):
-        yield from paragraph_blocks(paragraph.split("\n"), "prose")
-
-
-_READERS: dict[Markup, Callable[[str], Iterable[Block]]] = {
-    "jira": jira_blocks,
-    "markdown": markdown_blocks,
-    "relay": _relay_blocks,
-    "adf": adf_blocks,
-    "html": html_blocks,
-    "plain": _plain_blocks,
-    "mail": mail_blocks,
-}
+@cache
+def _splitter(markup: Markup) -> Callable[[str], Iterable[Block]]:
+    """A markup named X is read by `X_blocks` in this folder's module X."""
+    split: Callable[[str], Iterable[Block]] = pkgutil.resolve_name(
+        f"whyso.text.{markup}:{markup}_blocks"
+    )
+    return split

@@ -1,7 +1,11 @@
 """GitHub and Review Board comments that a bot copied into Jira: who wrote them, and what."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
+
+from whyso.text.blocks import Block
+from whyso.text.markdown import markdown_blocks
 
 _OLD_HEADER = re.compile(
     r"\s*Git[Hh]ub user (?P<author>\S+) (?:commented on|(?:re)?opened a pull request)[^\n]*\n"
@@ -62,3 +66,8 @@ def _unwrap_review_board(body: str) -> Relayed | None:
     comment = _REVIEW_FORM.sub("", _REVIEW_MAIL.sub("", body[: signed.start()]))
     comment = re.sub(r"(?m)^ {4}|^-{20,}$", "", comment)
     return Relayed(signed["author"], re.sub(r"(?m)^bq\.(.*)", r">\1\n", comment), None)
+
+
+def relay_blocks(body: str) -> Iterator[Block]:
+    relayed = unwrap_relay(body)
+    return markdown_blocks(relayed.markdown if relayed else body)

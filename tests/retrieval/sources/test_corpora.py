@@ -9,7 +9,7 @@ import pytest
 from whyso.api import Whyso
 from whyso.records import Thread
 from whyso.retrieval.sources.files import read_path
-from whyso.retrieval.sources.intake import Intake
+from whyso.retrieval.sources.omissions import Omissions
 
 
 @pytest.mark.parametrize(
@@ -38,10 +38,10 @@ def test_a_corpus_is_read_whole(shared, name, threads):
     ],
 )
 def test_a_sample_imports_whole_or_names_what_it_lacks(shared, sample, threads, posts, lacks):
-    intake = Intake(restricted=True)
-    found = list(read_path(shared / "samples" / sample, intake))
+    omissions = Omissions(keep_restricted=True)
+    found = list(read_path(shared / "samples" / sample, omissions))
     assert (len(found), sum(len(thread.posts) for thread in found)) == (threads, posts)
-    assert {notice.code for notice in intake.notices()} == lacks
+    assert {notice.code for notice in omissions.notices()} == lacks
 
 
 def jira_originals(issue):

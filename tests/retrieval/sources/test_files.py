@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from whyso.errors import SourceError
 from whyso.records import Notice, Thread
 from whyso.retrieval.sources import files
-from whyso.retrieval.sources.forms import read_document
-from whyso.retrieval.sources.intake import Intake
+from whyso.retrieval.sources.forms import File, Forms
+from whyso.retrieval.sources.omissions import Omissions
 
 HEADER = [
     "Summary",
@@ -38,9 +38,10 @@ ROW = [
 ]
 
 
-def read(content, intake=None):
+def read(content, omissions=None, name="file"):
     content = content if isinstance(content, bytes) else json.dumps(content).encode()
-    return list(read_document("file", content, intake or Intake()))
+    forms = Forms(omissions or Omissions())
+    return [*forms.read(File(name, content)), *forms.finish()]
 
 
 def sheet(rows=(HEADER, ROW), **dialect):
@@ -149,10 +150,10 @@ def test_restricted_comments_are_left_out_unless_asked_for():
             "C.",
         ]
     )
-    intake = Intake()
-    assert [post.text for post in read(issue, intake)[0].posts[1:]] == ["C."]
-    assert intake.notices()[0].text.startswith("2 restricted")
-    assert len(read(issue, Intake(restricted=True))[0].posts) == 4
+    omissions = Omissions()
+    assert [post.text for post in read(issue, omissions)[0].posts[1:]] == ["C."]
+    assert omissions.notices()[0].text.startswith("2 restricted")
+    assert len(read(issue, Omissions(keep_restricted=True))[0].posts) == 4
 
 
 def test_an_export_that_lacks_comments_imports_and_says_so(importer, tmp_path):
@@ -167,7 +168,7 @@ def test_an_export_that_lacks_comments_imports_and_says_so(importer, tmp_path):
 def test_a_decision_record_is_a_thread():
     text = "# 3. Use a queue\r\n\r\nDate: 2019-10-02\r\n\r\n## Status\r\n\r\n"
     text += "Superseded by [4](0004-log.md)\r\n\r\n## Decision\r\n\r\nWe queue.\r\n"
-    [thread] = read_document("docs/0003-queue.md", text.encode(), Intake())
+    [thread] = read(text.encode(), name="docs/0003-queue.md")
     assert (thread.key, thread.title, thread.state) == ("0003-queue", "Use a queue", "superseded")
     assert (thread.continued_in, thread.closed[:10]) == ("0004-log", "2019-10-02")
 

@@ -8,8 +8,9 @@ from trackers import TOKEN, GitHub, Jira
 from whyso.errors import SourceError
 from whyso.progress import Reporter
 from whyso.retrieval.importing import Importer
-from whyso.retrieval.sources.live import service, tokens
-from whyso.retrieval.sources.live.places import place_of
+from whyso.retrieval.sources import service
+from whyso.retrieval.sources.jira import tokens
+from whyso.retrieval.sources.live import place_at_url
 from whyso.retrieval.store import Store
 
 
@@ -146,6 +147,31 @@ def test_an_interrupted_sync_goes_on_where_it_stopped(importer, store, tmp_path,
     assert texts_by_post(store) == from_files(tmp_path, github.backups)
 
 
+def test_a_passing_fault_is_retried_and_an_endless_rate_limit_is_not(importer):
+    github = GitHub([backup(1), backup(2)])
+    github.mishaps = dict.fromkeys(range(1, 4), (503, {}, b"down"))
+    with serving(github) as site:
+        assert importer.add(f"{site}/o/r/pull/1").added == 1
+        before = len(github.requests)
+        github.mishaps = dict.fromkeys(range(99), (429, {"Retry-After": "1"}, {}))
+        with pytest.raises(SourceError, match="keeps limiting"):
+            importer.add(f"{site}/o/r/pull/2")
+    assert len(github.requests) - before == 9
+
+
+def test_a_full_sync_without_a_token_keeps_the_discussions(importer, store, monkeypatch):
+    github = GitHub([backup(1)])
+    github.discussions = [
+        {"number": 7, "title": "Plan", "body": "Text.", "updatedAt": moment(2), "comments": []}
+    ]
+    with serving(github) as site:
+        log_in(monkeypatch, site)
+        importer.add(f"{site}/o/r")
+        monkeypatch.delenv("GH_ENTERPRISE_TOKEN")
+        assert importer.add(f"{site}/o/r", full=True).removed == 0
+    assert store.find("o/r#7")
+
+
 def test_rate_limits_are_waited_out_and_heavy_queries_shrink(store, monkeypatch):
     github, listener = GitHub([backup(1)]), Listener()
     github.mishaps = {
@@ -244,10 +270,10 @@ def test_show_and_ask_fetch_just_the_thread_that_is_linked(cli):
     ],
 )
 def test_pasted_urls_are_understood(url, name, site):
-    assert (place_of(url).name, place_of(url).site) == (name, site)
+    assert (place_at_url(url).name, place_at_url(url).site) == (name, site)
 
 
 def test_a_url_with_a_password_is_refused_without_repeating_it():
     with pytest.raises(SourceError) as refused:
-        place_of("https://me:hunter2@x.example/o/r")
+        place_at_url("https://me:hunter2@x.example/o/r")
     assert "hunter2" not in str(refused.value)

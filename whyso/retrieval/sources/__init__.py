@@ -1,1 +1,1 @@
-"""Files and trackers, read into Threads."""
+"""Where threads come from. `kinds.py` lists every kind of source."""

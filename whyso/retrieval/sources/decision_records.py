@@ -1,13 +1,14 @@
 """A Markdown decision record, in MADR's or Nygard's form, as a Thread of one post."""
 
 import re
+from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
 import yaml
 
 from whyso.records import DESCRIPTION, Ending, Link, Thread
-from whyso.retrieval.sources.intake import Intake
+from whyso.retrieval.sources.forms import File, FileReader
 from whyso.retrieval.sources.posts import make_post, make_thread
 
 _FRONT_MATTER = re.compile(r"\A\s*---\n(.*?)\n---\n", re.DOTALL)
@@ -19,11 +20,17 @@ _RECORD_LINK = re.compile(r"\]\((?:\./)?([\w.-]+)\.md\)")
 _ENDINGS: dict[str, Ending] = {"accepted": "done", "rejected": "dropped", "deprecated": "closed"}
 
 
-def is_decision_record(text: str) -> bool:
-    return bool(_TITLE.search(text) and _DECISION.search(text))
+class DecisionRecordReader(FileReader):
+    forms = "Markdown decision records with a 'Decision' heading"
+
+    def takes_file(self, file: File) -> bool:
+        return not file.is_json and bool(_TITLE.search(file.text) and _DECISION.search(file.text))
+
+    def read_file(self, file: File) -> Iterator[Thread]:
+        yield _read_record(file.name, file.text)
 
 
-def read_decision_record(name: str, text: str, _: Intake) -> Thread:
+def _read_record(name: str, text: str) -> Thread:
     text = text.replace("\r\n", "\n")
     front = _FRONT_MATTER.match(text)
     body = text[front.end() :] if front else text

@@ -13,10 +13,8 @@ from typing import IO, Any
 
 from whyso.errors import SourceError
 from whyso.records import Notice, Thread
-from whyso.retrieval.sources.forms import read_document
-from whyso.retrieval.sources.github_dumps import Dump
-from whyso.retrieval.sources.intake import Intake
-from whyso.retrieval.sources.mail import Mail, is_mail, mail_threads, read_mails
+from whyso.retrieval.sources.forms import File, Forms
+from whyso.retrieval.sources.omissions import Omissions
 
 MB = 1_000_000
 LARGEST_DOCUMENT = 1000 * MB
@@ -41,35 +39,25 @@ _UNREADABLE = (
 )
 
 
-def read_path(path: Path, intake: Intake | None = None) -> Iterator[Thread | Notice]:
+def read_path(path: Path, omissions: Omissions | None = None) -> Iterator[Thread | Notice]:
     """Every thread at `path`, and a Notice for each file or entry that was skipped."""
     if not path.exists():
         raise SourceError(f"{path} does not exist; give a file, a folder, an archive or a URL")
-    intake = intake or Intake()
-    dump = Dump(intake)
-    mails: list[Mail] = []
+    forms = Forms(omissions or Omissions())
     for file in _files_under(path) if path.is_dir() else [path]:
         try:
             with file.open("rb") as stream:
                 size = file.stat().st_size
                 for name, content in _Unpacker(size).documents(str(file), stream, size):
-                    if is_mail(content):
-                        for mail in read_mails(name, content):
-                            if isinstance(mail, Notice):
-                                yield mail
-                            else:
-                                mails.append(mail)
-                        continue
                     try:
-                        yield from read_document(name, content, intake, dump)
+                        yield from forms.read(File(name, content))
                     except SourceError as error:
                         yield Notice(code="skipped", text=str(error))
         except SourceError as error:
             yield Notice(code="skipped", text=str(error))
         except _UNREADABLE as error:
             yield Notice(code="skipped", text=f"{file} could not be read to its end: {error}")
-    yield from dump.threads()
-    yield from mail_threads(mails)
+    yield from forms.finish()
 
 
 class _Unpacker:

@@ -1,16 +1,14 @@
 """The other threads that a thread names, and in which sense."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from whyso.records import DESCRIPTION, Link, Post, Thread
+from whyso.retrieval.sources import kinds
 
-_REFERENCE = re.compile(
-    r"\b(?P<jira>[A-Z][A-Z0-9_]+-\d+)\b"
-    r"|https?://[^/\s]+/(?P<repo>[\w.-]+/[\w.-]+)/(?:issues|pull|discussions)/(?P<linked>\d+)"
-    r"|(?<![\w&/.-])(?P<named>[\w.-]+/[\w.-]+)?#(?P<number>\d+)\b"
-)
 _FILLER = r"[\s:,(\[]*(?:(?:the|PR|pull request|issue|https?://\S*/)[\s:]*)*$"
 _CONTINUED = re.compile(
     r"\b(?:in favou?r of|super[sc]eded (?:by|in)|replaced by|obsoleted by|subsumed by"
@@ -22,8 +20,6 @@ _DUPLICATES = re.compile(r"\bdup(?:e|licate)? of" + _FILLER, re.IGNORECASE)
 _FIXES = re.compile(r"\b(?:fix(?:es)?|closes?|resolves?)" + _FILLER, re.IGNORECASE)
 _DOUBT = re.compile(r"\?|\b(?:not|if|unless|maybe|perhaps)\b|n't\b", re.IGNORECASE)
 _LAST_POSTS = 3
-_GITHUB_URL = re.compile(r"https?://([^/]+)/([^/]+/[^/]+)/(?:issues|pull|discussions)/(\d+)\b")
-_JIRA_URL = re.compile(r"https?://([^?#]+?)/(?:browse|projects/\w+/issues)/([A-Za-z]\w*-\d+)\b")
 
 
 class ThreadName(NamedTuple):
@@ -31,13 +27,23 @@ class ThreadName(NamedTuple):
     key: str
 
 
+class Links(ABC):
+    """How the threads of one kind of source are named, in a URL and in running text."""
+
+    mention: re.Pattern[str]  # finds the words that may name a thread
+
+    @abstractmethod
+    def thread_at(self, url: str) -> ThreadName | None:
+        """The thread that the URL leads to, or None if the URL is not of this kind."""
+
+    @abstractmethod
+    def key_of(self, mention: re.Match[str], own_key: str) -> str | None:
+        """The key that a mention stands for in the thread `own_key`, or None if it names none."""
+
+
 def thread_named_by(url: str) -> ThreadName | None:
     """The thread that a link to it, or to one of its comments, stands for."""
-    if jira := _JIRA_URL.match(url):
-        return ThreadName(jira[1], jira[2].upper())
-    if github := _GITHUB_URL.match(url):
-        return ThreadName(github[1].removeprefix("www."), f"{github[2]}#{github[3]}")
-    return None
+    return next(filter(None, (kind.thread_at(url) for kind in _kinds())), None)
 
 
 def links_in(thread: Thread) -> Iterator[Link]:
@@ -65,14 +71,20 @@ def links_in(thread: Thread) -> Iterator[Link]:
 
 def references(text: str, own_key: str) -> Iterator[tuple[int, str]]:
     """Where the text names another thread of the kind of tracker that `own_key` is from."""
-    own_repo = own_key.rpartition("#")[0]
-    for match in _REFERENCE.finditer(text):
-        if bool(match["jira"]) == ("#" in own_key):
+    found = [(mention, kind) for kind in _kinds() for mention in kind.mention.finditer(text)]
+    end = 0
+    for mention, kind in sorted(found, key=lambda each: each[0].start()):
+        # A key that is only a part of a longer mention, such as a link, names nothing itself.
+        if mention.start() < end:
             continue
-        repo = match["repo"] or match["named"] or own_repo
-        key = match["jira"] or f"{repo}#{match['linked'] or match['number']}"
-        if key != own_key:
-            yield match.start(), key
+        end = mention.end()
+        if (key := kind.key_of(mention, own_key)) and key != own_key:
+            yield mention.start(), key
+
+
+@cache
+def _kinds() -> list[Links]:
+    return [kind() for kind in kinds.classes("links")]
 
 
 def _near_close(thread: Thread, post: Post, people: list[Post]) -> bool:

@@ -2,6 +2,8 @@
 
 from pydantic import ValidationError
 
+from whyso.records import Notice
+
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError, OverflowError)
 
 
@@ -11,3 +13,7 @@ def cause_of(error: Exception) -> str:
     if isinstance(error, RecursionError):
         return "it is nested too deeply"
     return f"it has no {error}" if isinstance(error, KeyError) else str(error)
+
+
+def skipped(where: str, error: Exception) -> Notice:
+    return Notice(code="skipped", text=f"{where} was skipped: {cause_of(error)}")

@@ -1,11 +1,12 @@
 """whyso's own JSON form, for any tracker that it has no reader for."""
 
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
 from whyso.records import DESCRIPTION, Ending, Thread
 from whyso.retrieval.sources.dates import utc
-from whyso.retrieval.sources.intake import Intake
+from whyso.retrieval.sources.forms import FileReader
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.sources.posts import make_post, make_thread
 
@@ -15,7 +16,17 @@ _ENDINGS: dict[str, Ending] = {
 }
 
 
-def read_plain(item: dict[str, Any], _: Intake) -> Thread:
+class PlainReader(FileReader):
+    forms = "whyso's plain JSON"
+
+    def takes_item(self, item: dict[str, Any]) -> bool:
+        return "posts" in item
+
+    def read_item(self, item: dict[str, Any], where: str) -> Iterator[Thread]:
+        yield read_plain(item)
+
+
+def read_plain(item: dict[str, Any]) -> Thread:
     url, state, closed = item.get("url"), item.get("state") or "", utc(item.get("closed"))
     posts = [
         make_post(

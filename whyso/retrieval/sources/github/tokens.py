@@ -1,9 +1,10 @@
-"""Credentials from the environment or gh. Each goes only to the site that it is for."""
+"""GitHub tokens from the environment or gh. Each goes only to the site that it is for."""
 
-import base64
 import os
 import subprocess
 from urllib.parse import urlsplit
+
+from whyso.retrieval.sources.service import token_in
 
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _ENTERPRISE = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
@@ -16,24 +17,11 @@ def github_authorization(site: str) -> str | None:
         return None
     token = None
     if parts.netloc == "github.com":
-        token = _first(*_PUBLIC)
+        token = token_in(*_PUBLIC)
     elif parts.netloc == os.environ.get("GH_HOST", "").lower():
-        token = _first(*_ENTERPRISE)
+        token = token_in(*_ENTERPRISE)
     token = token or _from_gh(parts.netloc)
     return f"Bearer {token}" if token else None
-
-
-def jira_authorization(site: str) -> str | None:
-    token, email = _first("JIRA_TOKEN", "JIRA_API_TOKEN"), _first("JIRA_EMAIL")
-    if not token or urlsplit(os.environ.get("JIRA_URL", "").lower())[:2] != urlsplit(site)[:2]:
-        return None
-    if email:
-        return "Basic " + base64.b64encode(f"{email}:{token}".encode()).decode()
-    return f"Bearer {token}"
-
-
-def _first(*names: str) -> str | None:
-    return next(filter(None, (os.environ.get(name, "").strip() for name in names)), None)
 
 
 def _from_gh(host: str) -> str | None:

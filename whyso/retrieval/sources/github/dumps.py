@@ -11,11 +11,12 @@ from contextlib import closing
 from itertools import groupby
 from typing import Any
 
+from whyso.errors import SourceError
 from whyso.records import Notice, Thread
-from whyso.retrieval.sources.github import rest_posts, rest_thread
-from whyso.retrieval.sources.intake import Intake
+from whyso.retrieval.sources.github.threads import rest_posts, rest_thread
 from whyso.retrieval.sources.links import thread_named_by
-from whyso.retrieval.sources.malformed import MALFORMED, cause_of
+from whyso.retrieval.sources.malformed import MALFORMED, skipped
+from whyso.retrieval.sources.omissions import SOME_COMMENTS, Omissions
 
 Json = dict[str, Any]
 
@@ -25,30 +26,44 @@ _INLINE = (
     *("comments", "comments_data", "review_comments", "reviews"),
 )
 # Dumps also hold events, labels, milestones and releases, which these fields give away.
-_NO_DISCUSSION = {"event", "color", "due_on", "tag_name"}
+_NO_DISCUSSION = (
+    {"event", "actor"},
+    {"event", "node_id"},
+    {"color", "node_id"},
+    {"due_on", "html_url"},
+    {"tag_name", "html_url"},
+)
 # Most of a reply's bytes are in these fields, and none of them is read.
 _BULKY = {"head", "base", "commit_data", "event_data", "diff_hunk", "reactions", "_links"}
 
 
 def is_piece(item: Json) -> bool:
     """Whether the item is something that a dump holds."""
-    return _is_thread(item) or _is_comment(item) or not _NO_DISCUSSION.isdisjoint(item)
+    return (
+        _is_thread(item)
+        or _is_comment(item)
+        or any(fields <= item.keys() for fields in _NO_DISCUSSION)
+    )
 
 
 class Dump:
-    def __init__(self, intake: Intake) -> None:
-        self._intake = intake
+    def __init__(self, omissions: Omissions) -> None:
+        self._omissions = omissions
         # With no name, SQLite uses a private temporary file, so a dump need not fit in memory.
         self._db = sqlite3.connect("")
         self._db.execute("CREATE TABLE pieces (thread, place, json)")
+        self._db.execute("CREATE INDEX by_thread ON pieces (thread)")
 
-    def put_aside(self, place: str, item: Json) -> None:
+    def put_aside(self, item: Json, where: str) -> None:
         if not (_is_thread(item) or _is_comment(item)):
             return
         if not (name := thread_named_by(item["html_url"])):
             raise ValueError(f"{item['html_url']!r} is not the link to an issue or a pull request")
-        row = (ascii(name).lower(), json.dumps(place), json.dumps(_slim(item)))
-        self._db.execute("INSERT INTO pieces VALUES (?, ?, ?)", row)
+        row = (ascii(name).lower(), json.dumps(where), json.dumps(_slim(item)))
+        try:
+            self._db.execute("INSERT INTO pieces VALUES (?, ?, ?)", row)
+        except sqlite3.Error as error:
+            raise SourceError(f"{where} could not be kept in a temporary file: {error}") from error
 
     def threads(self) -> Iterator[Thread | Notice]:
         strays: list[str] = []
@@ -62,7 +77,7 @@ class Dump:
                 try:
                     yield self._joined(list(pieces))
                 except MALFORMED as error:
-                    yield Notice(code="skipped", text=f"{places[0]} was skipped: {cause_of(error)}")
+                    yield skipped(places[0], error)
         if strays:
             others = f", as were those of {len(strays) - 1:,} more threads" * (len(strays) > 1)
             yield Notice(
@@ -77,7 +92,7 @@ class Dump:
         item = {field: value for copy in copies for field, value in copy.items()}
         inline = [c for copy in copies for field in _INLINE for c in _listed(copy.get(field))]
         comments = sorted([*inline, *filter(_is_comment, pieces)], key=_age)
-        self._intake.note("some_comments", _lacks_comments(item, comments))
+        self._omissions.note(SOME_COMMENTS, _lacks_comments(item, comments))
         return rest_thread(item, rest_posts(comments))
 
 

@@ -4,19 +4,26 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from whyso.records import DESCRIPTION, Ending, Post, Thread
+from whyso.records import DESCRIPTION, Ending, Notice, Post, Thread
 from whyso.retrieval.sources.dates import utc
-from whyso.retrieval.sources.intake import Intake
 from whyso.retrieval.sources.links import thread_named_by
+from whyso.retrieval.sources.omissions import Omissions, no_comments
 from whyso.retrieval.sources.posts import make_post, make_thread
 
 Json = dict[str, Any]
 
 _HIDDEN_FOR_GOOD = {"spam", "abuse"}
 _DECLINED = {"not_planned", "duplicate"}
+_NO_COMMENTS = no_comments("add `comments` to gh's --json")
+_NO_URL = Notice(
+    code="no_links", text="threads came with no link or repository; add `url` to gh's --json"
+)
+_NO_BODY = Notice(
+    code="no_description", text="threads came with no description; add `body` to gh's --json"
+)
 
 
-def read_backup(backup: Json, _: Intake) -> Thread:
+def read_backup(backup: Json) -> Thread:
     """One file of github-metadata-backup."""
     events = [e for e in backup.get("events") or () if e.get("event") in ("commented", "reviewed")]
     comments = rest_posts(events + (backup.get("comments") or []))
@@ -53,10 +60,11 @@ def rest_posts(comments: Iterable[Json]) -> Iterator[Post]:
         )
 
 
-def read_node(item: Json, intake: Intake) -> Thread:
-    intake.note("gh_url", "url" not in item)
-    intake.note("gh_body", "body" not in item)
-    intake.note("gh_comments", "comments" not in item)
+def read_node(item: Json, omissions: Omissions) -> Thread:
+    """An issue, a pull request or a Discussion in GraphQL's shape."""
+    omissions.note(_NO_URL, "url" not in item)
+    omissions.note(_NO_BODY, "body" not in item)
+    omissions.note(_NO_COMMENTS, "comments" not in item)
     url = item.get("url")
     posts = [node_post(item | {"url": None}, DESCRIPTION, url)]
     for number, comment in enumerate(_published(item.get("comments")), 1):

@@ -8,10 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from whyso.records import DESCRIPTION, Post, Thread
+from whyso.errors import SourceError
+from whyso.records import DESCRIPTION, Notice, Post, Thread
 from whyso.retrieval.sources.dates import day_comes_first, utc
-from whyso.retrieval.sources.intake import Intake
-from whyso.retrieval.sources.jira import jira_link, jira_thread
+from whyso.retrieval.sources.forms import File
+from whyso.retrieval.sources.jira.issues import jira_link, jira_thread
+from whyso.retrieval.sources.malformed import MALFORMED, skipped
+from whyso.retrieval.sources.omissions import Omissions, no_comments
 from whyso.retrieval.sources.posts import make_post
 
 Row = dict[str, list[str]]
@@ -26,17 +29,43 @@ _LINK_SENSES = {
     "outward issue link (duplicate)": "duplicates",
     "inward issue link (supercedes)": "is superceded by",
 }
+_NO_COMMENTS = no_comments("export 'CSV (all fields)' or XML")
+_NO_TITLE = Notice(
+    code="no_titles", text="threads came with no title; export the Summary column too"
+)
 
 csv.field_size_limit(2**31 - 1)
 
 
+def is_csv_export(file: File) -> bool:
+    return _delimiter(file) is not None
+
+
+def read_csv_export(file: File, omissions: Omissions) -> Iterator[Thread | Notice]:
+    lines = _lines(file, _delimiter(file) or ",")
+    header, titles = next((names, cells) for _, cells in lines if (names := _as_header(cells)))
+    # Exports that were joined into one file repeat the header.
+    rows = {
+        n: _row(header, cells)
+        for n, cells in lines
+        if cells != titles and any(map(str.strip, cells))
+    }
+    sheet = _Sheet(_names(rows), day_comes_first(_dates(rows)))
+    for line, row in rows.items():
+        try:
+            yield sheet.read(row, omissions)
+        except MALFORMED as error:
+            yield skipped(f"{file.name}, line {line},", error)
+
+
 @dataclass(frozen=True)
-class Sheet:
-    rows: dict[int, Row]  # by the line on which each ends
+class _Sheet:
+    """What the rows of a file show together, and each row needs in order to be read."""
+
     names: dict[str, str]  # of people, by account id
     day_first: bool | None
 
-    def read(self, row: Row, intake: Intake) -> Thread:
+    def read(self, row: Row, omissions: Omissions) -> Thread:
         def cell(column: str) -> str:
             return next(iter(row.get(column, ())), "").strip()
 
@@ -44,8 +73,8 @@ class Sheet:
             raise ValueError("it has more cells than the header; is a quotation mark missing?")
         if not re.fullmatch(r"\S+-\d+", cell(_KEY)):
             raise ValueError(f"{cell(_KEY)[:40]!r} is not an issue key")
-        intake.note("title", "summary" not in row)
-        intake.note("csv_comments", "comment" not in row)
+        omissions.note(_NO_TITLE, "summary" not in row)
+        omissions.note(_NO_COMMENTS, "comment" not in row)
         author = cell("reporter") or cell("creator")
         description = self._post(DESCRIPTION, cell("created"), author, cell("description"))
         return jira_thread(
@@ -84,20 +113,32 @@ class Sheet:
         )
 
 
-def read_sheet(text: str) -> Sheet | None:
-    """None if no row near the top is a header with an issue key, whatever the delimiter."""
+def _delimiter(file: File) -> str | None:
+    """The delimiter with which a row near the top is Jira's header, if there is one."""
     for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-        for cells in islice(reader, _ROWS_ABOVE_HEADER):
-            header = [" ".join(cell.lower().replace("_", " ").split()) for cell in cells]
-            key = next((name for name in header if name in _KEY_SPELLINGS), None)
-            if key and {"summary", "description"} & set(header):
-                header = [_KEY if name == key else name for name in header]
-                rows = {}
-                for row in reader:
-                    if row != cells and any(map(str.strip, row)):
-                        rows[reader.line_num] = _row(header, row)
-                return Sheet(rows, _names(rows), day_comes_first(_dates(rows)))
+        if any(
+            _as_header(cells) for _, cells in islice(_lines(file, delimiter), _ROWS_ABOVE_HEADER)
+        ):
+            return delimiter
+    return None
+
+
+def _lines(file: File, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The cells of each row, after the number of the line on which the row ends."""
+    reader = csv.reader(io.StringIO(file.text, newline=""), delimiter=delimiter)
+    try:
+        for cells in reader:
+            yield reader.line_num, cells
+    except csv.Error as error:
+        raise SourceError(f"{file.name} is not well-formed CSV: {error}") from error
+
+
+def _as_header(cells: list[str]) -> list[str] | None:
+    """The columns' names in one spelling, or None if the row is not Jira's header."""
+    header = [" ".join(cell.lower().replace("_", " ").split()) for cell in cells]
+    key = next((name for name in header if name in _KEY_SPELLINGS), None)
+    if key and {"summary", "description"} & set(header):
+        return [_KEY if name == key else name for name in header]
     return None
 
 

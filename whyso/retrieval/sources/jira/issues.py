@@ -6,12 +6,13 @@ from typing import Any
 
 from whyso.records import DESCRIPTION, Ending, Link, LinkKind, Post, Thread
 from whyso.retrieval.sources.dates import utc
-from whyso.retrieval.sources.intake import Intake
 from whyso.retrieval.sources.links import thread_named_by
+from whyso.retrieval.sources.omissions import SOME_COMMENTS, Omissions, no_comments
 from whyso.retrieval.sources.posts import make_post, make_thread
 
 Json = dict[str, Any]
 
+_NO_COMMENTS = no_comments("export them with fields=*all")
 _DONE = {"fixed", "done", "implemented", "delivered", "completed", "resolved"}
 _CLOSED = {"closed", "resolved", "done"}
 _LINK_KINDS: dict[str, LinkKind] = {
@@ -22,18 +23,18 @@ _LINK_KINDS: dict[str, LinkKind] = {
 }
 
 
-def read_jira_issue(issue: Json, intake: Intake, site: str | None = None) -> Thread:
+def read_jira_issue(issue: Json, omissions: Omissions, site: str | None = None) -> Thread:
     key, fields = issue["key"], issue["fields"]
     own_site, is_api, _ = (issue.get("self") or "").partition("/rest/api/")
     url = f"{site or own_site}/browse/{key}" if site or is_api else None
     held = fields.get("comment") or {}
     comments = held.get("comments") or []
-    intake.note("jira_comments", "comment" not in fields)
-    intake.note("some_comments", held.get("total", 0) > len(comments))
+    omissions.note(_NO_COMMENTS, "comment" not in fields)
+    omissions.note(SOME_COMMENTS, held.get("total", 0) > len(comments))
     author = fields.get("reporter") or fields.get("creator")
     posts = [_post(DESCRIPTION, fields | {"author": author}, "description", url)]
     for comment in comments:
-        if intake.keeps(restricted=_is_restricted(comment)):
+        if omissions.keeps(restricted=_is_restricted(comment)):
             posts.append(_post(comment["id"], comment, "body", comment_url(url, comment["id"])))
     return jira_thread(
         key=key,

@@ -5,29 +5,74 @@ diffs, reviews and Discussions. That takes a request for a hundred items rather 
 thread, and finds an edited comment whose thread's own time did not move.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, Self
+from urllib.parse import SplitResult
 
 from whyso.errors import SourceError
 from whyso.progress import Reporter
 from whyso.records import DESCRIPTION, Notice, Post, Thread
-from whyso.retrieval.sources.github import read_node, rest_posts, rest_thread, review_posts
-from whyso.retrieval.sources.intake import Intake
-from whyso.retrieval.sources.live.github_graph import Graph
-from whyso.retrieval.sources.live.places import GitHubPlace
-from whyso.retrieval.sources.live.service import Batch, Service
-from whyso.retrieval.sources.live.tokens import github_authorization
+from whyso.retrieval.sources.github.graph import Graph
+from whyso.retrieval.sources.github.threads import read_node, rest_posts, rest_thread, review_posts
+from whyso.retrieval.sources.github.tokens import github_authorization
+from whyso.retrieval.sources.live import Batch, Place, Sync
+from whyso.retrieval.sources.omissions import Omissions
 from whyso.retrieval.sources.posts import with_posts
+from whyso.retrieval.sources.service import Service
 
 Json = dict[str, Any]
 
 _PAGE = 100
 _COMMENT_LISTS = {"issues/comments": "issue_url", "pulls/comments": "pull_request_url"}
+_PATH = re.compile(
+    r"/(?P<repo>[\w.-]+/[\w.-]+?)(?:\.git)?"
+    r"(?:/(?P<section>issues|pulls?|discussions|tree|blob)(?:/(?P<number>\d+))?(?:/.*)?)?/?"
+)
 
 
-class GitHubTracker:
+@dataclass(frozen=True)
+class GitHubPlace(Place):
+    """A repository, or one of its threads if it has a `number`."""
+
+    addresses = "a GitHub repository"
+
+    site: str
+    repo: str
+    section: str | None = None
+    number: int | None = None
+
+    @classmethod
+    def at_url(cls, url: SplitResult) -> Self | None:
+        if not (page := _PATH.fullmatch(url.path)):
+            return None
+        is_public = url.netloc.removeprefix("www.") == "github.com"
+        site = "https://github.com" if is_public else f"{url.scheme}://{url.netloc}"
+        is_thread = page["number"] and page["section"] in ("issues", "pull", "discussions")
+        return cls(site, page["repo"], page["section"], int(page["number"]) if is_thread else None)
+
+    @property
+    def name(self) -> str:
+        return f"{self.repo}#{self.number}" if self.number else self.repo
+
+    @property
+    def location(self) -> str:
+        thread = f"/{self.section}/{self.number}" if self.number else ""
+        return f"{self.site}/{self.repo}{thread}"
+
+    def changes(self, sync: Sync) -> Iterator[Batch]:
+        tracker = _Tracker(self, sync.stored, sync.reporter)
+        with closing(tracker.service):
+            yield from tracker.changes(sync.cursor)
+            if sync.full:
+                yield from tracker.without_deleted_posts()
+
+
+class _Tracker:
     def __init__(
         self,
         place: GitHubPlace,
@@ -73,14 +118,14 @@ class GitHubTracker:
             text = (
                 f"Review summaries and Discussions need a token and were left out; {self._advice}"
             )
-            yield Batch(notices=[Notice(code="comments_missing", text=text)])
+            yield Batch(notices=[Notice(code="comments_missing", text=text)], hidden=_is_discussion)
             return
         for pulls, after in self._graph.changed("pullRequests", cursor.get("reviews", {})):
             threads = [self._merged(pull["number"], self._reviews(pull)) for pull in pulls]
             yield Batch(threads, {"reviews": after})
         if repository.get("has_discussions", True):
             for nodes, after in self._graph.changed("discussions", cursor.get("discussions", {})):
-                threads = [read_node(self._graph.whole(node), Intake()) for node in nodes]
+                threads = [read_node(self._graph.whole(node), Omissions()) for node in nodes]
                 yield Batch(threads, {"discussions": after})
 
     def without_deleted_posts(self) -> Iterator[Batch]:
@@ -98,7 +143,7 @@ class GitHubTracker:
         if self._place.section == "discussions":
             if not self.service.has_token:
                 raise SourceError(f"a Discussion can be read only with a token; {self._advice}")
-            return read_node(self._graph.discussion(number), Intake())
+            return read_node(self._graph.discussion(number), Omissions())
         item = self.service.get(f"issues/{number}")
         paths = [f"issues/{number}/comments"]
         if "pull_request" in item:
@@ -149,6 +194,10 @@ class GitHubTracker:
         while "next" in response.links:
             response = self.service.send("GET", response.links["next"]["url"])
             yield from self.service.json(response)
+
+
+def _is_discussion(thread: Thread) -> bool:
+    return "/discussions/" in (thread.url or "")
 
 
 def _just_before(moment: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from whyso.errors import SourceError
-from whyso.retrieval.sources.live.service import Refused, Service
+from whyso.retrieval.sources.service import Refused, Service
 
 Json = dict[str, Any]
 

@@ -1,29 +1,28 @@
 """Requests to one tracker: they wait out rate limits, retry, and word what goes wrong."""
 
+import os
 import time
-from dataclasses import dataclass, field
 from typing import Any
 
 import httpx
+from tenacity import (
+    RetryCallState,
+    RetryError,
+    Retrying,
+    retry_if_exception,
+    retry_if_result,
+    stop_after_attempt,
+    wait_exponential,
+)
 
 from whyso.errors import SourceError
 from whyso.models.downloads import first_line
 from whyso.progress import Reporter
-from whyso.records import Notice, Thread
 
-_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 _RETRIES = 3
 _MOST_WAITS = 8
-_LONGEST_WAIT = 3700
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Threads to store. Once they are, reading can go on from `cursor`."""
-
-    threads: list[Thread] = field(default_factory=list)
-    cursor: dict[str, Any] = field(default_factory=dict)
-    notices: list[Notice] = field(default_factory=list)
+_LONGEST_WAIT = 3700  # seconds: a little over the hour after which GitHub's limit is reset
 
 
 class Refused(SourceError):
@@ -48,7 +47,7 @@ class Service:
         # httpx drops the Authorization header when a redirect leads to another site.
         self._client = httpx.Client(
             headers={"User-Agent": "whyso", "Accept": "application/json", **headers},
-            timeout=_SECONDS,
+            timeout=_TIMEOUT_SECONDS,
             follow_redirects=True,
         )
 
@@ -74,26 +73,31 @@ class Service:
             raise SourceError(
                 f"{self.api.host} pointed to another site, {url.host}, for its next page"
             )
-        failures = waits = 0
-        while True:
-            try:
-                response = self._client.request(method, url, **options)
-            except httpx.HTTPError as error:
-                if failures == retries or isinstance(error, httpx.ConnectError):
-                    cause = first_line(error)
-                    raise SourceError(f"{url.host} could not be reached: {cause}") from error
-            else:
-                if (seconds := _seconds_to_wait(response, waits)) is not None:
-                    if (waits := waits + 1) > _MOST_WAITS:
-                        raise SourceError(
-                            f"{url.host} keeps limiting requests; `whyso sync` resumes"
-                        )
-                    self._count_down(seconds)
-                    continue
-                if response.status_code < 500 or failures == retries:
-                    return self._checked(response)
-            time.sleep(2**failures / 2)
-            failures += 1
+        retrying = Retrying(
+            retry=retry_if_exception(_is_worth_retrying)
+            | retry_if_result(lambda reply: reply.is_server_error),
+            wait=wait_exponential(multiplier=0.5),
+            stop=stop_after_attempt(retries + 1),
+            retry_error_callback=_last_outcome,
+        )
+        try:
+            return self._checked(retrying(self._within_rate_limit, method, url, **options))
+        except httpx.HTTPError as error:
+            raise SourceError(f"{url.host} could not be reached: {first_line(error)}") from error
+
+    def _within_rate_limit(self, method: str, url: httpx.URL, **options: Any) -> httpx.Response:
+        retrying = Retrying(
+            retry=retry_if_result(_is_rate_limit),
+            wait=_seconds_to_wait,
+            sleep=lambda seconds: self._count_down(int(seconds)),
+            stop=stop_after_attempt(_MOST_WAITS + 1),
+        )
+        try:
+            return retrying(self._client.request, method, url, **options)
+        except RetryError as error:
+            raise SourceError(
+                f"{url.host} keeps limiting requests; `whyso sync` resumes"
+            ) from error
 
     def _checked(self, response: httpx.Response) -> httpx.Response:
         status, host = response.status_code, self.api.host
@@ -118,21 +122,45 @@ class Service:
             self._reporter.step(task, waited, seconds)
 
 
-def _seconds_to_wait(response: httpx.Response, waits: int) -> int | None:
-    """None if the reply is not about a rate limit."""
-    status, headers = response.status_code, response.headers
-    if status not in (403, 429) and not _is_graphql_limit(response):
-        return None
+def token_in(*variables: str) -> str | None:
+    """The value of the first of these environment variables that is set."""
+    return next(filter(None, (os.environ.get(name, "").strip() for name in variables)), None)
+
+
+def _is_worth_retrying(error: BaseException) -> bool:
+    # A host that takes no connection at all is most often a mistyped one.
+    return isinstance(error, httpx.HTTPError) and not isinstance(error, httpx.ConnectError)
+
+
+def _last_outcome(state: RetryCallState) -> httpx.Response:
+    """The reply to the latest attempt. If that attempt raised an error, this raises it again."""
+    assert state.outcome
+    response: httpx.Response = state.outcome.result()
+    return response
+
+
+def _is_rate_limit(response: httpx.Response) -> bool:
+    if response.status_code == 403:
+        # GitHub gives this status both for a rate limit and for a lack of permission.
+        return _stated_wait(response) is not None or "rate limit" in response.text.lower()
+    return response.status_code == 429 or _is_graphql_limit(response)
+
+
+def _seconds_to_wait(state: RetryCallState) -> float:
+    """As long as the reply says. If it does not say, a minute that doubles each time."""
+    stated = _stated_wait(_last_outcome(state))
+    seconds = wait_exponential(multiplier=60)(state) if stated is None else stated
+    return min(max(seconds, 1), _LONGEST_WAIT)
+
+
+def _stated_wait(response: httpx.Response) -> int | None:
+    headers = response.headers
     retry_after, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
     if retry_after.isdigit():
-        seconds = int(retry_after)
-    elif headers.get("x-ratelimit-remaining") == "0" and reset.isdigit():
-        seconds = int(reset) - int(time.time()) + 1
-    elif status == 403 and "rate limit" not in response.text.lower():
-        return None
-    else:
-        seconds = 60 * 2**waits
-    return min(max(seconds, 1), _LONGEST_WAIT)
+        return int(retry_after)
+    if headers.get("x-ratelimit-remaining") == "0" and reset.isdigit():
+        return int(reset) - int(time.time()) + 1
+    return None
 
 
 def _is_graphql_limit(response: httpx.Response) -> bool:

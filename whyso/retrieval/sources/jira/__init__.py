@@ -1,0 +1,1 @@
+"""Jira Cloud and Data Center: their exports, the live service, and links to issues."""

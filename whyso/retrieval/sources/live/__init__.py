@@ -1,1 +1,0 @@
-"""Trackers read over HTTP: where they are, their tokens, and what changed in them."""
