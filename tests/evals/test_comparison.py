@@ -10,7 +10,7 @@ from transformers import AutoTokenizer, BertConfig, BertForMaskedLM
 
 from whyso.evals.labelled import DataFolder
 from whyso.evals.mining.design_points import Paragraph, features_of
-from whyso.evals.mining.outside import Comment, thread_of
+from whyso.evals.mining.presplit_threads import Comment, thread_of
 from whyso.miner.card import Thresholds
 from whyso.miner.discussion import Discussion
 from whyso.miner.paper.causal import Label

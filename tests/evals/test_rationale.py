@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 
 import pytest
 from bs4 import BeautifulSoup
@@ -36,7 +37,7 @@ def model(monkeypatch):
             return super()._generate([whole], **options)
 
     fake = Reading(rules=dict(FITTING))
-    for module in ("agents.graph", "models.chat.providers", "evals.rationale.writers"):
+    for module in ("agents.graph", "models.chat.providers", "evals.rationale.tracker"):
         monkeypatch.setattr(f"whyso.{module}.load_chat_model", lambda *_: fake)
     return fake
 
@@ -135,6 +136,21 @@ def test_the_tracker_compares_three_systems(cli, model):
     assert found["questions"] == 2 and found["retrieval"]["points"] == 2
 
 
+def test_outputs_are_written_again_for_another_server_or_a_changed_corpus(cli, model, tmp_path):
+    data = shutil.copytree(DataFolder(None).path, tmp_path / "data")
+    model.rules = {"": "It is the simplest design to maintain."}
+
+    def prompts_sent(*options):
+        model.tasks = []
+        assert cli(*RUN, "--tracker", "--data", data, "--limit", 1, *options).code == 0
+        return len(model.tasks)
+
+    assert [prompts_sent(), prompts_sent(), prompts_sent("--base-url", "another")] == [1, 0, 1]
+    [corpus] = (data / "corpora").iterdir()
+    corpus.write_bytes(corpus.read_bytes().replace(b"polling", b"pushing"))
+    assert prompts_sent() == 1
+
+
 def test_a_real_model_runs_on_the_bundled_sample(cli):
     [found] = cli(*RUN, "--model", SMALL_MODEL, "--limit", 1).objects()
     assert found["zero-shot"]["points"] >= 1 and found["run"]["model"] == SMALL_MODEL
@@ -168,5 +184,5 @@ def test_the_report_plots_what_was_run_and_rewrites_only_its_tables(cli, tmp_pat
     assert "Not run yet: whyso eval answers" in shown.text
     written = manual.read_text(encoding="utf-8")
     assert (
-        written.startswith("Prose.") and "| recall | 0.500" in written and written.count("old") == 1
+        written.startswith("Prose.") and "| Recall | 0.500" in written and written.count("old") == 1
     )

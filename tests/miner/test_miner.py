@@ -1,15 +1,10 @@
-import json
-from collections import Counter
-
 import numpy as np
 import pytest
 import torch
 from helpers import DEMO, saved
+from labelled_threads import plain_thread
 from transformers import AutoModel
 
-from whyso.evals.figures import figures
-from whyso.evals.labelled import Case, ThreadLabel
-from whyso.evals.mining.scores import MINER_FIGURES, score_thread
 from whyso.miner.card import SHIPPED, Recipe, Thresholds
 from whyso.miner.construction import construct
 from whyso.miner.default import DefaultMiner
@@ -19,10 +14,7 @@ from whyso.models.deberta_attention import speed_up_attention
 from whyso.models.downloads import model_folder
 from whyso.models.int8 import use_int8
 from whyso.progress import Reporter
-from whyso.records import Argument, Solution
 from whyso.retrieval.sources.files import read_path
-from whyso.retrieval.sources.plain import read_plain
-from whyso.training.fitting import fit
 
 THREADS = {thread.key: thread for thread in read_path(DEMO)}
 
@@ -34,16 +26,6 @@ def miner():
 
 def stating(rationale, words):
     return next(s for s in rationale.solutions if any(words in quote.text for quote in s.quotes))
-
-
-def plain_thread(*texts, state="Fixed"):
-    posts = [{"author": f"user{n % 2}", "text": text} for n, text in enumerate(texts)]
-    return read_plain({"key": "T-1", "title": "Bound the cache", "state": state, "posts": posts})
-
-
-def label_of(thread, solutions):
-    sentences = [{"post": q.post, "start": q.start, "end": q.end} for q in thread.sentences()]
-    return {"corpus": "mine", "thread": thread.key, "sentences": sentences, "solutions": solutions}
 
 
 def test_the_shipped_miner_tells_rival_options_apart(miner):
@@ -116,95 +98,6 @@ def test_pairs_grow_linearly():
 def test_linkage_joins_on_the_mean_and_not_on_one_link():
     scores = [(0, 1, 0.9), (1, 2, 0.6), (0, 2, 0.1), (2, 3, 0.55)]
     assert average_linkage(range(5), scores, 0.5) == [[0, 1], [2, 3], [4]]
-
-
-def test_splitting_a_solution_does_not_pay():
-    thread = plain_thread("Use a cap. Make it small. It saves memory. Hello there.")
-    a, b, c, d = thread.sentences()
-    labelled = {
-        "sentences": [0, 1],
-        "outcome": "adopted",
-        "arguments": [{"stance": "pro", "sentences": [2]}],
-    }
-    case = Case(thread, ThreadLabel(**label_of(thread, [labelled])))
-    mined = [
-        Solution(
-            id="1",
-            quotes=[a],
-            outcome="rejected",
-            arguments=[Argument(stance="pro", quotes=[c, d])],
-        ),
-        Solution(id="2", quotes=[b], outcome="open"),
-    ]
-    found = {
-        name: f.value for name, f in figures([score_thread(case, mined, [])], MINER_FIGURES).items()
-    }
-    assert (found["design_f1"], found["rationale_f1"], found["solution_f1"]) == (0.857, 0.667, 0.5)
-    assert (found["argument_f1"], found["stance_right"], found["outcome_right"]) == (0.667, 1, 0)
-
-
-def test_intervals_hold_the_figure():
-    items = [Counter(hit=n % 2, all=1) for n in range(100)]
-    value, low, high = figures(items, {"share": ("hit", "all")})["share"]
-    assert 0.35 < low < value == 0.5 < high < 0.65
-
-
-def test_an_interrupted_training_ends_where_a_whole_one_does(tmp_path, monkeypatch):
-    monkeypatch.setattr("whyso.training.fitting._SECONDS_BETWEEN_SAVES", 0)
-
-    def train(name, stop_at=None):
-        def on_step(done, _):
-            steps.append(done)
-            if done == stop_at:
-                raise KeyboardInterrupt
-
-        torch.manual_seed(0)
-        model, steps = torch.nn.Sequential(torch.nn.Dropout(), torch.nn.Linear(4, 1)), []
-        options = {
-            "rate": 0.1,
-            "decay": 0.1,
-            "seed": 0,
-            "checkpoint": tmp_path / name,
-            "on_step": on_step,
-        }
-        fit(
-            model,
-            lambda i: model(torch.ones(4) * i).square().sum(),
-            [[1], [2], [3], [4]],
-            **options,
-        )
-        return model[1].weight.tolist(), steps
-
-    with pytest.raises(KeyboardInterrupt):
-        train("cut", stop_at=2)
-    assert train("cut") == (train("whole")[0], [3, 4])
-
-
-def test_users_train_a_miner_on_their_own_threads_and_use_it(cli, tmp_path):
-    texts = [
-        "The cache grows without bound.",
-        "Let us cap it at 100 entries.",
-        "A cap would evict hot entries.",
-    ]
-    item = {"key": "T-1", "title": "Bound the cache", "posts": [{"text": text} for text in texts]}
-    solution = {
-        "sentences": [1],
-        "outcome": "open",
-        "arguments": [{"stance": "con", "sentences": [2]}],
-    }
-    row = json.dumps(label_of(read_plain(item), [solution]))
-    corpus = saved(tmp_path / "corpora" / "mine.json", item)
-    saved(tmp_path / "labelled" / "threads" / "train.jsonl", "\n".join([row] * 16))
-    saved(tmp_path / "labelled" / "threads" / "dev.jsonl", row)
-    base = "sentence-transformers/all-MiniLM-L6-v2"
-    trained = cli("train", "--data", tmp_path, "--out", tmp_path / "own", "--base", base, "--json")
-    scored = cli(
-        "eval", "miner", "--data", tmp_path, "--split", "dev", "--miner", tmp_path / "own", "--json"
-    )
-    assert trained.objects()[0]["design_f1"] == scored.objects()[0]["design_f1"] == 1
-    cli("add", corpus)
-    [shown] = cli("show", "T-1", "--miner", tmp_path / "own", "--json").objects()
-    assert [quote["text"] for quote in shown["solutions"][0]["quotes"]] == [texts[1]]
 
 
 def test_a_decision_record_is_taken_at_its_word(miner, tmp_path):

@@ -1,1 +1,1 @@
-"""Labelled data, scorers, baselines, and the training that needs them."""
+"""Labelled data, a module that declares each evaluation, and the runner that they share."""

@@ -1,16 +1,16 @@
 """`whyso eval answers`: questions are asked of a whole corpus."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from math import inf
 
 from whyso.api import Whyso
 from whyso.evals.baselines import Found, PlainSearch
 from whyso.evals.corpora import corpus_settings
-from whyso.evals.figures import Counts, Report, figures
-from whyso.evals.labelled import Case, DataFolder, Question, Split
-from whyso.progress import Reporter
-from whyso.settings import Settings
+from whyso.evals.evaluation import CaseSet, Evaluation, counted
+from whyso.evals.figures import Counts
+from whyso.evals.labelled import Case, Question, Split
+from whyso.evals.runner import Runner
 
 ANSWER_FIGURES = {
     "thread@1": ("first", "answerable"),
@@ -22,44 +22,54 @@ ANSWER_FIGURES = {
 # Every system's threshold is the highest that declines no more of dev's answerable questions.
 WRONGLY_DECLINED_ON_DEV = 0.07
 
-System = Callable[[str], Found]
+# A system gives None when it declines to answer.
+System = Callable[[Question], Found | None]
 
 
-def evaluate(
-    data: DataFolder, split: Split, limit: int | None, settings: Settings, reporter: Reporter
-) -> Report:
-    questions = data.questions(split)[:limit]
-    cases = {(case.label.corpus, case.thread.key): case for case in data.cases(split)}
-    corpora = dict.fromkeys(question.corpus for question in questions)
-    systems = {c: _systems(corpus_settings(data, c, settings, reporter), reporter) for c in corpora}
-    dev = [q for q in data.questions("dev") if q.thread and q.corpus in systems][:limit]
+def evaluation(runner: Runner, split: Split) -> Evaluation:
+    questions = runner.data.questions(split)
+    threads = {(case.label.corpus, case.thread.key): case for case in runner.data.cases(split)}
 
-    def run(name: str, asked: Sequence[Question], task: str) -> list[Found]:
-        found = []
-        for done, question in enumerate(asked, 1):
-            found.append(systems[question.corpus][name](question.question))
-            reporter.step(task, done, len(asked))
-        return found
+    def count(question: Question, found: Found | None) -> Counts:
+        return score_answer(question, threads.get((question.corpus, question.thread or "")), found)
 
-    counts: dict[str, list[Counts]] = defaultdict(list)
-    for name in ("whyso", "keyword", "hybrid"):
-        found = run(name, questions, f"Asking {name}")
-        threshold = 0.5
-        if name != "whyso":
-            on_dev = run(name, dev, f"Choosing a threshold for {name}")
-            threshold = threshold_for([each.confidence for each in on_dev])
-        for question, each in zip(questions, found, strict=True):
-            case = cases.get((question.corpus, question.thread or ""))
-            counts[name].append(score_answer(question, case, each, each.confidence >= threshold))
-    scored = {name: figures(own, ANSWER_FIGURES) for name, own in counts.items()}
-    systems_scored = scored or {"whyso": figures([], ANSWER_FIGURES)}
-    return Report(split=split, items=len(questions), unit="questions", systems=systems_scored)
+    systems = answering_systems(runner, {question.corpus for question in runner.limited(questions)})
+    asked = CaseSet(questions, systems, [counted(count, ANSWER_FIGURES)], task="Asking")
+    return Evaluation(name="answers", split=split, unit="questions", sets=[asked])
 
 
-def score_answer(question: Question, case: Case | None, found: Found, answered: bool) -> Counts:
+def answering_systems(runner: Runner, corpora: Collection[str]) -> dict[str, System]:
+    """whyso and the two plain searches, each ready for questions about these corpora."""
+    data, reporter = runner.data, runner.reporter
+    stores = {c: corpus_settings(data, c, runner.settings, reporter) for c in sorted(corpora)}
+    whyso = {corpus: Whyso(settings, reporter) for corpus, settings in stores.items()}
+    plain = {corpus: PlainSearch(settings, reporter) for corpus, settings in stores.items()}
+    dev = [q for q in data.questions("dev") if q.thread and q.corpus in corpora]
+
+    def ask(question: Question) -> Found | None:
+        answer = whyso[question.corpus].ask(question.question, quick=True)
+        found = Found([thread.key for thread in answer.threads], list(answer.reasons), 1.0)
+        return found if answer.status == "answered" else None
+
+    def declining(search: Callable[[PlainSearch, str], Found]) -> System:
+        def find(question: Question) -> Found:
+            return search(plain[question.corpus], question.question)
+
+        on_dev = runner.trials(CaseSet(dev, {"search": find}, [], task="Choosing a threshold"))
+        threshold = threshold_for([trial.output.confidence for trial in on_dev])
+        return lambda question: found if (found := find(question)).confidence >= threshold else None
+
+    return {
+        "whyso": ask,
+        "keyword": declining(PlainSearch.keyword),
+        "hybrid": declining(PlainSearch.hybrid),
+    }
+
+
+def score_answer(question: Question, case: Case | None, found: Found | None) -> Counts:
     if question.thread is None:
-        return Counter(unanswerable=1, declined=int(not answered))
-    if not answered:
+        return Counter(unanswerable=1, declined=int(found is None))
+    if found is None:
         return Counter(answerable=1, wrongly_declined=1)
     evidence = case.quote_ids(question.evidence) if case else frozenset()
     return Counter(
@@ -73,14 +83,3 @@ def score_answer(question: Question, case: Case | None, found: Found, answered: 
 def threshold_for(answerable: Sequence[float]) -> float:
     declined = int(len(answerable) * WRONGLY_DECLINED_ON_DEV)
     return sorted(answerable)[declined] if answerable else -inf
-
-
-def _systems(settings: Settings, reporter: Reporter) -> dict[str, System]:
-    whyso, plain = Whyso(settings, reporter), PlainSearch(settings, reporter)
-
-    def ask(question: str) -> Found:
-        answer = whyso.ask(question, quick=True)
-        keys = [thread.key for thread in answer.threads]
-        return Found(keys, list(answer.reasons), float(answer.status == "answered"))
-
-    return {"whyso": ask, "keyword": plain.keyword, "hybrid": plain.hybrid}

@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from whyso.evals.headings import heading
+
 Counts = Counter[str]
 Totals = Mapping[str, NDArray[np.float64]]
-# One count over another, or any function of the totals.
+# A measure is one count divided by another, or any function of the totals.
 Measure = tuple[str, str] | Callable[[Totals], NDArray[np.float64]]
 
 _RESAMPLES = 2000
@@ -40,14 +42,17 @@ class Report(BaseModel, frozen=True):
     systems: dict[str, dict[str, Figure]]
     notes: tuple[str, ...] = ()
     run: dict[str, Any] = {}  # the models, settings and commit
-    a_row_a_system: bool = False  # for many systems
+    a_row_a_system: bool = False  # the table has a row for each system, not a column
+
+    def with_a_row_a_system(self) -> "Report":
+        return self.model_copy(update={"a_row_a_system": True})
 
     def rows(self) -> list[list[str]]:
         """As a table, the headings first."""
         names = dict.fromkeys(name for system in self.systems.values() for name in system)
         rows = [
-            [f"{self.split}: {self.items:,} {self.unit}", *self.systems],
-            *([n, *(str(s.get(n, "-")) for s in self.systems.values())] for n in names),
+            [f"{self.split}: {self.items:,} {self.unit}", *map(heading, self.systems)],
+            *([heading(n), *(str(s.get(n, "-")) for s in self.systems.values())] for n in names),
         ]
         return list(map(list, zip(*rows, strict=True))) if self.a_row_a_system else rows
 
@@ -68,13 +73,13 @@ def ratio(items: Sequence[Counts], above: str, below: str) -> float:
 
 
 def resamples(items: int) -> NDArray[np.int64]:
-    """Rows of indexes: the items themselves, then seeded draws from them."""
+    """The bootstrap, as rows of indexes: first the items themselves, then seeded draws of them."""
     draws = np.random.default_rng(0).integers(max(items, 1), size=(_RESAMPLES, items))
     return np.vstack([np.arange(items), draws])
 
 
 def figure_of(values: NDArray[np.float64]) -> Figure:
-    """From a measure's value on each row of `resamples`."""
+    """A figure and its interval, from a measure's value on each row of `resamples`."""
     if not np.isfinite(values[0]):
         return Figure(None)
     low, high = np.percentile(values[np.isfinite(values)], [2.5, 97.5])

@@ -59,7 +59,7 @@ class Question(BaseModel):
     answer: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Case:
     """A thread as whyso reads it, beside its labels."""
 
@@ -100,7 +100,7 @@ class DataFolder:
     """A folder that holds `labelled/` and `corpora/`; if none is given, the bundled sample."""
 
     def __init__(self, path: Path | None) -> None:
-        self.path = path or SAMPLE
+        self.path, self.is_sample = path or SAMPLE, path is None
         self._corpora: dict[str, dict[str, Thread]] = {}
 
     def cases(self, split: Split) -> list[Case]:
@@ -153,7 +153,7 @@ class DataFolder:
 
 
 def shortest_with_a_solution(cases: Iterable[Case], count: int = 10) -> list[Case]:
-    """What a miner that reads every pair with a language model can get through."""
+    """Threads that are short enough for a miner that puts each pair to a language model."""
     argued = (case for case in cases if case.label.solutions)
     return sorted(argued, key=lambda case: len(case.label.sentences))[:count]
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from whyso.errors import needing_extra
 from whyso.evals.figures import Figure
+from whyso.evals.headings import heading
 from whyso.evals.rationale.scores import IHUM
 
 if TYPE_CHECKING:
@@ -18,9 +19,10 @@ _COLOURS = ("#15803d", "#93c5fd", "#d4d4d8", "#dc2626")
 
 def ihum_bars(systems: Systems) -> str:
     axes, left = _axes(), [0.0] * len(systems)
+    names = [heading(name) for name in systems]
     for label, colour in zip(IHUM, _COLOURS, strict=True):
         shares = [own[label].value or 0 for own in systems.values()]
-        axes.barh(list(systems), shares, left=left, color=colour, label=label)
+        axes.barh(names, shares, left=left, color=colour, label=heading(label))
         left = [before + share for before, share in zip(left, shares, strict=True)]
     axes.set(xlim=(0, 1), xlabel="share of the points written")
     axes.invert_yaxis()
@@ -39,8 +41,10 @@ def scatter(systems: Systems, across: str, up: str) -> str:
                 for f in (x, y)
                 if f.value is not None
             ]
-            axes.errorbar(x.value, y.value, xerr=reach[0], yerr=reach[1], fmt="o", label=name)
-    axes.set(xlabel=across.replace("_", " "), ylabel=up, xlim=(0, None), ylim=(0, None))
+            axes.errorbar(
+                x.value, y.value, xerr=reach[0], yerr=reach[1], fmt="o", label=heading(name)
+            )
+    axes.set(xlabel=heading(across), ylabel=heading(up), xlim=(0, None), ylim=(0, None))
     if axes.containers:
         axes.legend(frameon=False)
     return _svg(axes)

@@ -3,9 +3,10 @@
 import hashlib
 import json
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,6 +19,8 @@ from whyso.evals.figures import Report
 Value = TypeVar("Value", bound=BaseModel)
 
 PACKAGE = Path(__file__).parents[1]
+# These layers stand above the evaluations, so no change to them can change an output.
+_NEVER_RUN_BY_EVALS = ("ui", "training")
 SAMPLE_NOTE = "This is the bundled fictional sample, which measures nothing; give --data."
 
 
@@ -25,11 +28,10 @@ class Results:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def save(self, name: str, report: Report, data: Path | None) -> Report:
-        """`data` is the folder that was scored; None for the bundled sample."""
+    def save(self, name: str, report: Report, *, of_sample: bool) -> Report:
         today = datetime.now(UTC).date().isoformat()
         made = {"whyso": version("whyso"), "commit": _commit(), "date": today}
-        notes = report.notes if data else (*report.notes, SAMPLE_NOTE)
+        notes = (*report.notes, SAMPLE_NOTE) if of_sample else report.notes
         report = report.model_copy(update={"run": report.run | made, "notes": notes})
         _write(self.folder / f"{name}.json", report)
         return report
@@ -38,22 +40,36 @@ class Results:
         return _read(self.folder / f"{name}.json", Report)
 
     def cached(self, identity: Any, form: type[Value], make: Callable[[], Value]) -> Value:
-        """What `make` gave for this identity before, or gives now. A failure is not kept."""
-        path = self.folder / "items" / f"{digest(identity)}.json"
+        """What `make` gave before, for this identity and this code. A failure is not kept.
+
+        `identity` holds all else that shapes the value, as anything that JSON can hold.
+        """
+        path = self.folder / "items" / f"{digest([self._code, identity])}.json"
         value = _read(path, form)
         if value is None:
             _write(path, value := make())
         return value
+
+    @cached_property
+    def _code(self) -> str:
+        # This names what to leave out, so a file that is new or has moved is always included.
+        return content_digest(PACKAGE, leave_out=_NEVER_RUN_BY_EVALS)
 
 
 def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def code_digest(*patterns: str) -> str:
-    """Changes with these files of the package, so that a changed prompt is run afresh."""
-    files = sorted(file for pattern in patterns for file in PACKAGE.glob(pattern))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
+def content_digest(path: Path, leave_out: Collection[str] = ()) -> str:
+    """A hash of a file, or of all in a folder except those of its own entries that are left out."""
+    hashes = {}
+    for file in path.rglob("*") if path.is_dir() else [path]:
+        name = file.relative_to(path.parent)
+        left_out = any(file.is_relative_to(path / entry) for entry in leave_out)
+        if file.is_file() and not left_out and "__pycache__" not in name.parts:
+            with file.open("rb") as content:
+                hashes[name.as_posix()] = hashlib.file_digest(content, "sha256").hexdigest()
+    return digest(hashes)
 
 
 def _commit() -> str | None:

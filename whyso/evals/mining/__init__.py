@@ -1,1 +1,1 @@
-"""The miner: training it, and scoring it beside others and on labels that people made."""
+"""The evaluations of the miner: alone, beside others, and on labels that people made."""

@@ -3,19 +3,22 @@
 import csv
 import io
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from whyso.errors import SourceError
-from whyso.evals.figures import Counts, Report, figures
+from whyso.evals.evaluation import CaseSet, Evaluation, counted
+from whyso.evals.figures import Counts
 from whyso.evals.labelled import DataFolder
-from whyso.evals.mining.outside import Comment, thread_of
+from whyso.evals.mining.presplit_threads import Comment, thread_of
+from whyso.evals.runner import Runner
 from whyso.miner.card import SHIPPED, miner_version
 from whyso.miner.loading import open_miner
-from whyso.progress import Reporter
+from whyso.miner.miner import Miner
 from whyso.records import UNKNOWN_AUTHOR, Stance
 from whyso.retrieval.sources.forms import decoded
-from whyso.settings import Settings
 
 _FIGURES = {
     "argumentative_f1": ("argumentative_hits", "argumentative_all"),
@@ -36,33 +39,66 @@ class Piece(NamedTuple):
     codes: frozenset[str]  # claim, warrant, ground, support, against or non-argumentative
 
 
-def evaluate(data: DataFolder, settings: Settings, reporter: Reporter) -> Report:
-    miner, documents = open_miner(settings.miner or SHIPPED, reporter), _documents(data)
-    counts: dict[str, dict[object, Counts]] = defaultdict(lambda: defaultdict(Counter))
-    for done, (name, pieces) in enumerate(documents.items(), 1):
-        comments: dict[int, Comment] = {}
-        for piece in pieces:
-            comments.setdefault(piece.comment, Comment(piece.author, [])).pieces.append(piece.text)
-        thread, ids = thread_of(name, list(comments.values()))
-        solutions = miner.mine(thread).solutions
-        stated = {quote.id for solution in solutions for quote in solution.quotes}
-        sides = {q.id: a.stance for s in solutions for a in s.arguments for q in a.quotes}
-        for piece, own in zip(pieces, ids, strict=True):
-            stances = {sides[id] for id in own if id in sides}
-            comment = name, piece.comment
-            counts["whyso"][comment] += _score(piece, bool(stated & {*own}), stances)
-            counts["all argue for"][comment] += _score(piece, True, {"pro"})
-        reporter.step("Mining the threads", done, len(documents))
-    return Report(
-        split="ArguLens",
-        items=sum(map(len, documents.values())),
-        unit="quotes",
-        systems={name: figures(list(own.values()), _FIGURES) for name, own in counts.items()},
-        run={"miner": miner_version(settings.miner or SHIPPED)},
+class LabelledComment(NamedTuple):
+    """One case. Intervals are over comments, since the set has only five threads."""
+
+    document: str
+    number: int
+    pieces: list[Piece]
+
+
+class Marks(NamedTuple):
+    """What a system says of a piece."""
+
+    states_a_solution: bool
+    stances: Collection[Stance]
+
+
+def evaluation(runner: Runner) -> Evaluation:
+    folder = runner.settings.miner or SHIPPED
+    miner = open_miner(folder, runner.reporter)
+    comments = [
+        LabelledComment(document, number, list(own))
+        for document, pieces in _documents(runner.data).items()
+        for number, own in groupby(pieces, lambda piece: piece.comment)
+    ]
+
+    # A thread is mined whole, when its first comment comes up.
+    @lru_cache(maxsize=1)
+    def mined(document: str) -> dict[int, list[Marks]]:
+        return _mine(miner, [comment for comment in comments if comment.document == document])
+
+    cases = CaseSet[LabelledComment, list[Marks]](
+        comments,
+        systems={
+            "whyso": lambda comment: mined(comment.document)[comment.number],
+            "all argue for": lambda comment: [Marks(True, {"pro"})] * len(comment.pieces),
+        },
+        scorers=[counted(_count, _FIGURES)],
+        task="Mining the comments",
+        size=lambda comment: len(comment.pieces),
     )
+    tested = {"miner": miner_version(folder)}
+    return Evaluation(name="argulens", split="ArguLens", unit="quotes", sets=[cases], tested=tested)
 
 
-def _score(piece: Piece, states_a_solution: bool, stances: Collection[Stance]) -> Counts:
+def _mine(miner: Miner[Any, Any], comments: Sequence[LabelledComment]) -> dict[int, list[Marks]]:
+    """For each comment of one thread, by its number, the marks of its pieces."""
+    texts = [Comment(c.pieces[0].author, [piece.text for piece in c.pieces]) for c in comments]
+    thread, ids = thread_of(comments[0].document, texts)
+    solutions = miner.mine(thread).solutions
+    stated = {quote.id for solution in solutions for quote in solution.quotes}
+    sides = {q.id: a.stance for s in solutions for a in s.arguments for q in a.quotes}
+    marks = (Marks(bool(stated & {*own}), {sides[id] for id in own if id in sides}) for own in ids)
+    return {comment.number: [next(marks) for _ in comment.pieces] for comment in comments}
+
+
+def _count(comment: LabelledComment, marks: list[Marks]) -> Counts:
+    pieces = zip(comment.pieces, marks, strict=True)
+    return sum((_count_piece(piece, *own) for piece, own in pieces), Counter())
+
+
+def _count_piece(piece: Piece, states_a_solution: bool, stances: Collection[Stance]) -> Counts:
     """A warrant or a ground is an argument in whyso's sense; a claim is nearer a solution."""
     argues = bool(piece.codes & {"warrant", "ground"})
     counts: Counts = Counter(argument_found=bool(stances), argument_labelled=argues)

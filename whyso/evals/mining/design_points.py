@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -11,14 +12,13 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from whyso.errors import SourceError, needing_extra
-from whyso.evals.figures import Report, figure_of, resamples
-from whyso.evals.labelled import DataFolder
-from whyso.evals.mining.outside import Comment, thread_of
+from whyso.evals.evaluation import CaseSet, Evaluation, Trial
+from whyso.evals.figures import Figure, Report, figure_of, resamples
+from whyso.evals.mining.presplit_threads import Comment, thread_of
+from whyso.evals.runner import Runner
 from whyso.miner.card import SHIPPED, miner_version
 from whyso.miner.loading import open_miner
 from whyso.miner.miner import Miner
-from whyso.progress import Reporter
-from whyso.settings import Settings
 
 with needing_extra("baselines"):
     from sklearn import naive_bayes
@@ -30,12 +30,11 @@ Scores = NDArray[np.float64]
 
 _MEMBERS = {"Owner", "Member", "Collaborator"}
 _KEYWORDS = [re.compile(rf"\b{w}\b", re.I) for w in ("should", "how", "what", "why", "can", "may")]
-_WORD_COUNT = 6  # its column
 _RESAMPLES = 300
 
 
 class Paragraph(BaseModel):
-    """The set's own tags of members and invitations are not read: only positives have them."""
+    """The set's tags for members and invitations are not read, because they give the label away."""
 
     project: str
     pr: int
@@ -47,46 +46,76 @@ class Paragraph(BaseModel):
     design: bool
 
 
-def evaluate(data: DataFolder, settings: Settings, reporter: Reporter) -> Report:
-    rows = data.rows("design-points/paragraphs.jsonl", Paragraph)
+# One case: the paragraphs of a pull request. A system gives each of them a score.
+Pull = Sequence[Paragraph]
+
+
+def evaluation(runner: Runner) -> Evaluation:
+    rows = runner.data.rows("design-points/paragraphs.jsonl", Paragraph)
     rows.sort(key=lambda row: (row.project, row.pr, row.comment, row.paragraph))
     pulls = [list(own) for _, own in groupby(rows, lambda row: (row.project, row.pr))]
-    projects, labels = np.array([r.project for r in rows]), np.array([r.design for r in rows])
-    if len(set(projects)) < 2:
+    if len({row.project for row in rows}) < 2:
         raise SourceError(
             "design points are scored across projects, so the data needs at least two"
         )
+    folder, forest = runner.settings.miner or SHIPPED, _forest_scores(pulls)
+    cases = CaseSet[Pull, Sequence[float]](
+        pulls,
+        systems={
+            "forest": lambda pull: forest[pull[0].project, pull[0].pr],
+            "miner": partial(_design_chances, open_miner(folder, runner.reporter)),
+            "word_count": lambda pull: [len(row.text.split()) for row in pull],
+        },
+        scorers=[_auc_by_project],
+        task="Scoring the pull requests",
+        size=len,
+    )
+    return Evaluation(
+        name="design-points",
+        split="across projects",
+        unit="paragraphs",
+        sets=[cases],
+        tested={"miner": miner_version(folder)},
+        finish=_by_project,
+    )
+
+
+def _auc_by_project(trials: Sequence[Trial[Pull, Sequence[float]]]) -> dict[str, Figure]:
+    """The area under the ROC curve in each project, and its mean. Pull requests are drawn whole."""
+    rows = [row for trial in trials for row in trial.case]
+    projects, labels = np.array([r.project for r in rows]), np.array([r.design for r in rows])
+    scores = np.concatenate([trial.output for trial in trials])
+    places = np.split(np.arange(len(rows)), np.cumsum([len(trial.case) for trial in trials])[:-1])
+    draws = [np.concatenate([places[i] for i in d]) for d in resamples(len(trials))[:_RESAMPLES]]
+    aucs = {}
+    for project in sorted({row.project for row in rows}):
+        parts = (draw[projects[draw] == project] for draw in draws)
+        aucs[project] = np.array([_auc(labels[part], scores[part]) for part in parts])
+    mean = {"mean AUC": np.mean(list(aucs.values()), axis=0)}
+    return {name: figure_of(values) for name, values in (mean | aucs).items()}
+
+
+def _by_project(report: Report) -> Report:
+    """This report lists the systems under each project, where others list figures under systems."""
+    systems = report.systems
+    turned = {key: {name: own[key] for name, own in systems.items()} for key in systems["miner"]}
+    return report.model_copy(update={"systems": turned})
+
+
+def _forest_scores(pulls: Sequence[Pull]) -> dict[tuple[str, int], list[float]]:
+    """By project and number, a pull request's scores from a forest that never saw its project."""
+    rows = [row for pull in pulls for row in pull]
+    projects, labels = np.array([r.project for r in rows]), np.array([r.design for r in rows])
     members = {(row.project, row.author) for row in rows if row.author_badge in _MEMBERS}
     features = np.array([row for pull in pulls for row in features_of(pull, members)])
     texts = np.array([row.text for row in rows], dtype=object)
-    forest = np.zeros(len(rows))
+    scores = np.zeros(len(rows))
     for project in sorted(set(projects)):
-        forest[projects == project] = _forest(features, texts, labels, projects == project)
-    miner, mined = open_miner(settings.miner or SHIPPED, reporter), []
-    for done, pull in enumerate(pulls, 1):
-        mined += _design_chances(miner, pull)
-        reporter.step("Mining the pull requests", done, len(pulls))
-    scores = {"forest": forest, "miner": np.array(mined), "word_count": features[:, _WORD_COUNT]}
-
-    places = np.split(np.arange(len(rows)), np.cumsum([len(pull) for pull in pulls])[:-1])
-    draws = [np.concatenate([places[i] for i in d]) for d in resamples(len(pulls))[:_RESAMPLES]]
-
-    def auc(own: Scores, among: set[str]) -> Scores:
-        """On each draw of whole pull requests, the mean over these projects."""
-        parts = [[d[projects[d] == project] for project in sorted(among)] for d in draws]
-        return np.array([np.mean([_auc(labels[p], own[p]) for p in each]) for each in parts])
-
-    groups = {"mean AUC": set(projects)} | {str(p): {p} for p in sorted(set(projects))}
-    return Report(
-        split="across projects",
-        items=len(rows),
-        unit="paragraphs",
-        systems={
-            group: {name: figure_of(auc(own, among)) for name, own in scores.items()}
-            for group, among in groups.items()
-        },
-        run={"miner": miner_version(settings.miner or SHIPPED)},
-    )
+        scores[projects == project] = _forest(features, texts, labels, projects == project)
+    by_pull = defaultdict(list)
+    for row, score in zip(rows, scores.tolist(), strict=True):
+        by_pull[row.project, row.pr].append(score)
+    return by_pull
 
 
 def features_of(pull: Sequence[Paragraph], members: set[tuple[str, str]]) -> Iterator[list[float]]:
@@ -115,7 +144,11 @@ def features_of(pull: Sequence[Paragraph], members: set[tuple[str, str]]) -> Ite
 def _forest(
     features: Scores, texts: NDArray[Any], labels: NDArray[np.bool_], held: NDArray[np.bool_]
 ) -> Scores:
-    """Trained on the other projects. Each half of those has its content scored by the other's."""
+    """Scores the `held` paragraphs with a forest that is trained on the others.
+
+    Four classifiers of the words give the forest four more features. Each half of the training
+    paragraphs gets them from classifiers that learnt from the other half, so they are not too good.
+    """
     bags = CountVectorizer().fit(texts[~held]).transform(texts)
     halves = np.array_split(np.random.default_rng(0).permutation(np.flatnonzero(~held)), 2)
     models = [

@@ -11,7 +11,7 @@ from whyso.evals.figures import Counts
 from whyso.evals.labelled import Case
 from whyso.records import Outcome, Quote, Solution, Stance
 
-# F1 is twice the hits over the mined and the labelled together.
+# F1 is twice the number of hits, divided by the number mined plus the number labelled.
 MINER_FIGURES = {
     "design_f1": ("design_hits", "design_all"),
     "rationale_f1": ("rationale_hits", "rationale_all"),
@@ -24,6 +24,7 @@ MINER_FIGURES = {
     "outcome_right": ("outcome_right", "outcome_stated"),
     "outcome_reversed": ("outcome_reversed", "outcome_stated"),
 }
+DESIGN_FIGURES = {"design_f1": MINER_FIGURES["design_f1"]}
 
 
 class Scored(NamedTuple):
@@ -78,7 +79,7 @@ def score_design(case: Case, quotes: Iterable[Quote]) -> Counts:
 
 
 def matched(mined: Sequence[Scored], labelled: Sequence[Scored]) -> list[tuple[int, int]]:
-    """One to one, so that as many solution sentences as possible are shared."""
+    """Pairs mined with labelled solutions one to one, so that they share the most sentences."""
     shared = np.array([[len(a.sentences & b.sentences) for b in labelled] for a in mined])
     shared = shared.reshape(len(mined), len(labelled))
     rows, columns = linear_sum_assignment(shared, maximize=True)

@@ -1,7 +1,7 @@
-"""How far a judge agrees with people, on outputs that they have counted."""
+"""`whyso eval judge`: how far a judge agrees with people, on outputs that they have counted."""
 
-import random
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,18 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from whyso.errors import ModelError, SourceError
+from whyso.errors import SourceError
+from whyso.evals.evaluation import CaseSet, Evaluation, OnFailure, Trial
 from whyso.evals.figures import Figure, Report, figure_of, resamples
-from whyso.evals.labelled import DataFolder
 from whyso.evals.rationale.judges import LOCAL, Judge, judged
 from whyso.evals.rationale.points import points_of
-from whyso.evals.rationale.problems import Half, read_outputs, read_problems
+from whyso.evals.rationale.problems import CountedOutput, Half, read_outputs, read_problems
+from whyso.evals.rationale.scores import Tally
 from whyso.evals.results import Results, digest
-from whyso.progress import Reporter
+from whyso.evals.runner import Runner
 
 # What `whyso eval judge` saved for the local judge, so that a new install can name its agreement.
 SHIPPED_AGREEMENT = Results(Path(__file__).parent)
 
+# A judge may give the IHUM shares once its counts of Misleading follow people's this closely.
 _TELLS_MISLEADING = 0.35
 _FEWEST_OUTPUTS = 100
 
@@ -32,26 +34,43 @@ class Standing(NamedTuple):
     ihum: bool
 
 
-def measure_agreement(
-    data: DataFolder, half: Half, limit: int | None, judge: Judge, results: Results, told: Reporter
-) -> Report:
-    problems = {problem.id: problem for problem in read_problems(data, half)}
-    outputs = [output for output in read_outputs(data) if output.id in problems]
-    outputs = random.Random(0).sample(outputs, min(limit or len(outputs), len(outputs)))
-    rows, failures = defaultdict(list), []
-    for done, output in enumerate(outputs, 1):
-        try:
-            tally = judged(judge, problems[output.id], points_of(output.llm_rationale), results)
-        except ModelError as error:
-            failures.append(f"The judge failed on an output for {output.id}: {error}")
-        else:
-            recalls = tally.recalled / tally.expert, output.consistent / output.n_expert_args
-            rows[output.id].append((*recalls, tally.misleading, output.misleading))
-        told.step("Judging the counted outputs", done, len(outputs))
-    if not rows:
-        raise (
-            ModelError(failures[0]) if failures else SourceError(f"no output is in the {half} half")
-        )
+def evaluation(runner: Runner, half: Half, judge: Judge) -> Evaluation:
+    problems = {problem.id: problem for problem in read_problems(runner.data, half)}
+    outputs = [output for output in read_outputs(runner.data) if output.id in problems]
+    if not outputs:
+        raise SourceError(f"no output is in the {half} half")
+
+    def tally(output: CountedOutput) -> Tally:
+        return judged(judge, problems[output.id], points_of(output.llm_rationale), runner.results)
+
+    def less_failures(report: Report) -> Report:
+        failed = int(report.systems[judge.name]["failed"].value or 0)
+        return report.model_copy(update={"items": report.items - failed})
+
+    cases = CaseSet[CountedOutput, Tally](
+        outputs,
+        systems={judge.name: tally},
+        scorers=[_agreement],
+        task="Judging the counted outputs",
+        seed=0,
+        on_failure=OnFailure(
+            name=lambda output: f"an output for {output.id}",
+            output=lambda output: Tally(expert=output.n_expert_args, failed=1),
+        ),
+    )
+    name = agreement_name(judge.name)
+    return Evaluation(name=name, split=half, unit="outputs", sets=[cases], finish=less_failures)
+
+
+def _agreement(trials: Sequence[Trial[CountedOutput, Tally]]) -> dict[str, Figure]:
+    """Rank correlations over the outputs that were judged. A problem's are drawn together."""
+    # A row holds the judge's recall and people's, then the two counts of Misleading.
+    rows = defaultdict(list)
+    for trial in trials:
+        if not trial.error:
+            people, judge = trial.case, trial.output
+            recalls = judge.recalled / judge.expert, people.consistent / people.n_expert_args
+            rows[people.id].append((*recalls, judge.misleading, people.misleading))
     tables = [np.array(own) for own in rows.values()]
     draws = resamples(len(tables))
     whole = [np.vstack([tables[i] for i in draw]) for draw in draws]
@@ -64,14 +83,8 @@ def measure_agreement(
         "judge_recall": [table[:, 0].mean() for table in whole],
         "people_recall": [table[:, 1].mean() for table in whole],
     }
-    figures = {name: figure_of(np.array(values)) for name, values in found.items()}
-    return Report(
-        split=half,
-        items=len(whole[0]),
-        unit="outputs",
-        systems={judge.name: figures | {"failed": Figure(len(failures))}},
-        notes=tuple(failures),
-    )
+    failed = Figure(sum(trial.output.failed for trial in trials))
+    return {name: figure_of(np.array(own)) for name, own in found.items()} | {"failed": failed}
 
 
 def agreement_name(judge: str) -> str:

@@ -13,7 +13,7 @@ from whyso.agents.brief import clipped
 from whyso.evals.rationale.points import reference_points
 from whyso.evals.rationale.problems import Problem
 from whyso.evals.rationale.scores import IHUM, Label, Tally, tally_of
-from whyso.evals.results import Results, code_digest
+from whyso.evals.results import Results
 from whyso.models.chat.chat import Chat, Prompt
 from whyso.models.encoders import Embedder
 from whyso.models.entailment import Entailment
@@ -28,12 +28,14 @@ LOCAL = "local"
 _SPREADS = {"cosine": 0.147, "words": 0.212, "entailment": 2.69, "expert_points": 0.745}
 _SLOPE = 0.5
 _THRESHOLD = -0.1
-_ENTAILED_BY = 2  # points
+# How many of the nearest written points are tried for entailment, and averaged for the cosine.
+_ENTAILED_BY = 2
 _COSINE_OF = 3
 
 
 class Judge(Protocol):
     name: str
+    server: str | None  # two servers may have different models under one name
 
     def tally(self, problem: Problem, points: Sequence[str]) -> Tally: ...
 
@@ -42,6 +44,7 @@ class LocalJudge:
     """Gives each of the expert's points its chance of having been made. It knows no IHUM."""
 
     name = LOCAL
+    server: str | None = None
 
     def __init__(self, settings: Settings, reporter: Reporter) -> None:
         self._embedder, self._entailment = Embedder(settings.cache, reporter), Entailment(reporter)
@@ -78,7 +81,7 @@ class ChatJudge:
     def __init__(self, settings: Settings, reporter: Reporter) -> None:
         from whyso.models.chat.providers import load_chat_model
 
-        self.name = settings.model
+        self.name, self.server = settings.model, settings.base_url
         self._chat = Chat(load_chat_model(settings, reporter), threading.Event())
 
     def tally(self, problem: Problem, points: Sequence[str]) -> Tally:
@@ -117,6 +120,5 @@ def open_judge(name: str, url: str | None, settings: Settings, reporter: Reporte
 def judged(judge: Judge, problem: Problem, points: Sequence[str], results: Results) -> Tally:
     if not points:
         return Tally(expert=len(reference_points(problem.expert_rationale)))
-    code = code_digest(*(f"evals/rationale/{name}.py" for name in ("judges", "points")))
-    identity = [judge.name, code, problem.model_dump(), list(points)]
+    identity = [judge.name, judge.server, problem.model_dump(), list(points)]
     return results.cached(identity, Tally, lambda: judge.tally(problem, points))

@@ -1,4 +1,7 @@
-"""From the tally of each output to precision, recall, F1 and the IHUM shares."""
+"""From the tally of each output to precision, recall, F1 and the IHUM shares.
+
+IHUM is the four labels that a written point can get: Insightful, Helpful, Uncertain or Misleading.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,9 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from whyso.evals.figures import Figure, Measure, Report, Totals, figures, plain
-from whyso.evals.labelled import DataFolder
-from whyso.evals.rationale.problems import read_outputs, read_problems
+from whyso.evals.figures import Figure, Measure, Totals, figures, plain
 
 Label = Literal["insightful", "helpful", "uncertain", "misleading"]
 IHUM: tuple[Label, ...] = get_args(Label)
@@ -53,28 +54,6 @@ def score(tallies: Iterable[tuple[str, Tally]], *, ihum: bool) -> dict[str, Figu
     items = list(by_problem.values())
     totals = {name: Figure(sum(item[name] for item in items)) for name in ("points", "failed")}
     return figures(items, measures) | totals
-
-
-def published(data: DataFolder, *, leaking: bool) -> Report:
-    kept = {problem.id for problem in read_problems(data, "all") if leaking or not problem.leaks()}
-    tallies: dict[str, list[tuple[str, Tally]]] = defaultdict(list)
-    for output in read_outputs(data):
-        counts = {label: getattr(output, label) for label in IHUM}
-        tally = Tally(
-            expert=output.n_expert_args,
-            recalled=output.consistent,
-            points=sum(counts.values()),
-            **counts,
-        )
-        if output.id in kept:
-            tallies[output.strategy_name].append((output.id, tally))
-    return Report(
-        split="all" if leaking else "not leaking",
-        items=len(kept),
-        unit="problems",
-        systems={strategy: score(own, ihum=True) for strategy, own in tallies.items()},
-        notes=("Judge: whoever made the data set's own counts.",),
-    )
 
 
 def by_strategy(systems: Mapping[str, Mapping[str, Figure]]) -> dict[str, Any]:

@@ -1,8 +1,7 @@
 """The commands that score written rationale against an expert's."""
 
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Option
@@ -17,10 +16,13 @@ from whyso.ui.cli.options import (
     ResultsFolder,
     SplitOption,
     Web,
-    open_results,
+    open_runner,
     reporter,
 )
 from whyso.ui.cli.train_and_eval import print_report
+
+if TYPE_CHECKING:
+    from whyso.evals.figures import Report
 
 HalfOption = Annotated[
     Literal["tuning", "reporting", "all"], Option(help="Tune on one half; report the other.")
@@ -35,11 +37,10 @@ def published(
     data: Data = None, leaking: Leaking = True, folder: ResultsFolder = None, json: Json = False
 ) -> None:
     """Recompute the published study's table from people's counts."""
-    from whyso.evals.labelled import DataFolder
-    from whyso.evals.rationale import scores
+    from whyso.evals.rationale import published, scores
 
-    found = scores.published(DataFolder(data), leaking=leaking)
-    found = open_results(folder).save("published" + "-not-leaking" * (not leaking), found, data)
+    runner = open_runner(data, folder)
+    found = runner.run(published.evaluation(runner, leaking=leaking))
     if json:
         print_json(scores.by_strategy(found.systems))
     else:
@@ -56,15 +57,14 @@ def judge(
     json: Json = False,
 ) -> None:
     """Measure a judge against people's counts."""
-    from whyso.evals.labelled import DataFolder
-    from whyso.evals.rationale.agreement import agreement_name, measure_agreement
+    from whyso.evals.rationale.agreement import evaluation
     from whyso.evals.rationale.judges import open_judge
-    from whyso.settings import load_settings
 
-    saved, chosen = open_results(folder), open_judge(judge, judge_url, load_settings(), reporter)
-    found = measure_agreement(DataFolder(data), half, limit, chosen, saved, reporter)
-    print_report(saved.save(agreement_name(judge), found, data), json)
-    raise typer.Exit(DONE_IN_PART if found.notes else 0)
+    runner = open_runner(data, folder, limit)
+    chosen = open_judge(judge, judge_url, runner.settings, reporter)
+    found = runner.run(evaluation(runner, half, chosen))
+    print_report(found, json)
+    raise typer.Exit(_exit_code(found))
 
 
 def rationale(
@@ -98,37 +98,30 @@ def rationale(
     json: Json = False,
 ) -> None:
     """Score the rationale that a model writes: precision, recall and IHUM. Run again to resume."""
-    from whyso.evals.labelled import DataFolder
-    from whyso.evals.rationale import agreement, judges, runs, scores, sheet, writers
-    from whyso.settings import load_settings
+    from whyso.evals.rationale import judges, scores, sheet, strategies, writing
+    from whyso.evals.rationale import tracker as questions
 
-    settings = load_settings(model=model, base_url=base_url, web=web, check=False)
-    saved, name = open_results(folder), "tracker" if tracker else "rationale"
+    runner = open_runner(data, folder, limit, model=model, base_url=base_url, web=web, check=False)
+    # A sheet is read first, so that a mistake in it shows before any slow writing.
     labels = sheet.Sheet(Path(judge)) if judge.lower().endswith(".csv") else None
-    suite: writers.Suite = (
-        writers.TrackerQuestions(DataFolder(data), split, settings, reporter)
+    assignment = (
+        questions.assignment(runner, split)
         if tracker
-        else writers.GivenProblems(DataFolder(data), half, leaking, settings, reporter)
+        else strategies.assignment(runner, half, leaking=leaking)
     )
-    record = runs.run_record(settings, seed)
-    outputs = runs.write_outputs(suite, strategy or (), limit, record, saved, reporter)
+    outputs = writing.write_outputs(runner, assignment, strategy or (), seed)
     if export:
-        count = sheet.export_sheet(export, [(output.problem, output.points) for output in outputs])
+        count = sheet.export_sheet(export, [(each.case, each.output) for each in outputs.trials])
         reporter.say(f"Wrote {count:,} points to {export}. Label them, then give it as --judge.")
-    if labels:
-        standing, name = agreement.Standing(labels.note, ihum=True), f"{name}-sheet"
-        found = runs.judge_outputs(suite, outputs, labels.tally, standing, reporter)
-    else:
-        chosen = judges.open_judge(judge, judge_url, settings, reporter)
-        tally = partial(judges.judged, chosen, results=saved)
-        found = runs.judge_outputs(
-            suite, outputs, tally, agreement.standing_of(judge, saved), reporter
-        )
-    found = saved.save(name, found.model_copy(update={"run": record}), data)
+    chosen = labels or judges.open_judge(judge, judge_url, runner.settings, reporter)
+    found = runner.run(writing.evaluation(runner, outputs, chosen))
     if json:
         about = {"split": found.split, found.unit: found.items, "notes": found.notes}
         print_json(scores.by_strategy(found.systems) | about | {"run": found.run})
     else:
         print_report(found, json)
-    failed = any(system["failed"].value for system in found.systems.values())
-    raise typer.Exit(DONE_IN_PART if failed else 0)
+    raise typer.Exit(_exit_code(found))
+
+
+def _exit_code(report: "Report") -> int:
+    return DONE_IN_PART if any(own["failed"].value for own in report.systems.values()) else 0

@@ -9,7 +9,7 @@ from whyso.ui.cli.console import TerminalReporter
 
 if TYPE_CHECKING:
     from whyso.api import Whyso
-    from whyso.evals.results import Results
+    from whyso.evals.runner import Runner
 
 reporter = TerminalReporter()
 
@@ -45,8 +45,14 @@ def open_whyso(**settings: Any) -> "Whyso":
     return Whyso(load_settings(**settings), reporter)
 
 
-def open_results(folder: Path | None) -> "Results":
+def open_runner(
+    data: Path | None, results: Path | None, limit: int | None = None, **settings: Any
+) -> "Runner":
+    from whyso.evals.labelled import DataFolder
     from whyso.evals.results import Results
+    from whyso.evals.runner import Runner
     from whyso.settings import load_settings
 
-    return Results(folder or load_settings().home / "evals")
+    chosen = load_settings(**settings)
+    saved = Results(results or chosen.home / "evals")
+    return Runner(DataFolder(data), chosen, saved, reporter, limit)

@@ -17,7 +17,7 @@ from whyso.ui.cli.options import (
     MinerFolder,
     ResultsFolder,
     SplitOption,
-    open_results,
+    open_runner,
     reporter,
 )
 from whyso.ui.render.wording import inert
@@ -92,53 +92,44 @@ def miner(
     json: Json = False,
 ) -> None:
     """Score the mined options, arguments, stances and outcomes."""
-    from whyso.evals.labelled import DataFolder
-    from whyso.evals.mining.runs import evaluate
-    from whyso.settings import load_settings
+    from whyso.evals.mining.miner import evaluation
 
-    settings = load_settings(miner=miner, model=model, base_url=base_url, check=bool(model))
     if paper and not baselines:
         raise BadParameter("--paper goes with --baselines; to score it alone, give it as --miner")
-    if baselines:
-        from whyso.evals.mining.comparison import ablation, compare
-
-        saved, labelled = open_results(folder), DataFolder(data)
-        table = saved.save(
-            "baselines", compare(labelled, split, limit, paper, settings, reporter), data
-        )
-        groups = saved.save("ablation", ablation(labelled, split, limit, settings, reporter), data)
-        if json:
-            print_json(table.as_json() | {"ablation": groups.as_json()})
-        else:
-            print_report(table, json)
-            print_report(groups, json)
+    settings = {"miner": miner, "model": model, "base_url": base_url, "check": bool(model)}
+    runner = open_runner(data, folder, limit, **settings)
+    if not baselines:
+        print_report(runner.run(evaluation(runner, split)), json)
         return
-    found = evaluate(DataFolder(data), split, limit, settings, reporter)
-    print_report(open_results(folder).save("miner", found, data), json)
+    from whyso.evals.mining import ablation, comparison
+
+    table = runner.run(comparison.evaluation(runner, split, paper))
+    groups = runner.run(ablation.evaluation(runner, split))
+    if json:
+        print_json(table.as_json() | {"ablation": groups.as_json()})
+    else:
+        print_report(table, json)
+        print_report(groups, json)
 
 
 def design_points(
     data: OwnData, miner: MinerFolder = None, folder: ResultsFolder = None, json: Json = False
 ) -> None:
     """Find the paragraphs of pull requests that raise design points: a forest, and the miner."""
-    from whyso.evals.labelled import DataFolder
-    from whyso.evals.mining.design_points import evaluate
-    from whyso.settings import load_settings
+    from whyso.evals.mining.design_points import evaluation
 
-    found = evaluate(DataFolder(data), load_settings(miner=miner), reporter)
-    print_report(open_results(folder).save("design-points", found, data), json)
+    runner = open_runner(data, folder, miner=miner)
+    print_report(runner.run(evaluation(runner)), json)
 
 
 def argulens(
     data: OwnData, miner: MinerFolder = None, folder: ResultsFolder = None, json: Json = False
 ) -> None:
     """Score the miner's arguments and stances against people's labels in ArguLens."""
-    from whyso.evals.labelled import DataFolder
-    from whyso.evals.mining.argulens import evaluate
-    from whyso.settings import load_settings
+    from whyso.evals.mining.argulens import evaluation
 
-    found = evaluate(DataFolder(data), load_settings(miner=miner), reporter)
-    print_report(open_results(folder).save("argulens", found, data), json)
+    runner = open_runner(data, folder, miner=miner)
+    print_report(runner.run(evaluation(runner)), json)
 
 
 def answers(
@@ -150,12 +141,10 @@ def answers(
     json: Json = False,
 ) -> None:
     """Score `ask --quick` beside plain keyword and plain hybrid search."""
-    from whyso.evals.answers import evaluate
-    from whyso.evals.labelled import DataFolder
-    from whyso.settings import load_settings
+    from whyso.evals.answers import evaluation
 
-    found = evaluate(DataFolder(data), split, limit, load_settings(miner=miner), reporter)
-    print_report(open_results(folder).save("answers", found, data), json)
+    runner = open_runner(data, folder, limit, miner=miner)
+    print_report(runner.run(evaluation(runner, split)), json)
 
 
 def report(
@@ -169,13 +158,13 @@ def report(
     ] = None,
 ) -> None:
     """Gather the last run of each evaluation into one HTML page, and into the manual."""
-    from whyso.evals.labelled import DataFolder
-    from whyso.evals.rationale.scores import published
+    from whyso.evals.rationale import published
     from whyso.evals.report import SECTIONS, html_page, regenerate
 
-    saved = open_results(folder)
+    runner = open_runner(data, folder)
     if data:
-        saved.save("published", published(DataFolder(data), leaking=True), data)
+        runner.run(published.evaluation(runner, leaking=True))
+    saved = runner.results
     if not any(map(saved.report, SECTIONS)):
         raise WhysoError(f"{saved.folder} holds no report; first run, say, `whyso eval miner`")
     out.write_text(html_page(saved), encoding="utf-8")

@@ -12,7 +12,7 @@ from whyso.miner.discussion import Discussion
 from whyso.miner.features import PUBLISHED_GROUPS, sentence_features
 from whyso.models.encoders import Embedder
 from whyso.progress import Reporter
-from whyso.records import Quote, Thread
+from whyso.records import Quote
 from whyso.text.words import without_urls
 
 with needing_extra("baselines"):
@@ -20,8 +20,8 @@ with needing_extra("baselines"):
     from sklearn.feature_extraction.text import TfidfVectorizer
     from xgboost import XGBClassifier
 
-# Gives the sentences of a thread that are about design.
-Finder = Callable[[Thread], list[Quote]]
+# A finder gives the sentences of a case's thread that are about design.
+Finder = Callable[[Case], list[Quote]]
 
 _MOST_WORDS = 5000
 
@@ -29,7 +29,7 @@ _MOST_WORDS = 5000
 def tf_idf_finders(
     train: Sequence[Case], dev: Sequence[Case], reporter: Reporter
 ) -> dict[str, Finder]:
-    """With their libraries' default settings, and each one's threshold chosen on dev."""
+    """Classifiers over word weights, with default settings and a threshold chosen on dev."""
     classifiers = {
         "random forest": ensemble.RandomForestClassifier(n_jobs=-1, random_state=0),
         "decision tree": tree.DecisionTreeClassifier(random_state=0),
@@ -99,8 +99,8 @@ def _fitted(
     )
     threshold = thresholds[np.argmax((precision * recall / (precision + recall + 1e-9))[:-1])]
 
-    def find(thread: Thread) -> list[Quote]:
-        if not (discussion := Discussion(thread)).sentences:
+    def find(case: Case) -> list[Quote]:
+        if not (discussion := Discussion(case.thread)).sentences:
             return []
         chances = classifier.predict_proba(table([discussion]))[:, 1]
         return [discussion.sentences[i].quote for i in np.flatnonzero(chances >= threshold)]

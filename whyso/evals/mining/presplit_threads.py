@@ -15,7 +15,7 @@ class Comment(NamedTuple):
 def thread_of(
     key: str, comments: Sequence[Comment], **fields: object
 ) -> tuple[Thread, list[list[str]]]:
-    """The thread, and for each piece in order the ids of its Quotes. The sets hold no titles."""
+    """The thread, and for each piece in order the ids of its Quotes. The sets have no titles."""
     thread, posts, ids = Thread.model_validate({"key": key, "title": "", **fields}), [], []
     for index, (author, pieces) in enumerate(comments):
         offset, spans = 0, list[list[Span]]()

@@ -1,0 +1,134 @@
+"""What both forms of `whyso eval rationale` share: each system writes, and then it is judged."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from pydantic import BaseModel
+
+from whyso.errors import ModelError, WhysoError
+from whyso.evals.evaluation import CaseSet, Evaluation, OnFailure, Trial
+from whyso.evals.figures import Figure
+from whyso.evals.rationale.agreement import Standing, standing_of
+from whyso.evals.rationale.judges import Judge, judged
+from whyso.evals.rationale.points import points_of, reference_points
+from whyso.evals.rationale.problems import Problem
+from whyso.evals.rationale.scores import Tally, score
+from whyso.evals.rationale.sheet import Sheet
+from whyso.evals.runner import Runner
+from whyso.miner.card import SHIPPED, miner_version
+from whyso.records import Answer, Explanation
+
+# A writer gives the sentences of its rationale for a problem.
+Writer = Callable[[Problem], list[str]]
+
+# Every other setting is taken to shape an output, so that a new one cannot be forgotten.
+_SETTINGS_WITHOUT_EFFECT = {"home", "cache", "timeout"}
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """Problems that have an expert's rationale, and the systems that write their own."""
+
+    name: str
+    split: str
+    unit: str
+    problems: Sequence[Problem]
+    writers: Mapping[str, Writer]
+    # A hash of the data that the writers read for a problem, beside the problem itself.
+    sources: Callable[[Problem], str] = lambda _: ""
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """Each trial's output is the points that were written. One that failed has none."""
+
+    assignment: Assignment
+    seed: int
+    trials: Sequence[Trial[Problem, list[str]]]
+
+
+class _Written(BaseModel, frozen=True):
+    sentences: list[str]
+
+
+def write_outputs(
+    runner: Runner, assignment: Assignment, strategies: Collection[str], seed: int
+) -> Outputs:
+    """All is written before anything is judged, since people may judge it from a sheet."""
+    writers = assignment.writers
+    if unknown := set(strategies) - set(writers):
+        raise WhysoError(f"{min(unknown)} is not a strategy here: {', '.join(writers)}")
+    if not assignment.problems:
+        unit, split = assignment.unit, assignment.split
+        raise WhysoError(f"the data has no {unit} with a reference in: {split}")
+    settings = runner.settings.model_dump(mode="json", exclude=_SETTINGS_WITHOUT_EFFECT)
+    settings["miner"] = miner_version(runner.settings.miner or SHIPPED)
+
+    def write(strategy: str, problem: Problem) -> list[str]:
+        identity = [settings, strategy, problem.model_dump(), assignment.sources(problem)]
+        written = runner.results.cached(
+            identity, _Written, lambda: _Written(sentences=writers[strategy](problem))
+        )
+        return points_of("\n\n".join(written.sentences))
+
+    cases = CaseSet[Problem, list[str]](
+        assignment.problems,
+        systems={name: partial(write, name) for name in writers if name in (strategies or writers)},
+        scorers=[],
+        task="Writing rationale",
+        seed=seed,
+        on_failure=OnFailure(name=lambda problem: problem.id, output=lambda _: []),
+    )
+    return Outputs(assignment, seed, runner.trials(cases))
+
+
+def evaluation(runner: Runner, outputs: Outputs, judge: Judge | Sheet) -> Evaluation:
+    """An item that failed, in writing or in judging, recalls nothing."""
+    assignment, settings = outputs.assignment, runner.settings
+    written = {(trial.system, trial.case.id): trial for trial in outputs.trials}
+    if isinstance(judge, Sheet):
+        name, standing = f"{assignment.name}-sheet", Standing(judge.note, ihum=True)
+    else:
+        name, standing = assignment.name, standing_of(judge.name, runner.results)
+
+    def tally(strategy: str, problem: Problem) -> Tally:
+        trial = written[strategy, problem.id]
+        if trial.error:
+            raise ModelError(trial.error)
+        if isinstance(judge, Sheet):
+            return judge.tally(problem, trial.output)
+        return judged(judge, problem, trial.output, runner.results)
+
+    def scorer(trials: Sequence[Trial[Problem, Tally]]) -> dict[str, Figure]:
+        return score(((trial.case.id, trial.output) for trial in trials), ihum=standing.ihum)
+
+    cases = CaseSet[Problem, Tally](
+        assignment.problems,
+        systems={strategy: partial(tally, strategy) for strategy, _ in written},
+        scorers=[scorer],
+        task="Judging",
+        seed=outputs.seed,
+        on_failure=OnFailure(name=lambda problem: problem.id, output=_nothing_recalled),
+    )
+    # The server's address is not reported, because it may hold a password.
+    tested = settings.model_dump(include={"model", "web", "aspects", "passages"})
+    return Evaluation(
+        name=name,
+        split=assignment.split,
+        unit=assignment.unit,
+        sets=[cases],
+        notes=[standing.note],
+        tested=tested | {"miner": miner_version(settings.miner or SHIPPED), "seed": outputs.seed},
+    )
+
+
+def claims_of(result: Answer | Explanation) -> list[str]:
+    for warning in result.warnings:
+        if warning.code == "model_failed":
+            raise ModelError(warning.text)
+    return [claim.text for claim in result.analysis.claims()] if result.analysis else []
+
+
+def _nothing_recalled(problem: Problem) -> Tally:
+    return Tally(expert=len(reference_points(problem.expert_rationale)), failed=1)

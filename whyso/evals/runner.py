@@ -1,0 +1,91 @@
+"""Runs any Evaluation: takes the limit, tries each system, scores it and saves the report."""
+
+import random
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from whyso.errors import ModelError
+from whyso.evals.evaluation import CaseSet, CaseT, Evaluation, OutputT, Trial
+from whyso.evals.figures import Figure, Report
+from whyso.evals.labelled import DataFolder
+from whyso.evals.results import Results
+from whyso.progress import Reporter
+from whyso.settings import Settings
+
+
+@dataclass(frozen=True)
+class Runner:
+    """An evaluation reads its data and settings from here, and keeps slow outputs in `results`."""
+
+    data: DataFolder
+    settings: Settings
+    results: Results
+    reporter: Reporter
+    limit: int | None = None  # for each set of cases
+
+    def run(self, evaluation: Evaluation) -> Report:
+        systems: dict[str, dict[str, Figure]] = defaultdict(dict)
+        notes = list(evaluation.notes)
+        for case_set in evaluation.sets:
+            trials = self.trials(case_set)
+            for system in case_set.systems:
+                systems[system] |= _scored(case_set, [t for t in trials if t.system == system])
+            notes += _failures(case_set, trials)
+        first = evaluation.sets[0]
+        report = Report(
+            split=evaluation.split,
+            items=sum(map(first.size, self.limited(first.cases, first.seed))),
+            unit=evaluation.unit,
+            systems=systems,
+            notes=tuple(notes),
+            run=dict(evaluation.tested),
+        )
+        finished = evaluation.finish(report)
+        return self.results.save(evaluation.name, finished, of_sample=self.data.is_sample)
+
+    def trials(self, case_set: CaseSet[CaseT, OutputT]) -> list[Trial[CaseT, OutputT]]:
+        """Every system on the first case, then on the second, and so on."""
+        cases, trials = self.limited(case_set.cases, case_set.seed), []
+        for case in cases:
+            for system in case_set.systems:
+                trials.append(_trial(case_set, system, case))
+                self.reporter.step(case_set.task, len(trials), len(cases) * len(case_set.systems))
+        if trials and all(trial.error for trial in trials):
+            raise ModelError(f"every item failed, the first with: {trials[0].error}")
+        return trials
+
+    def limited(self, cases: Sequence[CaseT], seed: int | None = None) -> Sequence[CaseT]:
+        # All the cases are shuffled, so that a larger limit goes on from a smaller one.
+        ordered = cases if seed is None else random.Random(seed).sample(cases, len(cases))
+        return ordered[: self.limit]
+
+
+def _trial(case_set: CaseSet[CaseT, OutputT], system: str, case: CaseT) -> Trial[CaseT, OutputT]:
+    start, failure = time.perf_counter(), None
+    try:
+        output = case_set.systems[system](case)
+    except ModelError as error:
+        if case_set.on_failure is None:
+            raise
+        output, failure = case_set.on_failure.output(case), str(error)
+    return Trial(system, case, output, time.perf_counter() - start, failure)
+
+
+def _scored(
+    case_set: CaseSet[CaseT, OutputT], trials: Sequence[Trial[CaseT, OutputT]]
+) -> dict[str, Figure]:
+    prefix = case_set.name and f"{case_set.name}_"
+    found = (scorer(trials) for scorer in case_set.scorers)
+    return {prefix + name: figure for own in found for name, figure in own.items()}
+
+
+def _failures(
+    case_set: CaseSet[CaseT, OutputT], trials: Sequence[Trial[CaseT, OutputT]]
+) -> list[str]:
+    return [
+        f"Failed: {trial.system} on {case_set.on_failure.name(trial.case)}: {trial.error}"
+        for trial in trials
+        if trial.error and case_set.on_failure
+    ]
