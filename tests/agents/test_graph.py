@@ -57,6 +57,19 @@ def test_only_what_a_quote_supports_is_recorded_and_repeats_go(scripted):
     assert all(not claim.cites for claim in analysis.claims() if claim.basis == "inferred")
 
 
+def claims_left_of(reply, scripted):
+    """What is shown of one sentence by the Analyst, when no other claim can hide it as a repeat."""
+    whyso, _ = scripted({"A developer wrote": "Nothing.", "reliability?": reply})
+    reliability, _ = whyso.ask(POLLING).analysis.aspects
+    assert reliability.review == "accepted"
+    return [claim.text for claim in reliability.claims]
+
+
+def test_a_claim_on_the_subject_is_kept(scripted):
+    reply = "Long polling suits workers on slow networks."
+    assert claims_left_of(reply, scripted) == [reply]
+
+
 @pytest.mark.parametrize(
     "reply",
     [
@@ -64,12 +77,18 @@ def test_only_what_a_quote_supports_is_recorded_and_repeats_go(scripted):
         "The developers decided that long polling suits workers on slow networks.",
         "The point is that long polling suits workers on slow networks.",
         "Bananas are rich in potassium and taste sweet.",
-        "Workers should poll the broker at https://elsewhere.example/jobs for details.",
+        "Long polling suits workers on slow networks, see https://elsewhere.example/jobs.",
+        "Does long polling suit workers on slow networks?",
+        "Long polling.",
     ],
 )
 def test_a_claim_that_contradicts_drifts_or_links_is_dropped(scripted, reply):
-    analysis = scripted({"reliability?": reply})[0].ask(POLLING).analysis
-    assert analysis.claims() and reply not in [claim.text for claim in analysis.claims()]
+    assert claims_left_of(reply, scripted) == []
+
+
+def test_a_copy_of_a_quote_is_no_claim(scripted, demo):
+    [quote] = [q for q in demo.show("PARCEL-1").sentences() if "corporate proxies" in q.text]
+    assert claims_left_of(quote.text, scripted) == []
 
 
 def test_a_recorded_cost_is_never_passed_off_as_a_gain(team):
@@ -226,6 +245,8 @@ def test_a_checking_model_settles_what_was_unclear_and_can_reverse_nothing(demo)
         ("It is slow, and the lock is held during the write.", "The lock is held.", True),
         ("Isn't the lock held during the write?", "The lock is held during the write.", False),
         ("I don't think the lock is needed.", "The lock is not needed.", False),
+        ("The lock is held.", "The lock is held by slow readers.", False),
+        ("The first (A) keeps the lock.", "The first keeps the lock.", False),
         ("Otherwise the write fails.", "The write fails.", False),
         ("If the disk is full, the write fails.", "The write fails.", False),
         ("The loop should check !finished first.", "The loop should check finished.", False),
