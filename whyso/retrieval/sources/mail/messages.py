@@ -14,6 +14,7 @@ from typing import NamedTuple
 from bs4 import UnicodeDammit
 
 from whyso.records import Markup, Notice
+from whyso.retrieval.sources.malformed import MALFORMED, cause_of
 
 # The line that opens each mail of an mbox. The `mailbox` module takes any line that starts with
 # "From " for one, but Pipermail leaves such lines in bodies, so a date and a header must follow.
@@ -55,8 +56,8 @@ def read_mails(name: str, content: bytes) -> Iterator[Mail | Notice]:
     for number, (source, delivered) in enumerate(_split(content), 1):
         try:
             yield _mail(message_from_bytes(source), delivered)
-        except (ValueError, LookupError, MessageError, RecursionError) as error:
-            cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        except (*MALFORMED, MessageError) as error:
+            cause = cause_of(error)
             yield Notice(code="skipped", text=f"{name}, message {number}, was skipped: {cause}")
 
 
@@ -94,7 +95,7 @@ def _mail(message: Message, delivered: str) -> Mail:
     identity = "\0".join((header("from"), header("date"), header("subject"), body))
     url = header("archived-at").strip("<>").replace(" ", "")
     return Mail(
-        id=ids[0] if ids else _made_up_id(identity),
+        id=ids[0] if ids else made_up_id(identity),
         references=(*_ids(header("references")), *_ids(header("in-reply-to"))[:1]),
         subject=_words(header("subject")),
         author=_name(header("from")),
@@ -105,7 +106,8 @@ def _mail(message: Message, delivered: str) -> Mail:
     )
 
 
-def _made_up_id(identity: str) -> str:
+def made_up_id(identity: str) -> str:
+    """An id for a mail that has none of its own. It is the same each time the mail is read."""
     return hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:24] + "@no-id.invalid"
 
 
@@ -162,7 +164,8 @@ def _name(sender: str) -> str:
     name, address = (pipermail[1], "") if pipermail else parseaddr(sender.replace(" at ", "@"))
     # A list that sends mail under its own address signs it "Ann Lee via dev".
     name = re.sub(r" via \S+$", "", _words(name)).strip("\"' ")
-    return name or re.split(r"@| at ", address or sender)[0]
+    only_address = re.fullmatch(r"(\S+?)(?:@| at )\S+\.\S+", name or address)
+    return only_address[1] if only_address else name or address
 
 
 def _date(text: str) -> datetime | None:

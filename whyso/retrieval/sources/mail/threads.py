@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 
-from whyso.records import Thread
-from whyso.retrieval.sources.mail.messages import Mail
+from whyso.records import Notice, Post, Thread
+from whyso.retrieval.sources.mail.messages import Mail, made_up_id
+from whyso.retrieval.sources.malformed import MALFORMED, cause_of
 from whyso.retrieval.sources.posts import make_post, make_thread
 
 # A Message-ID is unique in the world, so all lists count as one tracker.
@@ -20,14 +21,13 @@ _QUOTES = re.compile(r"^>|^-+ ?Original Message", re.MULTILINE)
 _REPLY_WITHIN = timedelta(days=60)
 # Any other mail joins only a thread that has just begun, so weekly reports stay apart.
 _REPEAT_WITHIN = timedelta(days=5)
+_OPENING_CHARACTERS = 40
 _UNDATED = datetime.max.replace(tzinfo=UTC)
 
 
-def mail_threads(mails: Iterable[Mail]) -> Iterator[Thread]:
+def mail_threads(mails: Iterable[Mail]) -> Iterator[Thread | Notice]:
     """Every mail once, whichever files it came from and in whatever order."""
-    by_id: dict[str, Mail] = {}
-    for mail in sorted(mails, key=lambda mail: (_time(mail), mail.id, not mail.body)):
-        by_id.setdefault(mail.id, mail)
+    by_id = _without_copies(mails)
     groups = _Groups()
     _join_by_references(by_id, groups)
     _join_by_subject(by_id, groups)
@@ -37,7 +37,19 @@ def mail_threads(mails: Iterable[Mail]) -> Iterator[Thread]:
     for group in members.values():
         # A sender's clock can be wrong, so the earliest mail is not always the first.
         first = next((mail for mail in group if not _has_parent(mail, by_id)), group[0])
-        yield _thread([first, *(mail for mail in group if mail is not first)])
+        yield from _thread([first, *(mail for mail in group if mail is not first)])
+
+
+def _without_copies(mails: Iterable[Mail]) -> dict[str, Mail]:
+    """By id, in order of time. Of a mail's copies the longest stays, as one may be cut off."""
+    by_id: dict[str, Mail] = {}
+    for mail in sorted(mails, key=lambda mail: (_time(mail), mail.id, -len(mail.body))):
+        kept = by_id.setdefault(mail.id, mail)
+        # A faulty program can give two mails the same id.
+        if kept.date != mail.date and not kept.body.startswith(mail.body[:_OPENING_CHARACTERS]):
+            id = made_up_id(mail.id + mail.body)
+            by_id.setdefault(id, mail._replace(id=id))
+    return by_id
 
 
 class _Groups:
@@ -108,24 +120,32 @@ def _topic(mail: Mail) -> str:
     return "" if title == _NO_SUBJECT or "digest, vol" in title else "".join(title.split())
 
 
-def _thread(mails: list[Mail]) -> Thread:
-    posts = [
-        make_post(
-            id=mail.id,
-            author=mail.author,
-            date=mail.date and mail.date.strftime("%Y-%m-%dT%H:%M:%SZ"),
-            url=mail.url,
-            body=mail.body,
-            markup=mail.markup,
+def _thread(mails: list[Mail]) -> Iterator[Thread | Notice]:
+    read: list[tuple[Mail, Post]] = []
+    for mail in mails:
+        try:
+            read.append((mail, _post(mail)))
+        except MALFORMED as error:
+            yield Notice(code="skipped", text=f"message <{mail.id}> was skipped: {cause_of(error)}")
+    if read:
+        first, posts = read[0][0], [post for _, post in read]
+        yield make_thread(
+            key=first.id,
+            tracker=_TRACKER,
+            kind="mail",
+            title=_title(first),
+            url=first.url,
+            updated=max((post.date for post in posts if post.date), default=None),
+            posts=posts,
         )
-        for mail in mails
-    ]
-    return make_thread(
-        key=mails[0].id,
-        tracker=_TRACKER,
-        kind="mail",
-        title=_title(mails[0]),
-        url=mails[0].url,
-        updated=max((post.date for post in posts if post.date), default=None),
-        posts=posts,
+
+
+def _post(mail: Mail) -> Post:
+    return make_post(
+        id=mail.id,
+        author=mail.author,
+        date=mail.date.strftime("%Y-%m-%dT%H:%M:%SZ") if mail.date else None,
+        url=mail.url,
+        body=mail.body,
+        markup=mail.markup,
     )
