@@ -48,6 +48,7 @@ def test_a_thread_spans_files_of_every_form_and_holds_each_mail_once(tmp_path):
     (tmp_path / "2020-April.txt.gz").write_bytes(gzip.compress(mbox(mail("c", day=70, after="b"))))
     (tmp_path / "saved.eml").write_text(mail("b", "Disks", day=1, after="a"), newline="\r\n")
     maildir = mailbox.Maildir(tmp_path / "Maildir")
+    (tmp_path / "Maildir" / "dovecot-uidlist").write_text("3 V1 N3")
     maildir.add(first)
     maildir.add(mail("d", day=71, after="a c", body=""))
     (thread,) = read_path(tmp_path)

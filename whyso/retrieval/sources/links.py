@@ -54,8 +54,7 @@ def links_in(thread: Thread) -> Iterator[Link]:
     for _, key in references(thread.title, thread.key):
         yield Link(kind="mentions", key=key)
     for post in people:
-        body = post.text if post.markup == "relay" else post.raw
-        for line in body.splitlines():
+        for line in _lines_of(post):
             for start, key in references(line, thread.key):
                 before = line[max(0, start - 120) : start]
                 sure = not _DOUBT.search(re.split(r"[.!?] ", before)[-1]) and line[0] != ">"
@@ -85,6 +84,13 @@ def references(text: str, own_key: str) -> Iterator[tuple[int, str]]:
 @cache
 def _kinds() -> list[Links]:
     return [kind() for kind in kinds.classes("links")]
+
+
+def _lines_of(post: Post) -> list[str]:
+    # A mail often repeats all the mails before it, so only its own sentences count.
+    if post.markup == "mail":
+        return [post.text[start:end] for start, end in post.sentences]
+    return (post.text if post.markup == "relay" else post.raw).splitlines()
 
 
 def _near_close(thread: Thread, post: Post, people: list[Post]) -> bool:

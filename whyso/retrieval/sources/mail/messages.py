@@ -14,7 +14,7 @@ from typing import NamedTuple
 from bs4 import UnicodeDammit
 
 from whyso.records import Markup, Notice
-from whyso.retrieval.sources.malformed import MALFORMED, cause_of
+from whyso.retrieval.sources.malformed import MALFORMED, skipped
 
 # The line that opens each mail of an mbox. The `mailbox` module takes any line that starts with
 # "From " for one, but Pipermail leaves such lines in bodies, so a date and a header must follow.
@@ -57,8 +57,7 @@ def read_mails(name: str, content: bytes) -> Iterator[Mail | Notice]:
         try:
             yield _mail(message_from_bytes(source), delivered)
         except (*MALFORMED, MessageError) as error:
-            cause = cause_of(error)
-            yield Notice(code="skipped", text=f"{name}, message {number}, was skipped: {cause}")
+            yield skipped(f"{name}, message {number},", error)
 
 
 def _split(content: bytes) -> Iterator[tuple[bytes, str]]:

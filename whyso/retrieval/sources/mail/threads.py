@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from whyso.records import Notice, Post, Thread
 from whyso.retrieval.sources.mail.messages import Mail, made_up_id
-from whyso.retrieval.sources.malformed import MALFORMED, cause_of
+from whyso.retrieval.sources.malformed import MALFORMED, skipped
 from whyso.retrieval.sources.posts import make_post, make_thread
 
 # A Message-ID is unique in the world, so all lists count as one tracker.
@@ -126,7 +126,7 @@ def _thread(mails: list[Mail]) -> Iterator[Thread | Notice]:
         try:
             read.append((mail, _post(mail)))
         except MALFORMED as error:
-            yield Notice(code="skipped", text=f"message <{mail.id}> was skipped: {cause_of(error)}")
+            yield skipped(f"message <{mail.id}>", error)
     if read:
         first, posts = read[0][0], [post for _, post in read]
         yield make_thread(
