@@ -37,7 +37,7 @@ _EARLIER_MAIL = re.compile(
 )
 
 # A bare "--" with a blank line under it only parts two sections.
-_SIGNATURE = re.compile(r"^(?:-- \n|--\n(?=.))", re.MULTILINE)
+_SIGNATURE = re.compile(r"^(?:-- +\n|--\n(?=.))", re.MULTILINE)
 _MOST_SIGNATURE_LINES = 12
 _FOOTER = re.compile(
     r"^(?:[-_]{20,}\s(?:.*\n)?.*(?:mailing list|[Uu]nsubscribe|Do You Yahoo)"
