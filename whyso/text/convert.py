@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
+from whyso.lazy import LOADING
 from whyso.records import Markup, Span
 from whyso.text.blocks import Block
 from whyso.text.sentences import split_sentences
@@ -41,7 +42,8 @@ def convert(raw: str, markup: Markup) -> Converted:
 @cache
 def _splitter(markup: Markup) -> Callable[[str], Iterable[Block]]:
     """A markup named X is read by `X_blocks` in this folder's module X."""
-    split: Callable[[str], Iterable[Block]] = pkgutil.resolve_name(
-        f"whyso.text.{markup}:{markup}_blocks"
-    )
+    with LOADING:
+        split: Callable[[str], Iterable[Block]] = pkgutil.resolve_name(
+            f"whyso.text.{markup}:{markup}_blocks"
+        )
     return split

@@ -4,6 +4,8 @@ import pkgutil
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
+from whyso.lazy import LOADING
+
 
 class Kind(NamedTuple):
     """The classes that make up one kind of source, each as `module:Class` within this folder.
@@ -35,4 +37,5 @@ KINDS = (
 def classes(column: Literal["files", "live", "links"]) -> tuple[Any, ...]:
     """The classes that one column of the table names, in the table's order."""
     names = filter(None, (getattr(kind, column) for kind in KINDS))
-    return tuple(pkgutil.resolve_name(f"{__package__}.{name}") for name in names)
+    with LOADING:
+        return tuple(pkgutil.resolve_name(f"{__package__}.{name}") for name in names)
