@@ -245,15 +245,18 @@ class Whyso:
 
     @built_once
     def _search(self) -> "Search":
-        from whyso.retrieval.search import open_search
+        from whyso.models.encoders import Embedder
+        from whyso.retrieval.search import Search
 
-        return open_search(self._store, self.settings.cache, self._reporter)
+        return Search(self._store, Embedder(self.settings.cache, self._reporter))
 
     @built_once
     def _extractor(self) -> "Extractor":
         from whyso.agents.extractor import Extractor
+        from whyso.reader.trained import TrainedReader
 
-        return Extractor(self._search, self._mining)
+        reader = TrainedReader(self._search.embedder, self.settings.cache, self._reporter)
+        return Extractor(self._search, reader, self._mining)
 
     @built_once
     def _graph(self) -> "Graph":

@@ -1,7 +1,8 @@
 """The plain values that pass between whyso's parts. `model_dump()` of each is its JSON."""
 
 import hashlib
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -156,6 +157,23 @@ class Thread(BaseModel, frozen=True):
         return len(self.posts), bool(self.url), described, self.updated or "", facts
 
 
+class Nearness(NamedTuple):
+    """How near search found a passage to be to a question."""
+
+    post: int  # the position of the passage's post in its thread
+    span: Span
+    cosine: float
+    words: float  # its keyword score, where the best passage has 1
+
+
+class Candidate(NamedTuple):
+    """A thread that may answer a question, with what search knows of the two."""
+
+    thread: Thread
+    features: Mapping[str, float]
+    passages: Sequence[Nearness]
+
+
 class Notice(BaseModel, frozen=True):
     """A warning: scripts read `code`, people read `text`."""
 
@@ -208,9 +226,15 @@ class Coverage(BaseModel, frozen=True):
 class Answer(BaseModel, frozen=True):
     question: str
     status: Literal["answered", "not_recorded"]
-    reasons: tuple[Quote, ...] = ()
+    sure: bool = False  # that the first reason is the real one
+    reasons: tuple[Quote, ...] = ()  # the best first
+    because: tuple[str, ...] = ()  # the ids of those that a sure answer shows, at most three
+    choice: Quote | None = None  # the option that was asked about, in the first thread
+    against: tuple[Quote, ...] = ()
+    outcome: Outcome = "open"  # of that option; open also where whyso is unsure
+    also: tuple[Quote, ...] = ()  # the best sentence of up to two other threads
     threads: tuple[Thread, ...] = ()
-    context: dict[str, Quote] = {}  # by a reason's id, the sentence before it that it leans on
+    context: dict[str, Quote] = {}  # by a quote's id, the sentence before it that it leans on
     decision: str | None = None  # the id of the first thread's Solution that was asked about
     options: tuple[str, ...] = ()  # the ids of its other Solutions that matter most
     later: tuple[Thread, ...] = ()

@@ -11,6 +11,7 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from whyso.errors import SourceError
+from whyso.evals.questions import BlindQuestion, QuestionedThread
 from whyso.records import Outcome, Quote, Thread
 from whyso.retrieval.sources.files import read_path
 from whyso.retrieval.sources.forms import decoded
@@ -26,6 +27,7 @@ class SentenceLabel(BaseModel):
     post: str
     start: int
     end: int
+    text: str = ""
 
 
 class ArgumentLabel(BaseModel):
@@ -43,6 +45,7 @@ class SolutionLabel(BaseModel):
 class ThreadLabel(BaseModel):
     corpus: str
     thread: str
+    title: str = ""
     sentences: list[SentenceLabel]
     problem: list[int] = []
     solutions: list[SolutionLabel]
@@ -118,6 +121,12 @@ class DataFolder:
     def questions(self, split: Split) -> list[Question]:
         return [row for row in self.rows("threads/questions.jsonl", Question) if row.split == split]
 
+    def questioned(self, split: Split) -> list[QuestionedThread]:
+        return self._rows_if_any(f"questions/{split}.jsonl", QuestionedThread)
+
+    def blind_questions(self, split: Split) -> list[BlindQuestion]:
+        return self._rows_if_any(f"questions/blind-{split}.jsonl", BlindQuestion)
+
     def corpus_path(self, corpus: str) -> Path:
         folder = self.path / "corpora"
         for path in sorted(folder.glob("*")):
@@ -150,6 +159,9 @@ class DataFolder:
                 field = ".".join(map(str, first["loc"]))
                 raise SourceError(f"{path}, line {number}: {field} {first['msg']}") from error
         return rows
+
+    def _rows_if_any(self, name: str, form: type[Row]) -> list[Row]:
+        return self.rows(name, form) if (self.path / "labelled" / name).exists() else []
 
 
 def shortest_with_a_solution(cases: Iterable[Case], count: int = 10) -> list[Case]:

@@ -1,11 +1,10 @@
-"""The embedder and the reranker: small BERTs, run in int8 by CTranslate2."""
+"""Small encoders, run in int8 by CTranslate2: the embedder, and a reranker for the baselines."""
 
-import hashlib
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,7 @@ from tokenizers import Encoding, Tokenizer
 
 from whyso.lazy import built_once
 from whyso.models.devices import usable_cores
-from whyso.models.downloads import loading, model_folder, prepared_folder
+from whyso.models.downloads import loading, model_folder, prepared_folder, save_int8
 from whyso.progress import Reporter
 from whyso.settings import EMBEDDER, RERANKER
 
@@ -24,49 +23,66 @@ Vectors = NDArray[np.float32]
 _BATCH = 4
 
 
+class _Tokenized(Protocol):
+    @property
+    def ids(self) -> list[int]: ...
+
+
+Input = TypeVar("Input", bound=_Tokenized)
+Output = TypeVar("Output")
+
+
+def open_encoder(folder: Path) -> Any:
+    import ctranslate2
+
+    # These models are too small to share a batch between cores, so each core takes its own.
+    return ctranslate2.Encoder(
+        str(folder), compute_type="auto", inter_threads=usable_cores(), intra_threads=1
+    )
+
+
+def in_batches(run: Callable[[list[Input]], list[Output]], inputs: Sequence[Input]) -> list[Output]:
+    """What `run` gives for each input. Inputs of like length share a batch, and all cores work."""
+    order = np.argsort([len(each.ids) for each in inputs])[::-1]
+    batches = ([inputs[i] for i in order[at : at + _BATCH]] for at in range(0, len(order), _BATCH))
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        outputs = [output for batch in pool.map(run, batches) for output in batch]
+    return [outputs[index] for index in np.argsort(order)]
+
+
 class _Bert:
-    def __init__(self, name: str, adapter: Path | None, cache: Path, reporter: Reporter) -> None:
-        self._name, self._adapter, self._cache, self._reporter = name, adapter, cache, reporter
+    name: str
+
+    def __init__(self, cache: Path, reporter: Reporter) -> None:
+        self._cache, self._reporter = cache, reporter
 
     @built_once
     def _folder(self) -> Path:
-        tuning = hashlib.sha256(self._adapter.read_bytes()).hexdigest() if self._adapter else ""
-        return prepared_folder(
-            self._cache, self._name, f"int8 {tuning}", self._prepare, self._reporter
-        )
+        return prepared_folder(self._cache, self.name, "int8 ", self._prepare, self._reporter)
 
     @built_once
     def _loaded(self) -> tuple[Tokenizer, Any]:
-        import ctranslate2
-
-        with loading(self._name):
+        with loading(self.name):
             tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
             tokenizer.no_padding()
             tokenizer.enable_truncation(TOKENS)
-            # These models are too small to share a batch between cores, so each core takes its own.
-            model = ctranslate2.Encoder(
-                str(self._folder),
-                compute_type="auto",
-                inter_threads=usable_cores(),
-                intra_threads=1,
-            )
-        return tokenizer, model
+            return tokenizer, open_encoder(self._folder)
 
     def _prepare(self, folder: Path) -> None:
-        from whyso.models.conversion import convert_bert
-
-        base = model_folder(self._name, self._reporter)
-        with loading(self._name):
-            convert_bert(base, self._adapter, folder)
+        base = model_folder(self.name, self._reporter)
+        with loading(self.name):
+            self._convert(base, folder)
         shutil.copyfile(base / "tokenizer.json", folder / "tokenizer.json")
+
+    def _convert(self, base: Path, folder: Path) -> None:
+        from transformers import AutoModel
+
+        save_int8(AutoModel.from_pretrained(base, use_safetensors=True), base, folder)
 
     def _run(self, inputs: Sequence[str | tuple[str, str]], *, pooler: bool) -> Vectors:
         tokenizer, model = self._loaded
-        encodings: list[Encoding] = tokenizer.encode_batch(list(inputs))
-        order = np.argsort([len(encoding) for encoding in encodings])[::-1]
 
-        def run(indexes: NDArray[np.int64]) -> list[Vectors]:
-            batch = [encodings[index] for index in indexes]
+        def run(batch: list[Encoding]) -> list[Vectors]:
             output = model.forward_batch(
                 [encoding.ids for encoding in batch],
                 token_type_ids=[encoding.type_ids for encoding in batch],
@@ -76,16 +92,11 @@ class _Bert:
             states = np.array(output.last_hidden_state)
             return [row[: len(e)].mean(0) for row, e in zip(states, batch, strict=True)]
 
-        with ThreadPoolExecutor(usable_cores()) as pool:
-            batches = pool.map(run, (order[i : i + _BATCH] for i in range(0, len(order), _BATCH)))
-            return np.array([row for batch in batches for row in batch])[np.argsort(order)]
+        return np.array(in_batches(run, tokenizer.encode_batch(list(inputs))))
 
 
 class Embedder(_Bert):
     name = EMBEDDER
-
-    def __init__(self, cache: Path, reporter: Reporter) -> None:
-        super().__init__(EMBEDDER, None, cache, reporter)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for each text."""
@@ -94,10 +105,9 @@ class Embedder(_Bert):
 
 
 class Reranker(_Bert):
-    """With the shipped adapter it asks whether a text gives the reason; without, if it is akin."""
+    """Says how relevant a text is to a question. Plain hybrid search, a baseline, ranks by it."""
 
-    def __init__(self, cache: Path, reporter: Reporter, adapter: Path | None = None) -> None:
-        super().__init__(RERANKER, adapter, cache, reporter)
+    name = RERANKER
 
     def score(self, question: str, texts: Sequence[str]) -> Vectors:
         """A logit for each text."""
@@ -105,6 +115,14 @@ class Reranker(_Bert):
             return np.zeros(0, dtype=np.float32)
         pooled = self._run([(question, text) for text in texts], pooler=True)
         return np.asarray(pooled @ self._head[:-1] + self._head[-1], dtype=np.float32)
+
+    def _convert(self, base: Path, folder: Path) -> None:
+        from transformers import AutoModelForSequenceClassification
+
+        model = AutoModelForSequenceClassification.from_pretrained(base, use_safetensors=True)
+        save_int8(model.bert, base, folder)
+        head = [part.detach().numpy().ravel() for part in model.classifier.parameters()]
+        np.save(folder / "head.npy", np.concatenate(head))
 
     @built_once
     def _head(self) -> Vectors:

@@ -19,6 +19,16 @@ def named_in(store: Store, question: str) -> list[int]:
     return list(dict.fromkeys(id for name in names for id in store.find(name)))
 
 
+def spell_out(store: Store, question: str) -> tuple[str, list[int]]:
+    """The question with the title of each thread that it names in its place, and those threads."""
+    named, said = [], []
+    for word in question.split():
+        ids = named_in(store, word)
+        named += ids
+        said.append(f'"{store.heading(ids[0]).title}"' if ids else word)
+    return " ".join(said), list(dict.fromkeys(named))
+
+
 def linked(store: Store, id: int, *kinds: LinkKind, incoming: bool = False) -> list[int]:
     """The threads of its tracker that this one links to, or that link to it."""
     near, far = ("target", "source") if incoming else ("source", "target")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from whyso.records import Quote, Span, Thread
+from whyso.records import Quote, Thread
+from whyso.text.sentences import sentence_groups
 from whyso.text.words import without_urls
 
 _CHARACTERS = 480
@@ -36,15 +37,3 @@ def passages_of(thread: Thread) -> Iterator[Passage]:
                 yield Passage(position, group[0][0], group[-1][1], thread.title, text)
         if position == 0 and not post.sentences:
             yield Passage(0, 0, 0, thread.title, "")
-
-
-def sentence_groups(sentences: tuple[Span, ...], characters: int) -> list[list[Span]]:
-    """Runs of sentences of about equal length, so that a post leaves no stub."""
-    total = sum(end - start for start, end in sentences)
-    parts = -(-total // characters)
-    groups: dict[int, list[Span]] = {}
-    before = 0
-    for start, end in sentences:
-        groups.setdefault((before + (end - start) // 2) * parts // total, []).append((start, end))
-        before += end - start
-    return list(groups.values())

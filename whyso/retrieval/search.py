@@ -1,74 +1,61 @@
-"""Find the threads that may answer a question: keywords and vectors, fused, then reranked."""
+"""Find the threads that may answer a question: by its words, and by its meaning."""
 
 import json
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import log
 from pathlib import Path
 
-from whyso.models.encoders import Embedder, Reranker
-from whyso.progress import Reporter
+from whyso.models.encoders import Embedder
+from whyso.models.linear import Features, weigh
+from whyso.records import Nearness
 from whyso.retrieval import keywords
 from whyso.retrieval.passages import Passage
-from whyso.retrieval.ranking import RERANKER_ADAPTER, Ranking, shipped_ranking, weigh
 from whyso.retrieval.store import Store
 from whyso.retrieval.vectors import VectorIndex
 from whyso.text.words import identifiers
 
 _PASSAGES_FETCHED = 200
 _THREADS_FETCHED = 100
-# How many passages of the first, second... thread on the shortlist the reranker reads.
-_DEPTHS = (5, 4, 3, 3, 3, 2, 2, 2, 2, 2, 2, 2)
 _KEYWORD_SHARE = 0.3
-_LOW_LOGIT = -6.0
+
+SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "ranking.json"
 
 
 @dataclass
 class Hit:
     thread: int
     features: dict[str, float]
-    passage_ids: list[int]  # the nearest first
-    passages: dict[Passage, float] = field(default_factory=dict)  # with the reranker's logits
-    score: float = 0.0
+    passages: dict[int, Nearness]  # by passage id, the nearest first
+    score: float  # log odds that it is the thread asked about, up to a constant
 
 
 class Search:
-    def __init__(
-        self, store: Store, embedder: Embedder, reranker: Reranker, ranking: Ranking
-    ) -> None:
-        self.store, self.embedder, self.reranker, self.ranking = store, embedder, reranker, ranking
+    def __init__(self, store: Store, embedder: Embedder) -> None:
+        self.store, self.embedder = store, embedder
         self.index = VectorIndex(store, embedder)
-
-    def threads(self, question: str, including: Collection[int] = ()) -> list[Hit]:
-        """The best first. Threads in `including` are scored whether or not they match."""
-        shortlist = self.shortlist(question, including)
-        others = shortlist[len(_DEPTHS) :]
-        return self.rerank(
-            question, shortlist[: len(_DEPTHS)] + [hit for hit in others if hit.thread in including]
-        )
-
-    def hit(self, question: str, thread: int) -> Hit:
-        """How well this one thread fits."""
-        own = [hit for hit in self.shortlist(question, [thread]) if hit.thread == thread]
-        return self.rerank(question, own)[0]
+        # A weight for each feature of a Hit. `whyso train --ranking` fits them.
+        self.weights: Features = json.loads(SHIPPED_WEIGHTS.read_bytes())
 
     def shortlist(self, question: str, including: Collection[int] = ()) -> list[Hit]:
+        """The best first. Threads in `including` are scored whether or not they match."""
         db, terms = self.store.db, keywords.query_terms(question)
         query = self.embedder.embed([question])[0]
         by_words = _relative(keywords.best_passages(db, terms, _PASSAGES_FETCHED))
         whole = _relative(keywords.best_threads(db, terms, _THREADS_FETCHED))
         found = [*list(by_words)[:60], *self.index.nearest(query, 60)]
         rows = db.rows(
-            "SELECT thread, id FROM passages WHERE thread IN (SELECT value FROM json_each(?)"
+            "SELECT thread, id, position, start, end FROM passages"
+            " WHERE thread IN (SELECT value FROM json_each(?)"
             " UNION SELECT thread FROM passages WHERE id IN (SELECT value FROM json_each(?)))",
             [json.dumps([*list(whole)[:30], *including]), json.dumps(found)],
         )
-        passages = defaultdict(list)
-        for thread, id in rows:
-            passages[thread].append(id)
-        cosine = defaultdict(float, self.index.cosines(query, [id for _, id in rows]))
+        cosine = defaultdict(float, self.index.cosines(query, [row[1] for row in rows]))
+        passages: dict[int, dict[int, Nearness]] = defaultdict(dict)
+        for thread, id, post, start, end in rows:
+            passages[thread][id] = Nearness(post, (start, end), cosine[id], by_words[id])
         coverage = self._coverage(terms, question, passages)
         hits = []
         for thread, ids in passages.items():
@@ -82,39 +69,15 @@ class Search:
                 "length": log(len(ids)) / 4,
                 **coverage[thread],
             }
-            ids.sort(key=lambda id: -cosine[id] - _KEYWORD_SHARE * by_words[id])
-            hits.append(Hit(thread, features, ids, score=weigh(self.ranking.shortlist, features)))
+            nearest = sorted(ids, key=lambda id: -cosine[id] - _KEYWORD_SHARE * by_words[id])
+            own = {id: ids[id] for id in nearest}
+            hits.append(Hit(thread, features, own, weigh(self.weights, features)))
         return sorted(hits, key=lambda hit: (-hit.score, hit.thread))
-
-    def rerank(self, question: str, hits: list[Hit]) -> list[Hit]:
-        depths = [*_DEPTHS, *[_DEPTHS[-1]] * len(hits)]
-        ids = [
-            id for hit, depth in zip(hits, depths, strict=False) for id in hit.passage_ids[:depth]
-        ]
-        passages = keywords.read_passages(self.store.db, ids).values()
-        logits = self.reranker.score(question, [passage.titled() for _, passage in passages])
-        by_thread = {hit.thread: hit for hit in hits}
-        for (thread, passage), logit in zip(passages, logits.tolist(), strict=True):
-            by_thread[thread].passages[passage] = logit
-        for hit in hits:
-            best, second, *_ = sorted(
-                [*hit.passages.values(), _LOW_LOGIT, _LOW_LOGIT], reverse=True
-            )
-            heading = self.store.heading(hit.thread)
-            hit.features |= {
-                "shortlist": hit.score,
-                "logit": best,
-                "second_logit": second,
-                "open": float(heading.ending == "open"),
-                "pull": float(heading.kind == "pull"),
-            }
-            hit.score = weigh(self.ranking.threads, hit.features)
-        return sorted(hits, key=lambda hit: -hit.score)
 
     def background(self, topic: str, limit: int, without: int | None) -> list[tuple[int, Passage]]:
         """The passages nearest to a topic, one a thread, from threads other than `without`."""
         hits = [hit for hit in self.shortlist(topic) if hit.thread != without][:limit]
-        ids = [hit.passage_ids[0] for hit in hits]
+        ids = [next(iter(hit.passages)) for hit in hits]
         return list(keywords.read_passages(self.store.db, ids).values())
 
     def _coverage(
@@ -135,11 +98,6 @@ class Search:
             thread: {"coverage": share(thread, terms), "names": share(thread, exact)}
             for thread in threads
         }
-
-
-def open_search(store: Store, cache: Path, reporter: Reporter) -> Search:
-    reranker = Reranker(cache, reporter, RERANKER_ADAPTER)
-    return Search(store, Embedder(cache, reporter), reranker, shipped_ranking())
 
 
 def _proper_names(question: str) -> list[str]:

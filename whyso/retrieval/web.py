@@ -19,8 +19,8 @@ from whyso.models.encoders import Embedder
 from whyso.progress import Reporter
 from whyso.records import Notice, WebPassage
 from whyso.retrieval.fetching import AddressRule, fetch_page, is_public
-from whyso.retrieval.passages import sentence_groups
 from whyso.text.convert import convert
+from whyso.text.sentences import sentence_groups
 from whyso.text.words import stems
 
 RESULTS_A_PHRASE = 20

@@ -32,6 +32,24 @@ def split_sentences(text: str) -> Iterator[Span]:
     yield from _trimmed(text, start, len(text.rstrip()))
 
 
+def sentence_groups(
+    sentences: tuple[Span, ...], characters: int, least: int = 0
+) -> list[list[Span]]:
+    """Runs of sentences of about equal length, so that a post leaves no stub.
+
+    A sentence counts as at least `least` characters.
+    """
+    sizes = [max(end - start, least) for start, end in sentences]
+    total = sum(sizes)
+    parts = -(-total // characters)
+    groups: dict[int, list[Span]] = {}
+    before = 0
+    for span, size in zip(sentences, sizes, strict=True):
+        groups.setdefault((before + size // 2) * parts // total, []).append(span)
+        before += size
+    return list(groups.values())
+
+
 def _trimmed(text: str, start: int, end: int) -> Iterator[Span]:
     if marker := _LIST_MARKER.match(text, start, end):
         start = marker.end()

@@ -1,12 +1,14 @@
 """Words for matching one text against another."""
 
 import re
+from itertools import pairwise
 
 _WORD = re.compile(r"\w+")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _URL = re.compile(r"https?://\S+")
 _IDENTIFIER = re.compile(r"\b(?:[A-Za-z]\w*_\w+|[a-z]+[A-Z]\w+|[A-Z][a-z0-9]+[A-Z]\w+)\b")
 _STEM = 5
+_SHARED_PAIRS = 0.6
 
 STOP_WORDS = frozenset(
     """a about after all also am an and any are as at be because been before being both but by
@@ -54,6 +56,12 @@ def stems(text: str) -> set[str]:
 
 def stems_in_order(text: str) -> list[str]:
     return [_stem(word) for word in words(without_urls(text)) if word not in STOP_WORDS]
+
+
+def say_the_same(one: str, other: str) -> bool:
+    """Whether most of the shorter sentence's pairs of neighbouring words are in the other."""
+    first, second = (set(pairwise(words(text))) or set(words(text)) for text in (one, other))
+    return len(first & second) >= _SHARED_PAIRS * max(min(len(first), len(second)), 1)
 
 
 def without_urls(text: str) -> str:

@@ -1,45 +1,59 @@
 """Fit a few named weights so that the right candidates win."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import logsumexp, softmax
 
-from whyso.retrieval.ranking import Features
+from whyso.errors import WhysoError
+from whyso.models.linear import Features
 
 # Each candidate's features, and whether it is a right one.
 Choice = Sequence[tuple[Features, bool]]
 
-_PENALTY = 1.0
 
+def fit_choices(
+    choices: Iterable[Choice], names: Sequence[str] = (), penalty: float = 1.0
+) -> dict[str, float]:
+    """Maximises the chance of drawing a right candidate, where scores are log odds.
 
-def fit_choices(choices: Sequence[Choice], names: Sequence[str]) -> dict[str, float]:
-    """Maximises the chance of drawing a right candidate, where scores are log odds."""
-    tables = [
-        (np.array([[features[n] for n in names] for features, _ in c]), np.array([r for _, r in c]))
-        for c in choices
-        if any(right for _, right in c)
-    ]
-    spread = np.concatenate([table for table, _ in tables]).std(axis=0) + 1e-6
+    Without `names`, every feature gets a weight. `penalty` pulls the weights towards 0.
+    """
+    tables, answers = [], list[bool]()
+    for choice in choices:
+        if any(right for _, right in choice):
+            names = names or list(choice[0][0])
+            tables.append(np.array([[own.get(name, 0) for name in names] for own, _ in choice]))
+            answers += [right for _, right in choice]
+    if not tables:
+        raise WhysoError("there are too few labelled questions to fit any weights on")
+    table, is_right = np.concatenate(tables), np.array(answers)
+    spread = table.std(axis=0)
+    spread[spread < 1e-9] = 1
+    table = table / spread
+    sizes = [len(own) for own in tables]
+    starts = np.cumsum([0, *sizes[:-1]])
+
+    def pooled(scores: np.ndarray) -> tuple[float, np.ndarray]:
+        """The log-sum-exp of each choice's scores, added up; and its slope."""
+        tops = np.maximum.reduceat(scores, starts)
+        odds = np.exp(scores - np.repeat(tops, sizes))
+        sums = np.add.reduceat(odds, starts)
+        return (tops + np.log(sums)).sum(), (odds / np.repeat(sums, sizes)) @ table
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        total, slope = (
-            _PENALTY * ((weights * spread) ** 2).sum(),
-            2 * _PENALTY * weights * spread**2,
-        )
-        for table, right in tables:
-            scores = table @ weights
-            total += logsumexp(scores) - logsumexp(scores[right])
-            slope += softmax(scores) @ table - softmax(scores[right]) @ table[right]
-        return total, slope
+        scores = table @ weights
+        of_all, all_slope = pooled(scores)
+        of_right, right_slope = pooled(np.where(is_right, scores, -np.inf))
+        total = of_all - of_right + penalty * weights @ weights
+        return total, all_slope - right_slope + 2 * penalty * weights
 
-    best = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
+    best = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x / spread
     return {name: round(float(weight), 3) for name, weight in zip(names, best, strict=True)}
 
 
-def fit_yes_or_no(examples: Sequence[tuple[Features, bool]]) -> dict[str, float]:
+def fit_yes_or_no(
+    examples: Iterable[tuple[Features, bool]], names: Sequence[str] = (), penalty: float = 1.0
+) -> dict[str, float]:
     """Logistic regression: each example competes with a candidate that has no features."""
-    names = list(examples[0][0])
-    nothing = dict.fromkeys(names, 0.0)
-    return fit_choices([[(features, yes), (nothing, not yes)] for features, yes in examples], names)
+    return fit_choices(([(own, yes), ({}, not yes)] for own, yes in examples), names, penalty)

@@ -1,0 +1,1 @@
+"""A question and Threads in, marked sentences out."""

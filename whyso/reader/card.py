@@ -1,0 +1,51 @@
+"""A trained reader's folder: `reader.safetensors` is its network, `reader.json` all the rest."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from whyso.models.linear import Features
+from whyso.records import Outcome
+
+SHIPPED = Path(__file__).parent / "weights"
+CARD = "reader.json"
+WEIGHTS = "reader.safetensors"
+
+
+class Recipe(BaseModel, frozen=True):
+    base: str = "deepset/tinyroberta-squad2"
+    rank: int = 32
+    layers: int = 4  # the top ones, which are tuned
+    windows: int = 32  # that are read for a question
+    seed: int = 0
+
+
+class Thresholds(BaseModel, frozen=True):
+    """The chances from which something is said. Training chooses them on the dev split."""
+
+    recorded: float = 0.0  # below it, nothing is on record
+    sure: float = 1.0
+    more: float = 1.0  # a second or third reason is shown
+    choice: float = 1.0
+    against: float = 1.0
+    outcome: float = 1.0
+
+
+class Card(BaseModel, frozen=True):
+    """Each mapping has a weight for the feature of the same name."""
+
+    recipe: Recipe = Recipe()
+    thresholds: Thresholds = Thresholds()
+    windows: Features = {}  # which windows to read
+    sentences: Features = {}  # which sentence is the reason
+    recorded: Features = {}  # whether the question has an answer on record
+    right: Features = {}  # whether a sentence that is put forward really is a reason
+    outcomes: dict[Outcome, Features] = {}
+    reason_words: Features = {}
+
+    def save(self, folder: Path) -> None:
+        (folder / CARD).write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+def read_card(folder: Path) -> Card:
+    return Card.model_validate_json((folder / CARD).read_bytes())

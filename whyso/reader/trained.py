@@ -1,0 +1,86 @@
+"""The trained reader: a small network that reads with the question in view, and needs no key.
+
+It works in three stages. Cheap signs choose a few dozen windows of the candidate threads
+(`selection`). The network marks each sentence of those (`marker`). Fitted weights then rank the
+sentences, and say how far the best one can be trusted (`ranking`).
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from whyso.models.encoders import Embedder
+from whyso.progress import Reporter
+from whyso.reader.card import SHIPPED, WEIGHTS, Card, read_card
+from whyso.reader.marker import Marker
+from whyso.reader.ranking import (
+    Ranked,
+    Sentence,
+    best_marked,
+    finalists,
+    likeliest_outcome,
+    rank,
+    sentences_read,
+)
+from whyso.reader.reading import Reading, Reason
+from whyso.reader.selection import best_prospects, prospects_in
+from whyso.records import Candidate, Quote, Thread
+
+
+class TrainedReader:
+    def __init__(
+        self, embedder: Embedder, cache: Path, reporter: Reporter, folder: Path = SHIPPED
+    ) -> None:
+        self._card, self._embedder = read_card(folder), embedder
+        self._marker = Marker(self._card.recipe, folder / WEIGHTS, cache, reporter)
+
+    def read(self, question: str, candidates: Sequence[Candidate]) -> list[Reading]:
+        card = self._card
+        prospects = prospects_in(question, candidates, card.reason_words)
+        chosen = best_prospects(prospects, card.windows, card.recipe.windows)
+        marks = self._marker.mark(question, [prospect.window for prospect in chosen])
+        read = sentences_read(chosen, marks)
+        if not read:
+            return []
+        ranked, recorded = rank(card, finalists(question, read, self._embedder))
+        threads = {id(each.sentence.thread): each.sentence.thread for each in ranked}
+        return [_reading(card, thread, read, ranked, recorded) for thread in threads.values()]
+
+
+def _reading(
+    card: Card, thread: Thread, read: list[Sentence], ranked: list[Ranked], recorded: float
+) -> Reading:
+    least = card.thresholds
+    own = [(place, each) for place, each in enumerate(ranked) if each.sentence.thread is thread]
+    reasons = [
+        Reason(
+            quote=each.sentence.quote,
+            rank=place,
+            sure=each.right >= (least.more if place else least.sure),
+            context=_sentence_before(each.sentence) if each.features["leans"] > 0 else None,
+        )
+        for place, each in own
+    ]
+    here = [sentence for sentence in read if sentence.thread is thread]
+    choice, choice_chance = best_marked(here, "choice")
+    against, against_chance = best_marked(here, "against")
+    outcome, outcome_chance = likeliest_outcome(card, here)
+    # A thread that was closed for its successor turned nothing down.
+    is_stated = outcome_chance >= least.outcome and not (
+        thread.continued_in and outcome == "rejected"
+    )
+    return Reading(
+        thread=thread,
+        chance=recorded * sum(each.share for _, each in own),
+        answers=recorded >= least.recorded,
+        reasons=tuple(reasons),
+        choice=choice if choice_chance >= least.choice else None,
+        against=(against,) if against_chance >= least.against else (),
+        outcome=outcome if is_stated else "open",
+    )
+
+
+def _sentence_before(sentence: Sentence) -> Quote | None:
+    position, span = sentence.prospect.window.places[sentence.place]
+    post = sentence.thread.posts[position]
+    index = post.sentences.index(span)
+    return sentence.thread.quote(post, post.sentences[index - 1]) if index else None

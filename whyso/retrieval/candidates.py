@@ -1,0 +1,43 @@
+"""The threads that are handed to a reader: the best that search finds, and those they grew from."""
+
+from collections.abc import Sequence
+from math import log1p
+
+from whyso.records import Candidate
+from whyso.retrieval import lineage
+from whyso.retrieval.search import Search
+
+_SHORTLIST = 16
+_TRACED = 3  # the threads whose origins are read too
+_ORIGINS = 2  # for each of those
+_PASSAGES = 60  # of a thread; with this, a very long one costs the reader no more than others
+
+
+def candidates_for(
+    search: Search, question: str, within: Sequence[int] = ()
+) -> dict[int, Candidate]:
+    """By thread id, the likeliest first. With `within`, only those threads and their origins."""
+    store = search.store
+    hits = {hit.thread: hit for hit in search.shortlist(question, within)}
+    found = [id for id in within if id in hits] if within else list(hits)[:_SHORTLIST]
+    origins = [other for id in found[:_TRACED] for other in lineage.origins(store, id)[:_ORIGINS]]
+    if set(origins) - set(hits):
+        hits = {hit.thread: hit for hit in search.shortlist(question, [*found, *origins])}
+    threads = {id: store.thread(id) for id in dict.fromkeys([*found, *origins]) if id in hits}
+    best = max((hits[id].score for id in threads), default=0)
+    begun = sorted(thread.created or "" for thread in threads.values())
+    return {
+        id: Candidate(
+            thread,
+            hits[id].features
+            | {
+                "fit": hits[id].score,
+                "behind": best - hits[id].score,
+                "origin": float(id in origins),
+                "cited": log1p(len(lineage.linked(store, id, incoming=True))),
+                "newness": begun.index(thread.created or "") / len(begun),
+            },
+            list(hits[id].passages.values())[:_PASSAGES],
+        )
+        for id, thread in threads.items()
+    }

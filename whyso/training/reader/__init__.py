@@ -1,0 +1,1 @@
+"""Trains the reader: its network first, then the small rankers around it."""
