@@ -24,13 +24,20 @@ def build_server(whyso: Whyso) -> MCPServer:
 
     @tool
     def why(question: str) -> str:
-        """Why something was designed this way: quoted reasons, options and their outcomes."""
+        """Why something was designed this way, in quotes from the project's threads.
+
+        The reply says "Answered" and gives the reason; or "Unsure", and gives sentences that may
+        be the reason, to be checked with show; or "Nothing on record".
+        """
         with _failures_told():
             return answer_context(whyso.ask(question, quick=True))
 
     @tool
     def show(key: str) -> str:
-        """One stored thread's problem, options and arguments. A key is PROJ-12 or owner/repo#12."""
+        """One stored thread's problem, options and arguments.
+
+        A key looks like PROJ-12, owner/repo#12 or mail-1a2b3c4d.
+        """
         with _failures_told():
             return thread_context(whyso.show(key))
 

@@ -17,6 +17,7 @@ from whyso.ui.chat.server import launch
 from whyso.ui.chat.watching import VisitorReporter
 
 MARKUP = "<script>window.ran=1</script><img src=/seen onerror=window.ran=1> ${window.ran=1} {{x}}"
+REASONS = ":is(.because, .possibly)"
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -84,7 +85,7 @@ def test_an_answer_its_analysis_a_follow_up_and_a_quote_in_its_thread(visit):
     ask(page, POLLING)
     expect(page.locator(".claim.recorded")).to_contain_text("Corporate proxies drop idle sockets.")
     expect(page.locator(".claim.inferred").first).to_be_visible()
-    expect(page.locator(".reasons cite a").first).to_have_attribute("rel", "noopener noreferrer")
+    expect(page.locator(f"{REASONS} cite a").first).to_have_attribute("rel", "noopener noreferrer")
     expect(page.locator(".working, .warning")).to_have_count(0)
     page.locator(".claim.recorded button.quote").click()
     expect(page.locator(".drawer mark.here")).to_contain_text("corporate proxies")
@@ -92,27 +93,33 @@ def test_an_answer_its_analysis_a_follow_up_and_a_quote_in_its_thread(visit):
     page.get_by_role("button", name="Close").click()
     page.get_by_text("Quick", exact=True).click()
     ask(page, "why not the other one?")
-    expect(page.locator(".turn").nth(1).locator(".reasons")).to_contain_text("ops-lead")
+    expect(page.locator(".turn").nth(1).locator(REASONS)).to_contain_text("ops-lead")
 
 
 def test_four_visitors_get_their_own_answers_while_the_agents_are_busy_and_can_stop(visit):
     agents_may_go.clear()
-    pages = {f"PARCEL-{number}": visit() for number in (1, 2, 3, 5)}
+    questions = {
+        "PARCEL-1": POLLING,
+        "PARCEL-2": "Why is there no exactly-once delivery?",
+        "PARCEL-3": "Why isn't the queue kept in Redis?",
+        "PARCEL-5": "Why do retries use jitter?",
+    }
+    pages = {key: visit() for key in questions}
     for key, page in pages.items():
-        ask(page, f"Why {key}?")
+        ask(page, questions[key])
     for key, page in pages.items():
-        expect(page.locator(".turn h3")).to_contain_text(key)
+        expect(page.locator(".answer button.key").first).to_have_text(key)
         expect(page.locator(".working")).to_be_visible()
     page.get_by_role("button", name="Stop").first.click()
     expect(page.locator(".warning")).to_have_text("Stopped.")
-    expect(page.locator(".reasons")).to_be_visible()
+    expect(page.locator(REASONS)).to_be_visible()
     expect(pages["PARCEL-1"].locator(".working")).to_be_visible()
 
 
 def test_suggestions_decisions_history_and_explain(visit):
     page = visit()
     page.locator(".suggestion").first.click()
-    expect(page.locator(".reasons blockquote").first).to_be_visible()
+    expect(page.locator(f"{REASONS} blockquote").first).to_be_visible()
     page.get_by_role("tab", name="Decisions").click()
     expect(page.locator(".turn:visible").nth(5)).to_be_visible()
     page.get_by_placeholder("Search the decisions").fill("pickle")
@@ -153,9 +160,9 @@ def test_an_upload_fills_an_empty_store_and_its_markup_stays_inert(visit, tmp_pa
     expect(page.get_by_text("1 thread added")).to_be_visible()
     page.get_by_role("tab", name="Ask").click()
     page.get_by_text("Quick", exact=True).click()
-    ask(page, "Why TT-1?")
-    expect(page.locator(".turn h3")).to_contain_text(MARKUP)
-    page.locator(".reasons button.quote").first.click()
+    ask(page, "Why was a cache proposed in TT-1?")
+    expect(page.locator(".answer")).to_contain_text(MARKUP)
+    page.locator(f"{REASONS} button.quote").first.click()
     expect(page.locator(".drawer .body")).to_contain_text("![a](/seen)")
     assert page.evaluate("window.ran") is None
     assert page.locator(".whyso :is(img, script, a)").count() == 0

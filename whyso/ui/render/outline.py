@@ -1,101 +1,96 @@
-"""What is shown of an Answer. The `answer.py` of terminal/, markdown/ and html/ each draw it."""
+"""What is shown of an Answer, and in what order. terminal/, markdown/ and html/ each draw it."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
-from whyso.records import Answer, Quote, Solution, Stance, Thread
+from whyso.records import Answer, Blame, Quote, Solution, Stance, Thread
+from whyso.ui.render import wording
+from whyso.ui.render.wording import Heading
 
+Level = Literal["sure", "unsure", "not_recorded"]
+
+# A longer "sentence" is mostly a pasted list or log, and would push the rest off the screen.
+_LONGEST_SENTENCE = 600
+# More characters than this between two sentences are something else, such as a block of code.
+_WIDEST_GAP = 4
+_LEFT_OUT = "[...]"
 _MOST_LEADING_ARGUMENTS = 4
 _SIDES: tuple[Stance, ...] = ("pro", "con")
 
 
 @dataclass(frozen=True)
-class Reason:
-    quote: Quote  # Its text begins with the sentence before it, where it needs that to make sense.
-    thread: Thread | None
-    elsewhere: bool  # It comes from another thread than the one that heads the answer.
+class Said:
+    """A sentence of a sure answer."""
+
+    quote: Quote
+    thread: Thread
+    where: str  # The key of its thread, if that is not the one that the answer is from.
 
 
 @dataclass(frozen=True)
-class Related:
-    """A thread in a list. Only the first of a list comes with the option that it adopted."""
+class Possible:
+    """A sentence that may be the reason, and then its thread."""
+
+    quote: Quote
+    thread: Thread
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A thread, and then its best sentence if it has one to show."""
 
     thread: Thread
-    adopted: Solution | None
+    quote: Quote | None = None
+
+
+# A plain string points to a sentence that is shown further up.
+Item = Said | Possible | Listed | str
 
 
 @dataclass(frozen=True)
-class Answered:
-    thread: Thread
-    reasons: list[Reason]
-    decision: Solution | None  # The option that the question asked about.
-    others: list[Solution]
-    later: list[Related]
-
-    @property
-    def options(self) -> list[Solution]:
-        return [self.decision, *self.others] if self.decision else self.others
-
-    @property
-    def quoted(self) -> set[str]:
-        """The ids of the sentences that the reasons show."""
-        return {reason.quote.id for reason in self.reasons}
+class Outline:
+    level: Level
+    sections: dict[Heading, list[Item]]  # In the order to draw them. None is empty.
+    more: Thread | None = None  # The thread to read next.
 
 
 @dataclass(frozen=True)
-class NotRecorded:
-    nearest: list[Related]
+class Argued:
+    """One of the miner's options, with at most one sentence for it and one against."""
+
+    option: Solution
+    arguments: list[tuple[Stance, Quote]]
 
 
-def outline(answer: Answer) -> Answered | NotRecorded:
-    if answer.status == "not_recorded":
-        return NotRecorded(related(answer.threads))
-    return answered(answer)
+@dataclass(frozen=True)
+class BlameOutline:
+    answers: list[Outline]
+    turned_down: list[Argued]
 
 
-def answered(answer: Answer) -> Answered:
-    options = answer.solutions()
-    return Answered(
-        thread=answer.threads[0],
-        reasons=[_reason(quote, answer) for quote in answer.reasons],
-        decision=options[0] if answer.decision else None,
-        others=options[1:] if answer.decision else options,
-        later=related(answer.later),
+def outline(answer: Answer) -> Outline:
+    return _outline(answer, _Screen())
+
+
+def blame_outline(blame: Blame) -> BlameOutline:
+    """The answers share one screen, the sure ones first. Later threads are listed after them."""
+    screen = _Screen()
+    answers = []
+    for answer in sorted(blame.answers, key=lambda answer: not answer.sure):
+        # Another thread's sentence is left for that thread's own answer, unless this is unsure.
+        own = answer.model_copy(update={"later": (), "also": () if answer.sure else answer.also})
+        answers.append(_outline(own, screen))
+    # Where the reader has said how an option ended, the miner's word on it is not needed.
+    settled = [a.choice for a in blame.answers if a.sure and a.outcome != "open"]
+    options = [option for option in blame.turned_down if option.quotes[0] not in settled]
+    return BlameOutline(
+        [each for each in answers if each.sections], [_argued(each, screen) for each in options]
     )
 
 
-def related(threads: Sequence[Thread]) -> list[Related]:
-    return [
-        Related(thread, next(iter(thread.adopted()), None) if place == 0 else None)
-        for place, thread in enumerate(threads)
-    ]
-
-
-def surest_arguments(option: Solution, quoted: Set[str]) -> list[tuple[Stance, Quote]]:
-    """For the terminal: a sentence of the surest argument on each side, a new one if it has one.
-
-    Arguments come surest first, and the less sure are often about another option.
-    """
-    found: list[tuple[Stance, Quote]] = []
-    for stance in _SIDES:
-        surest = next((a.quotes for a in option.arguments if a.stance == stance), ())
-        if said := [quote for quote in surest if quote != option.quotes[0]]:
-            found.append((stance, next((q for q in said if q.id not in quoted), said[0])))
-    return found
-
-
-def new_arguments(option: Solution, quoted: Set[str]) -> list[tuple[Stance, Quote]]:
-    """For a prompt, where room is short: the first sentence on each side that is not yet shown."""
-    found: list[tuple[Stance, Quote]] = []
-    for stance in _SIDES:
-        new = [q for q in option.argued(stance) if q != option.quotes[0] and q.id not in quoted]
-        if new:
-            found.append((stance, new[0]))
-    return found
-
-
 def leading_arguments(option: Solution) -> list[tuple[Stance, Quote]]:
-    """For the chat page, which has more room: the first sentence of each of the surest few."""
+    """For the chat page's list of decisions: the first sentence of each of the surest few."""
     return [
         (argument.stance, argument.quotes[0])
         for argument in option.arguments[:_MOST_LEADING_ARGUMENTS]
@@ -103,8 +98,101 @@ def leading_arguments(option: Solution) -> list[tuple[Stance, Quote]]:
     ]
 
 
-def _reason(quote: Quote, answer: Answer) -> Reason:
-    if before := answer.context.get(quote.id):
-        quote = quote.model_copy(update={"text": f"{before.text} {quote.text}"})
-    thread = next((thread for thread in answer.threads if thread.key == quote.thread), None)
-    return Reason(quote, thread, elsewhere=quote.thread != answer.threads[0].key)
+class _Screen:
+    """Remembers the sentences shown so far. It goes by their words, which people copy."""
+
+    def __init__(self) -> None:
+        self._shown: set[str] = set()
+
+    def has(self, quote: Quote) -> bool:
+        return quote.text in self._shown
+
+    def add(self, quote: Quote, context: dict[str, Quote]) -> Quote:
+        """The quote as it is shown: after the sentence that it leans on, unless that is shown."""
+        self._shown.add(quote.text)
+        text = _shortened(quote.text)
+        if (before := context.get(quote.id)) and not self.has(before):
+            gap = f" {_LEFT_OUT} " if quote.start - before.end > _WIDEST_GAP else " "
+            text = self.add(before, context).text + gap + text
+        return quote.model_copy(update={"text": text})
+
+    def add_new(self, quotes: Iterable[Quote], context: dict[str, Quote]) -> list[Quote]:
+        return [self.add(quote, context) for quote in quotes if not self.has(quote)]
+
+
+def _outline(answer: Answer, screen: _Screen) -> Outline:
+    if answer.status == "not_recorded":
+        return Outline("not_recorded", _filled({"nearest": map(Listed, answer.threads)}))
+    return _sure(answer, screen) if answer.sure else _unsure(answer, screen)
+
+
+def _sure(answer: Answer, screen: _Screen) -> Outline:
+    first = answer.threads[0]
+
+    def said(quotes: Iterable[Quote]) -> list[Said]:
+        return [
+            Said(quote, _thread_of(quote, answer), _where(quote, first))
+            for quote in screen.add_new(quotes, answer.context)
+        ]
+
+    because = said(quote for quote in answer.reasons if quote.id in answer.because)
+    choice = said([answer.choice] if answer.choice else []) or _choice_among(because, answer)
+    against = said(answer.against)
+    # A thread is listed once, so one that is under From or Later gets its sentence there.
+    also = {quote.thread: quote for quote in screen.add_new(answer.also, answer.context)}
+    source = Listed(first, also.pop(first.key, None))
+    later = [Listed(thread, also.pop(thread.key, None)) for thread in answer.later]
+    sections: dict[Heading, Iterable[Item]] = {
+        "because": because or [wording.REASON_ABOVE],
+        answer.outcome: choice,
+        "against": against,
+        "from": [source],
+        "later": later,
+        "also": [Listed(_thread_of(quote, answer), quote) for quote in also.values()],
+    }
+    return Outline("sure", _filled(sections), more=first)
+
+
+def _unsure(answer: Answer, screen: _Screen) -> Outline:
+    quotes = screen.add_new([*answer.reasons[:1], *answer.also], answer.context)
+    possible = [Possible(quote, _thread_of(quote, answer)) for quote in quotes]
+    more = possible[0].thread if possible else None
+    return Outline("unsure", _filled({"possibly": possible}), more)
+
+
+def _choice_among(because: list[Said], answer: Answer) -> list[str]:
+    """When a reason states the option too, only how that option ended is still worth a line."""
+    if not answer.choice or answer.outcome == "open":
+        return []
+    words = _shortened(answer.choice.text)
+    places = [place for place, each in enumerate(because) if words in each.quote.text]
+    return [wording.option_above(place, len(because)) for place in places[:1]]
+
+
+def _argued(option: Solution, screen: _Screen) -> Argued:
+    """Only the surest argument of a side is used, since the rest are often about other options."""
+    screen.add(option.quotes[0], {})
+    arguments = []
+    for stance in _SIDES:
+        surest = next((a.quotes for a in option.arguments if a.stance == stance), ())
+        if new := [quote for quote in surest if not screen.has(quote)]:
+            arguments.append((stance, screen.add(new[0], {})))
+    return Argued(option, arguments)
+
+
+def _filled(sections: dict[Heading, Iterable[Item]]) -> dict[Heading, list[Item]]:
+    return {heading: items for heading, each in sections.items() if (items := list(each))}
+
+
+def _thread_of(quote: Quote, answer: Answer) -> Thread:
+    return next(thread for thread in answer.threads if thread.key == quote.thread)
+
+
+def _where(quote: Quote, first: Thread) -> str:
+    return "" if quote.thread == first.key else wording.short_key(quote.thread, first)
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= _LONGEST_SENTENCE:
+        return text
+    return f"{text[:_LONGEST_SENTENCE].rsplit(' ', 1)[0]} {_LEFT_OUT}"

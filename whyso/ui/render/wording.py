@@ -1,6 +1,7 @@
 """The headings and phrases that terminal text, Markdown and HTML share."""
 
 import re
+from typing import Literal
 
 from whyso.records import (
     Added,
@@ -13,13 +14,23 @@ from whyso.records import (
     Source,
     Stance,
     Thread,
+    alias_of,
 )
 
-WHY = "Why"
-OPTIONS = "Options"
+Heading = Literal["because", "possibly", Outcome, "against", "from", "later", "also", "nearest"]
+HEADINGS: dict[Heading, str] = {
+    "because": "Because",
+    "possibly": "Possibly",
+    "adopted": "Chosen",
+    "rejected": "Turned down",
+    "open": "Proposed",
+    "against": "Against",
+    "from": "From",
+    "later": "Later",
+    "also": "Also",
+    "nearest": "Nearest",
+}
 OTHER_OPTIONS = "Other options"
-LATER = "Later"
-NEAREST = "Nearest"
 PROBLEM = "Problem"
 COMMIT = "Commit"
 ANALYSIS = "Analysis"
@@ -29,6 +40,8 @@ BEFORE_CHANGING = "Before you change it"
 BY_A_MODEL = "written by a model"
 STRUCK = "struck by the Reviewer"
 NOT_RECORDED = "Nothing on record answers this."
+UNSURE = "whyso is not sure that it has found the reason."
+REASON_ABOVE = "the reason quoted above"
 NO_OPTIONS = "The miner found no design options in this thread."
 MINED = "The words are exact; their grouping, stances and outcomes are a model's reading."
 NOTHING_STOOD = "The model wrote nothing that passed the checks."
@@ -69,7 +82,13 @@ def facts(thread: Thread) -> list[str]:
 def short_key(key: str, beside: Thread) -> str:
     """Shortens `owner/repo#12` to `#12` beside a thread of the same repository."""
     repo, _, number = key.rpartition("#")
-    return f"#{number}" if repo and beside.key.startswith(repo + "#") else key
+    return f"#{number}" if repo and beside.key.startswith(repo + "#") else alias_of(key)
+
+
+def option_above(place: int, among: int) -> str:
+    """Points to one of the reasons, of which an answer shows at most three."""
+    which = f"{('first', 'second', 'third')[place]} " if among > 1 else ""
+    return f"the option in the {which}quote above"
 
 
 def day(date: str | None) -> str:
@@ -82,6 +101,11 @@ def byline(quote: Quote) -> str:
 
 def committed(commit: Commit) -> str:
     return f"{commit.hash[:10]} by {commit.author}, {day(commit.date)}"
+
+
+def reach(origin: Origin) -> str:
+    """How many of the lines a commit wrote, and the threads that it came from."""
+    return " · ".join([counted(origin.lines, "line"), *map(alias_of, origin.threads)])
 
 
 def gaps(origin: Origin) -> list[str]:

@@ -1,44 +1,36 @@
 """An Answer as HTML."""
 
-from collections.abc import Sequence
-
 from whyso.records import Answer
 from whyso.ui.render import wording
-from whyso.ui.render.html.quotes import card, quotation, title
+from whyso.ui.render.html.quotes import quotation, title
 from whyso.ui.render.html.tags import Html, tag
-from whyso.ui.render.outline import Answered, NotRecorded, Related, outline
+from whyso.ui.render.outline import Item, Listed, Possible, Said, outline
 
 
 def answer_html(answer: Answer) -> Html:
     shown = outline(answer)
-    body = _not_recorded(shown) if isinstance(shown, NotRecorded) else _answered(shown)
-    return tag("div", body, tag("p.muted", wording.searched(answer.searched)))
+    sections = (
+        tag(f"div.part.{heading}", tag("h4", wording.HEADINGS[heading]), map(_item, items))
+        for heading, items in shown.sections.items()
+    )
+    return tag(
+        f"div.answer.{shown.level}",
+        [tag("h3", wording.NOT_RECORDED)] if shown.level == "not_recorded" else [],
+        sections,
+        [tag("p.caveat", wording.UNSURE)] if shown.level == "unsure" else [],
+        tag("p.muted", wording.searched(answer.searched)),
+    )
 
 
-def _answered(shown: Answered) -> list[Html]:
-    reasons = (quotation(r.quote, r.thread, elsewhere=r.elsewhere) for r in shown.reasons)
-    return [
-        tag("h3", title(shown.thread)),
-        tag("h4", wording.WHY),
-        tag("div.reasons", reasons),
-        *_cards(wording.OPTIONS, [card(option, shown.thread) for option in shown.options]),
-        _related(wording.LATER, shown.later),
-    ]
-
-
-def _not_recorded(shown: NotRecorded) -> list[Html]:
-    decided = [card(each.adopted, each.thread) for each in shown.nearest if each.adopted]
-    return [
-        tag("h3", wording.NOT_RECORDED),
-        _related(f"{wording.NEAREST} threads", shown.nearest),
-        *_cards("What the nearest decided", decided),
-    ]
-
-
-def _cards(heading: str, cards: list[Html]) -> list[Html]:
-    return [tag("h4", heading), tag("div.cards", cards)] if cards else []
-
-
-def _related(heading: str, threads: Sequence[Related]) -> Html:
-    rows = tag("ul.threads", (tag("li", title(each.thread)) for each in threads))
-    return tag("div", tag("h4", heading), rows) if threads else Html()
+def _item(item: Item) -> Html:
+    match item:
+        case Said():
+            return tag("div.item", quotation(item.quote, item.thread, where=item.where))
+        case Possible():
+            thread = tag("p.within", "in ", title(item.thread))
+            return tag("div.item", quotation(item.quote, item.thread), thread)
+        case Listed():
+            sentence = [quotation(item.quote, item.thread)] if item.quote else []
+            return tag("div.item", title(item.thread), sentence)
+        case str():
+            return tag("div.item", tag("span.muted", item))

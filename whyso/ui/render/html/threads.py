@@ -25,7 +25,7 @@ def history_html(found: History) -> Html:
 
 def decisions_html(threads: Sequence[Thread]) -> Html:
     if not threads:
-        return tag("p.muted", "No mined decision matches. Ask a question, or run `whyso mine`.")
+        return tag("p.muted", "No mined decision matches. `whyso mine` mines every thread.")
     return tag(
         "div",
         (

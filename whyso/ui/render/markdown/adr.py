@@ -4,7 +4,7 @@ import json
 
 from whyso.records import Decision, Outcome, Solution, Stance
 from whyso.ui.render import wording
-from whyso.ui.render.markdown.inline import link, literal, quoted, titled
+from whyso.ui.render.markdown.inline import keyed, link, literal, quoted, titled
 
 _STATUS: dict[Outcome, str] = {"adopted": "accepted", "rejected": "rejected", "open": "proposed"}
 _VERDICTS: dict[Stance, str] = {"pro": "Good", "unclear": "Neutral", "con": "Bad"}
@@ -20,7 +20,7 @@ def decision_record(decision: Decision) -> str:
         f"---\nstatus: {json.dumps(status)}\n" + (f"date: {date[:10]}\n" if date else "") + "---",
         f"# {literal(thread.title)}",
         "## Context and Problem Statement",
-        *(problem or [f"No statement of the problem was found in {link(thread.key, thread.url)}."]),
+        *(problem or [f"No statement of the problem was found in {keyed(thread)}."]),
         "## Considered Options",
         "\n".join(f"* {quoted(option.quotes[0])}" for option in options),
         "## Decision Outcome",

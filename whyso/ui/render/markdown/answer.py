@@ -1,43 +1,47 @@
 """An Answer as a block of Markdown for another model's prompt."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterator
 
-from whyso.records import (
-    Answer,
-    Solution,
-)
+from whyso.records import Answer, alias_of
 from whyso.ui.render import wording
 from whyso.ui.render.markdown.block import Row, bounded, ending
-from whyso.ui.render.markdown.inline import argument_item, option_item, quoted, titled
-from whyso.ui.render.outline import Answered, NotRecorded, Related, new_arguments, outline
+from whyso.ui.render.markdown.inline import literal, quoted, titled
+from whyso.ui.render.outline import Item, Level, Listed, Outline, Possible, Said, outline
+
+# A model sees no colour or layout, so the first line tells it how far to trust the rest.
+_VERDICTS: dict[Level, str] = {
+    "sure": "Answered: whyso is confident that it has found the reason.",
+    "unsure": f"Unsure: {wording.UNSURE} Read a quote's thread before you rely on it.",
+    "not_recorded": wording.NOT_RECORDED,
+}
 
 
 def answer_context(answer: Answer) -> str:
     shown = outline(answer)
-    if isinstance(shown, NotRecorded):
-        rows = not_recorded_rows(shown)
-    else:
-        rows = [*reason_and_option_rows(shown), *related_rows(wording.LATER, shown.later, 2)]
-    return bounded([*rows, *ending(answer.searched, answer.warnings)])
+    rows = [*outline_rows(shown), *ending(answer.searched, answer.warnings)]
+    if shown.more:
+        rows.append(Row(0, f"More: call show with the key {literal(alias_of(shown.more.key))}"))
+    return bounded(rows)
 
 
-def not_recorded_rows(shown: NotRecorded) -> list[Row]:
-    return [Row(0, wording.NOT_RECORDED), *related_rows(wording.NEAREST, shown.nearest, 1)]
+def outline_rows(shown: Outline) -> Iterator[Row]:
+    """When room is short, the reasons and the first line under each other heading are kept."""
+    yield Row(0, _VERDICTS[shown.level])
+    for heading, items in shown.sections.items():
+        for place, item in enumerate(items):
+            rank = 1 if heading == "because" else 1 + place
+            first, *beneath = _lines(item)
+            yield Row(rank, f"- {wording.HEADINGS[heading]}: {first}")
+            yield from (Row(rank, f"  - {line}") for line in beneath)
 
 
-def reason_and_option_rows(shown: Answered) -> Iterator[Row]:
-    yield Row(0, titled(shown.thread))
-    for place, reason in enumerate(shown.reasons):
-        yield Row(1 + place / 2, f"- {wording.WHY.lower()}: {quoted(reason.quote)}")
-    for place, option in enumerate(shown.options):
-        yield from option_rows(option, 1 + place, shown.quoted)
-
-
-def option_rows(option: Solution, rank: float, shown: Set[str] = frozenset()) -> Iterator[Row]:
-    yield Row(rank, option_item(option))
-    for stance, quote in new_arguments(option, shown):
-        yield Row(rank + 1, argument_item(stance, quote))
-
-
-def related_rows(label: str, threads: Iterable[Related], rank: float) -> list[Row]:
-    return [Row(rank, f"- {label.lower()}: {titled(each.thread)}") for each in threads]
+def _lines(item: Item) -> list[str]:
+    match item:
+        case Said():
+            return [quoted(item.quote) + (f", in {literal(item.where)}" if item.where else "")]
+        case Possible():
+            return [quoted(item.quote), f"in {titled(item.thread)}"]
+        case Listed():
+            return [titled(item.thread), *([quoted(item.quote)] if item.quote else [])]
+        case str():
+            return [item]

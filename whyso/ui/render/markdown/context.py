@@ -1,7 +1,6 @@
 """A thread, a history and a blame as blocks of Markdown for another model's prompt."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from whyso.records import (
     Blame,
@@ -10,15 +9,10 @@ from whyso.records import (
     Thread,
 )
 from whyso.ui.render import wording
-from whyso.ui.render.markdown.answer import (
-    not_recorded_rows,
-    option_rows,
-    reason_and_option_rows,
-    related_rows,
-)
+from whyso.ui.render.markdown.answer import outline_rows
 from whyso.ui.render.markdown.block import CHARACTERS, Row, bounded, ending
 from whyso.ui.render.markdown.inline import argument_item, literal, option_item, quoted, titled
-from whyso.ui.render.outline import NotRecorded, outline, related
+from whyso.ui.render.outline import blame_outline
 
 
 def thread_context(thread: Thread, characters: int = CHARACTERS) -> str:
@@ -47,20 +41,18 @@ def blame_context(blame: Blame) -> str:
     for origin in blame.origins:
         commit = origin.commit
         said = commit.subject if origin.threads else commit.message[: CHARACTERS // 4]
-        rows.append(
-            Row(0, f'{wording.COMMIT} {literal(wording.committed(commit))}: "{literal(said)}"')
-        )
+        about = literal(f"{wording.committed(commit)} · {wording.reach(origin)}")
+        rows.append(Row(0, f'{wording.COMMIT} {about}: "{literal(said)}"'))
         rows += [Row(0, literal(note)) for note in wording.gaps(origin)]
-    for shown in map(outline, blame.answers):
-        if isinstance(shown, NotRecorded):
-            rows += not_recorded_rows(shown)
-        else:
-            rows += reason_and_option_rows(replace(shown, others=[]))
-    if blame.turned_down or blame.later:
+    shown = blame_outline(blame)
+    for answer in shown.answers:
+        rows += outline_rows(answer)
+    if shown.turned_down or blame.later:
         rows.append(Row(0, f"{wording.BEFORE_CHANGING}:"))
-    for solution in blame.turned_down:
-        rows += option_rows(solution, 1.5)
-    rows += related_rows(wording.LATER, related(blame.later), 1.5)
+    for each in shown.turned_down:
+        rows.append(Row(1.5, option_item(each.option)))
+        rows += [Row(2.5, argument_item(*argument)) for argument in each.arguments]
+    rows += [Row(1.5, f"- {wording.HEADINGS['later']}: {titled(t)}") for t in blame.later]
     return bounded([*rows, *ending(blame.searched, blame.warnings)], 2 * CHARACTERS)
 
 

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote as percent_encoded
 
-from whyso.records import Quote, Solution, Stance, Thread
+from whyso.records import Quote, Solution, Stance, Thread, alias_of
 from whyso.ui.render import wording
 
 _ACTIVE = re.compile(r"[@#<>\[\]*_`~|\\&${}]|://|www\.|:[\w+-]+:|\bGH-\d", re.IGNORECASE)
@@ -28,9 +28,13 @@ def quoted(quote: Quote) -> str:
     return f'"{literal(quote.text)}" ({link(wording.byline(quote), quote.url)})'
 
 
+def keyed(thread: Thread) -> str:
+    return link(alias_of(thread.key), thread.url)
+
+
 def titled(thread: Thread) -> str:
     facts = "".join(f" · {literal(fact)}" for fact in wording.facts(thread))
-    return f"{link(thread.key, thread.url)} {literal(thread.title)}{facts}"
+    return f"{keyed(thread)} {literal(thread.title)}{facts}"
 
 
 def option_item(option: Solution) -> str:

@@ -41,4 +41,4 @@ def _print_claims(page: Page, claims: Iterable[Claim], evidence: dict[str, Evide
             if isinstance(item, Quote):
                 page.quote(item, indent=2)
             else:
-                page.row(page.number(item.url), f'"{item.text}"', indent=2)
+                page.row(f'"{item.text}"', page.number(item.url), indent=2)

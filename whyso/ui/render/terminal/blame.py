@@ -1,15 +1,10 @@
 """What `whyso blame` found, as terminal text."""
 
-from dataclasses import replace
-
-from whyso.records import (
-    Blame,
-    Origin,
-)
+from whyso.records import Blame, Origin
 from whyso.ui.render import wording
-from whyso.ui.render.outline import answered, related
-from whyso.ui.render.terminal.answer import print_option, print_reasons_and_options, print_related
-from whyso.ui.render.terminal.page import Page
+from whyso.ui.render.outline import Argued, blame_outline
+from whyso.ui.render.terminal.answer import print_outline
+from whyso.ui.render.terminal.page import Page, outcome_label, stance_label
 from whyso.ui.render.wording import counted
 
 _MOST_PARAGRAPHS = 6
@@ -20,23 +15,19 @@ def print_blame(page: Page, blame: Blame) -> None:
         _print_commit(page, origin)
     if rest := blame.total - len(blame.origins):
         page.row((f"and {counted(rest, 'other commit')}; name fewer lines to see those", "dim"))
-    for shown in map(answered, blame.answers):
-        # One option is enough here, and those that were turned down are listed below.
-        kept = [option for option in shown.options[:1] if option not in blame.turned_down]
-        decision = shown.decision if shown.decision in kept else None
+    shown = blame_outline(blame)
+    for answer in shown.answers:
         page.line()
-        print_reasons_and_options(
-            page, replace(shown, decision=decision, others=[] if decision else kept)
-        )
+        print_outline(page, answer)
     if blame.answers:
-        _print_before_changing(page, blame)
+        _print_before_changing(page, shown.turned_down, blame)
     page.links()
     page.line(wording.searched(blame.searched))
 
 
 def _print_commit(page: Page, origin: Origin) -> None:
     page.section(wording.COMMIT)
-    page.row((wording.committed(origin.commit), "bold"), f" · {counted(origin.lines, 'line')}")
+    page.row((wording.committed(origin.commit), "bold"), f" · {wording.reach(origin)}")
     said = [origin.commit.subject] if origin.threads else origin.commit.message.split("\n\n")
     for paragraph in said[:_MOST_PARAGRAPHS]:
         page.row(f'"{paragraph}"')
@@ -44,12 +35,16 @@ def _print_commit(page: Page, origin: Origin) -> None:
         page.row((gap, "yellow"))
 
 
-def _print_before_changing(page: Page, blame: Blame) -> None:
+def _print_before_changing(page: Page, turned_down: list[Argued], blame: Blame) -> None:
     page.line()
     page.line((wording.BEFORE_CHANGING, "bold"))
     page.section(wording.OTHER_OPTIONS)
-    for option in blame.turned_down:
-        print_option(page, option)
-    print_related(page, wording.LATER, related(blame.later))
-    if not blame.turned_down and not blame.later:
-        page.line("No option turned down and no later thread was found.")
+    for each in turned_down:
+        page.quote(each.option.quotes[0], outcome_label(each.option), " ")
+        for stance, quote in each.arguments:
+            page.quote(quote, stance_label(stance), indent=2)
+    page.section(wording.HEADINGS["later"])
+    for thread in blame.later:
+        page.thread(thread)
+    if not turned_down and not blame.later:
+        page.line("whyso found no other option that was turned down, and no later thread.")

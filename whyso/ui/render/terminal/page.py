@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from rich.console import Console
 from rich.text import Text
 
-from whyso.records import Quote, Solution, Stance, Thread
+from whyso.records import Quote, Solution, Stance, Thread, alias_of
 from whyso.ui.render import wording
 from whyso.ui.render.wording import inert
 
@@ -13,6 +13,9 @@ from whyso.ui.render.wording import inert
 Part = str | tuple[str, str]
 
 COLOURS = {
+    "because": "green",
+    "possibly": "yellow",
+    "against": "red",
     "adopted": "green",
     "rejected": "red",
     "open": "yellow",
@@ -23,7 +26,9 @@ COLOURS = {
     "web": "blue",
     "inferred": "italic magenta",
 }
-_MARGIN = 15
+_MARGIN = 16
+# A terminal that is narrower than this has no room for the margin.
+_NARROW = 60
 
 
 class Page:
@@ -33,7 +38,7 @@ class Page:
         self._console = console
         self._numbers: dict[str, int] = {}
         self._listed = 0
-        self._label = ""
+        self._label = Text()
 
     def line(self, *parts: Part) -> None:
         """A line that starts at the left edge, and is not wrapped."""
@@ -43,28 +48,37 @@ class Page:
         self.line(*title(thread))
         self.link("", thread.url)
 
-    def section(self, label: str) -> None:
+    def section(self, label: str, colour: str = "") -> None:
         """The label stands in the margin of the next row, if there is one."""
-        self._label = label
+        self._label = _text([(label, f"bold {colour}")])
 
     def row(self, *parts: Part, indent: int = 0) -> None:
-        """Text that is wrapped to the right of the margin."""
-        width = max(self._console.width - _MARGIN - indent - 3, 20)
+        """Text that is wrapped to the right of the margin. A label too wide for that goes above."""
+        margin = _MARGIN if self._console.width >= _NARROW else 2
+        label, self._label = self._label, Text()
+        if label.cell_len >= margin:
+            self._console.print(label, soft_wrap=True)
+            label = Text()
+        width = max(self._console.width - margin - indent - 2, 10)
         for place, line in enumerate(_text(parts).wrap(self._console, width)):
             line.rstrip()
-            margin = f"{self._label:<{_MARGIN}} " + " " * (indent + 2 * bool(place))
-            self._console.print(Text.assemble((margin, "bold"), line), soft_wrap=True)
-            self._label = ""
+            padding = " " * (margin - label.cell_len + indent + 2 * bool(place))
+            self._console.print(Text.assemble(label, padding, line), soft_wrap=True)
+            label = Text()
 
     def quote(self, quote: Quote, *lead: Part, indent: int = 0, where: str = "") -> None:
         """A row with a quote and its author. `where` names the quote's thread."""
         byline = wording.byline(quote) + (f", in {where}" if where else "")
-        self.row(*lead, self.number(quote.url), f'"{quote.text}" ', (byline, "dim"), indent=indent)
+        self.row(*lead, f'"{quote.text}"  ', (byline, "dim"), self.number(quote.url), indent=indent)
+
+    def thread(self, thread: Thread, *lead: Part, indent: int = 0, linked: bool = True) -> None:
+        """A row with a thread's key, title and ending."""
+        self.row(*lead, *title(thread), self.number(thread.url if linked else None), indent=indent)
 
     def number(self, url: str | None) -> Part:
         """The mark, such as [1], by which `links` will list this address."""
         number = self._numbers.setdefault(url, len(self._numbers) + 1) if url else None
-        return (f"[{number}] " if number else "", "cyan")
+        return (f" [{number}]" if number else "", "cyan")
 
     def links(self) -> None:
         """Lists the addresses that were numbered since the last such list."""
@@ -79,7 +93,7 @@ class Page:
 
 def title(thread: Thread) -> list[Part]:
     facts = "".join(f" · {fact}" for fact in wording.facts(thread))
-    return [(thread.key, "bold cyan"), "  ", (thread.title, "bold"), (facts, "dim")]
+    return [(alias_of(thread.key), "bold cyan"), "  ", (thread.title, "bold"), (facts, "dim")]
 
 
 def outcome_label(solution: Solution) -> Part:
