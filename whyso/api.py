@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from whyso.agents.mining import Mining
-from whyso.agents.rivals import decision_in
 from whyso.errors import ModelError, SourceError, StoreError, WhysoError
 from whyso.lazy import built_once
 from whyso.progress import Reporter
@@ -35,6 +34,7 @@ from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.store import Store
 from whyso.settings import EMBEDDER, Settings, load_settings
 from whyso.text.words import well_formed, words
+from whyso.views.adr import decision_in
 from whyso.views.blame import blame
 from whyso.views.decisions import decided_threads, suggested_questions
 from whyso.views.history import history_of
@@ -103,8 +103,16 @@ class Whyso:
             source_list=tuple(sources),
         )
 
-    def ask(self, question: str, *, quick: bool | None = None, web: bool | None = None) -> Answer:
-        events = self.stream(question, quick=quick, web=web)
+    def ask(
+        self,
+        question: str,
+        *,
+        quick: bool | None = None,
+        early: bool = False,
+        web: bool | None = None,
+    ) -> Answer:
+        """The last Answer that `stream` gives."""
+        events = self.stream(question, quick=quick, early=early, web=web)
         return [event for event in events if isinstance(event, Answer)][-1]
 
     def stream(
@@ -112,13 +120,16 @@ class Whyso:
         question: str,
         *,
         quick: bool | None = None,
+        early: bool = False,
         web: bool | None = None,
         conversation: str | None = None,
         cancelled: threading.Event | None = None,
     ) -> Iterator[Answer | Step]:
         """The recorded Answer at once; then the agents' Steps, and the Answer with its analysis.
 
-        Questions with the same `conversation` may follow on from each other.
+        With `early`, the first Answer comes before its thread is mined, so it has no `decision` or
+        `options`; a quick one is then never mined. Questions with the same `conversation` may
+        follow on from each other.
         """
         question = " ".join(well_formed(question).split())
         if not question:
@@ -130,6 +141,7 @@ class Whyso:
             question,
             conversation,
             quick=self.settings.quick if quick is None else quick,
+            early=early,
             web=self.settings.web if web is None else web,
             cancelled=cancelled or threading.Event(),
         )
@@ -182,7 +194,7 @@ class Whyso:
 
     def adr(self, key: str, solution: str | None = None) -> Decision:
         """A thread's main decision, or the Solution of that id, with its rivals."""
-        return decision_in(self.show(key), solution, self._search.embedder)
+        return decision_in(self._extractor, self._thread_named(key), solution)
 
     def review(self, key: str) -> Review:
         """A pull request's design points, and the earlier threads on its matter."""

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from textwrap import shorten
 
-from whyso.agents.reasons import asks_why_not
 from whyso.records import Answer, Outcome, Quote
 from whyso.text.words import without_urls
 
@@ -23,7 +22,6 @@ class Brief:
     pros: tuple[Quote, ...] = ()
     cons: tuple[Quote, ...] = ()
     statements: tuple[Quote, ...] = ()  # where the problem and the decision are stated
-    asked_why_not: bool = False
     thread: int | None = None
     avoid: tuple[str, ...] = ()  # web pages that must not serve as background
 
@@ -33,28 +31,36 @@ class Brief:
     def favours(self, argument: Quote | None) -> bool:
         """Whether an argument is for the decision.
 
-        One that the miner did not place is taken to support the way that the matter was settled.
+        One of unknown stance is taken to support the way that the matter was settled.
         """
         if argument in (*self.pros, *self.cons):
             return argument in self.pros
-        return self.outcome == "adopted" or (self.outcome == "open" and not self.asked_why_not)
+        return self.outcome != "rejected"
 
 
 def brief_of(answer: Answer, thread_id: int, subject: str) -> Brief:
+    """The reader's marks come first, and the miner's Solution fills in what they leave out."""
     thread = answer.threads[0]
-    decision = answer.solutions()[0] if answer.decision else None
-    stating = decision.quotes[:2] if decision else ()
+    mined = answer.solutions()[0] if answer.decision else None
+    marked = [answer.choice] if answer.choice else []
+    stating = list(dict.fromkeys([*marked, *(mined.quotes if mined else ())]))[:2]
+    outcome = mined.outcome if mined and answer.outcome == "open" else answer.outcome
+    pros = [quote for quote in mined.argued("pro") if quote not in answer.against] if mined else []
+    cons = [quote for quote in mined.argued("con") if quote not in answer.against] if mined else []
+    if outcome == "rejected":  # What weighed against turning an option down speaks for it.
+        pros = [*answer.against, *pros]
+    else:
+        cons = [*answer.against, *cons]
     problem = [thread.title.rstrip(".") + ".", *(quote.text for quote in thread.problem[:2])]
     return Brief(
         problem=clipped(" ".join(problem), 300),
         decision=clipped(" ".join(quote.text for quote in stating) or subject, 300),
         subject=subject,
-        outcome=decision.outcome if decision else "open",
+        outcome=outcome,
         reasons=tuple(quote for quote in answer.reasons if quote.thread == thread.key),
-        pros=tuple(decision.argued("pro")) if decision else (),
-        cons=tuple(decision.argued("con")) if decision else (),
+        pros=tuple(pros),
+        cons=tuple(cons),
         statements=(*stating, *thread.problem[:2]),
-        asked_why_not=asks_why_not(answer.question),
         thread=thread_id,
     )
 

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from whyso.agents.mining import Mining
+from whyso.agents.options import leading_reasons, with_decision
+from whyso.errors import WhysoError
 from whyso.reader.reading import Reader, Reading
 from whyso.records import Answer, Candidate, Notice, Thread
 from whyso.retrieval import lineage
@@ -20,9 +22,11 @@ MOST_SHOWN = 3
 MOST_ALSO = 2
 MOST_THREADS = 5
 MOST_LATER = 3
+MOST_POSTS_MINED_QUICKLY = 250
 
 # The least chance of answering at which another thread is mentioned.
 _BESIDE_SURE, _BESIDE_UNSURE, _AKIN = 0.05, 0.01, 0.03
+_LIKE_TITLE = 0.5  # the least cosine
 _STALE_AFTER_DAYS = 7
 
 
@@ -47,45 +51,49 @@ class Extractor:
         return Finding(question, spelt_out, candidates_for(self.search, spelt_out, named), named)
 
     def answer(self, finding: Finding, *, insist: bool = False) -> tuple[Answer, int | None]:
-        """The Answer, and the id of its first thread.
+        """The Answer, and the id of its first thread unless nothing is on record. It mines nothing.
 
         With `insist`, the best sentences are given even if they seem not to answer, as unsure.
         """
-        ids = {id(candidate.thread): own for own, candidate in finding.candidates.items()}
-        found = self.reader.read(finding.spelt_out, list(finding.candidates.values()))
-        readings = {ids[id(reading.thread)]: reading for reading in found}
-        answers = any(reading.answers for reading in found)
-        if not (answers or (insist and found)):
+        readings = self._read(finding)
+        answers = any(reading.answers for reading in readings.values())
+        if not (readings and (answers or insist)):
             return self._listing(finding, [*finding.named, *finding.candidates]), None
         # A named thread leads, even if the best reason is in the thread that it grew from.
-        first = next((own for own in readings if own in finding.named), next(iter(readings)))
-        lead = readings[first]
-        reasons = sorted((r for reading in found for r in reading.reasons), key=lambda r: r.rank)
+        first = [*(id for id in readings if id in finding.named), *finding.named, *readings][0]
         successors = lineage.linked(self.store, first, "continued_in")
-        answer = self._listing(finding, [first, *successors[:1], *readings])
-        # Every quote's thread is listed, so that the user can see where it was said.
-        listed = {thread.key for thread in answer.threads}
-        reasons = [reason for reason in reasons if reason.quote.thread in listed]
-        best, best_few = reasons[0], reasons[:MOST_REASONS]
-        sure = answers and best.sure
-        shown = [r for r in best_few if sure and r.sure and r.quote.thread == best.quote.thread]
-        because = [reason.quote for reason in shown[:MOST_SHOWN]]
-        also = [r.reasons[0] for r in found[1:] if r.thread.key in listed and _may_answer(r, sure)]
-        marks = {
-            "status": "answered",
-            "sure": sure,
-            "reasons": tuple(reason.quote for reason in best_few),
-            "because": tuple(quote.id for quote in because),
-            "choice": lead.choice,
-            "against": tuple(
-                q for q in lead.against if q not in (*because, best.quote, lead.choice)
-            ),
-            "outcome": lead.outcome,
-            "also": tuple(reason.quote for reason in also[:MOST_ALSO]),
-            "context": {r.quote.id: r.context for r in (*best_few, *also[:MOST_ALSO]) if r.context},
-            "later": tuple(self._later(first, lead.thread, readings)),
-        }
-        return answer.model_copy(update=marks), first
+        ids = list(dict.fromkeys([first, *successors[:1], *readings]))[:MOST_THREADS]
+        answer = self._listing(finding, ids)
+        # Only listed threads are quoted, so that the user can see where each sentence was said.
+        answer = _with_reasons(answer, [r for id, r in readings.items() if id in ids], answers)
+        if first in readings:
+            answer = _with_choice(answer, readings[first])
+        later = self._later(finding, first, answer.threads[0], readings)
+        return answer.model_copy(update={"later": tuple(later)}), first
+
+    def with_options(self, answer: Answer, id: int, *, quick: bool = False) -> Answer:
+        """Mines the first thread, whose id is given, and fills in `decision` and `options`.
+
+        A `quick` answer does not wait for a long thread to be mined. If the miner fails, the
+        answer comes back as it was, with a warning.
+        """
+        thread = answer.threads[0]
+        if not thread.mined:
+            if quick and len(thread.posts) > MOST_POSTS_MINED_QUICKLY:
+                return answer
+            try:
+                thread = self.mining.as_read(id, thread)
+            except WhysoError as error:
+                text = f"The options in {thread.key} could not be mined: {error}."
+                return with_warning(answer, Notice(code="model_failed", text=text))
+        return with_decision(answer, thread, self.search.embedder)
+
+    def _read(self, finding: Finding) -> dict[int, Reading]:
+        """By thread id. The thread with the best reason comes first."""
+        candidates = finding.candidates
+        ids = {(each.thread.tracker, each.thread.key): id for id, each in candidates.items()}
+        readings = self.reader.read(finding.spelt_out, list(candidates.values()))
+        return {ids[r.thread.tracker, r.thread.key]: r for r in readings if r.reasons}
 
     def _listing(self, finding: Finding, ids: list[int]) -> Answer:
         """An Answer that says only which threads are nearest, and what was searched."""
@@ -102,19 +110,29 @@ class Extractor:
             warnings=tuple(self._warnings()),
         )
 
-    def _later(self, id: int, lead: Thread, readings: dict[int, Reading]) -> list[Thread]:
+    def _later(
+        self, finding: Finding, id: int, lead: Thread, readings: dict[int, Reading]
+    ) -> list[Thread]:
         """The thread that went on from this one, and newer changes to the same matter that went in.
 
-        The same matter is one that the reader finds an answer in too, and that is tied to this
-        thread by a link or by a rare name from the code.
+        A thread is on the same matter if the reader finds an answer in it too, and a link or a rare
+        name from the code ties it to this one. No other thread is read beside a named one, so then
+        it must be linked and have a like title.
         """
         linked = lineage.neighbours(self.store, id)
-        kin = {*linked, *lineage.sharing_rare_names(self.store, id, lead)}
-        akin = [r.thread for own, r in readings.items() if own in kin and r.chance >= _AKIN]
+        if finding.named:
+            akin = self._titled_alike(lead, [self.store.heading(other) for other in linked])
+        else:
+            kin = {*linked, *lineage.sharing_rare_names(self.store, id, lead)}
+            akin = [r.thread for own, r in readings.items() if own in kin and r.chance >= _AKIN]
         changed = [t for t in akin if t.ending == "done" and lineage.is_later(t, lead)]
         successors = map(self.store.heading, lineage.linked(self.store, id, "continued_in"))
         later = {thread.key: thread for thread in [*successors, *changed]}
         return sorted(list(later.values())[:MOST_LATER], key=lineage.date_of)
+
+    def _titled_alike(self, lead: Thread, others: list[Thread]) -> list[Thread]:
+        own, *vectors = self.search.embedder.embed([t.title for t in (lead, *others)])
+        return [t for t, vector in zip(others, vectors, strict=True) if vector @ own >= _LIKE_TITLE]
 
     def _warnings(self) -> list[Notice]:
         warnings = []
@@ -133,5 +151,34 @@ class Extractor:
         return warnings
 
 
-def _may_answer(reading: Reading, beside_a_sure_answer: bool) -> bool:
-    return reading.chance >= (_BESIDE_SURE if beside_a_sure_answer else _BESIDE_UNSURE)
+def with_warning(answer: Answer, warning: Notice) -> Answer:
+    return answer.model_copy(update={"warnings": (*answer.warnings, warning)})
+
+
+def _with_reasons(answer: Answer, readings: list[Reading], answers: bool) -> Answer:
+    """The answer as answered. `answers` is False if the reader holds that nothing is on record."""
+    ranked = sorted((r for each in readings for r in each.reasons), key=lambda r: r.rank)
+    best, reasons = ranked[0], ranked[:MOST_REASONS]
+    home, *others = sorted(readings, key=lambda reading: best not in reading.reasons)
+    sure = answers and best.sure
+    because = [r for r in reasons if sure and r.sure and r in home.reasons][:MOST_SHOWN]
+    least = _BESIDE_SURE if sure else _BESIDE_UNSURE
+    also = [reading.reasons[0] for reading in others if reading.chance >= least][:MOST_ALSO]
+    found = {
+        "status": "answered",
+        "sure": sure,
+        "reasons": tuple(reason.quote for reason in reasons),
+        "because": tuple(reason.quote.id for reason in because),
+        "also": tuple(reason.quote for reason in also),
+        "context": {r.quote.id: r.context for r in (*reasons, *also) if r.context},
+    }
+    return answer.model_copy(update=found)
+
+
+def _with_choice(answer: Answer, lead: Reading) -> Answer:
+    """The answer with what the reader marked in its first thread, besides the reasons."""
+    said = [*leading_reasons(answer), lead.choice]
+    against = tuple(quote for quote in lead.against if quote not in said)
+    return answer.model_copy(
+        update={"choice": lead.choice, "against": against, "outcome": lead.outcome}
+    )

@@ -1,8 +1,9 @@
 """The graph that a question runs through: every node and edge. Each agent has a file of its own.
 
-    find_threads -> extract -> identify_aspects -> collect -> analyse -> review -> weigh_tradeoff
-                       |                           '---- one branch for each aspect ----'
-                      END   (nothing on record, or a quick answer)
+    find_threads -> extract -> mine -> identify_aspects -> collect -> analyse -> review
+                       |         |                         '--- a branch an aspect ---'
+                      END       END (a quick answer)                    |
+              (nothing on record)                                 weigh_tradeoff
 
 The branches move in step, which lets a local model answer all of them as one batch.
 """
@@ -27,8 +28,7 @@ from whyso.agents import analyst, aspect_identifier, collector, prompts, reviewe
 from whyso.agents.branch import Branch
 from whyso.agents.brief import Brief, brief_of, given_brief
 from whyso.agents.checking import check_solutions
-from whyso.agents.extractor import Extractor, Finding
-from whyso.agents.follow_up import Turn, answer_follow_up, follows
+from whyso.agents.extractor import Extractor, Finding, with_warning
 from whyso.agents.grounding import Grounder
 from whyso.errors import ModelError
 from whyso.lazy import built_once
@@ -55,6 +55,12 @@ class Run:
     quick: bool
     web: bool
     cancelled: threading.Event
+    early: bool = False  # the recorded answer is wanted before anything is mined
+
+
+class Turn(TypedDict):
+    question: str
+    thread: int
 
 
 class State(TypedDict, total=False):
@@ -93,23 +99,27 @@ class Graph:
         conversation: str | None,
         *,
         quick: bool,
+        early: bool,
         web: bool,
         cancelled: threading.Event,
     ) -> Iterator[Answer | Step]:
         """The recorded Answer; then, if agents run, their Steps and the Answer with analysis."""
-        answer, analysis, warnings = None, None, list[Notice]()
-        run = Run(quick, web, cancelled)
+        answer, shown, analysis, warnings = None, None, None, list[Notice]()
+        run = Run(quick, web, cancelled, early)
         for update in self._updates({"question": question}, run, conversation):
-            if "answer" in update:
-                answer = update["answer"]
-                yield answer
+            answer = update.get("answer", answer)
+            if answer and not shown and (early or "brief" in update):
+                shown = answer
+                yield shown
             if "step" in update:
                 yield update["step"]
             analysis = update.get("analysis", analysis)
             warnings += update.get("warnings", [])
-        if answer and (analysis or warnings):
-            warned = tuple(dict.fromkeys([*answer.warnings, *warnings]))
-            yield answer.model_copy(update={"analysis": analysis, "warnings": warned})
+        assert answer
+        warned = tuple(dict.fromkeys([*answer.warnings, *warnings]))
+        answer = answer.model_copy(update={"analysis": analysis, "warnings": warned})
+        if answer != shown:
+            yield answer
 
     def explain(
         self,
@@ -154,6 +164,7 @@ class Graph:
         nodes: list[Any] = [
             self.find_threads,
             self.extract,
+            self.mine,
             self.identify_aspects,
             self.weigh_tradeoff,
         ]
@@ -173,33 +184,27 @@ class Graph:
 
     def find_threads(self, state: State) -> State:
         """Searches the store, unless the question follows on from the last one."""
-        question, turn, store = state["question"], state.get("turn"), self._search.store
-        if turn and store.has(turn["thread"]) and follows(question, store.thread(turn["thread"])):
-            return {"finding": None}
-        return {"finding": self._extractor.find(question)}
+        return {"finding": self._extractor.find(state["question"])}
 
-    def extract(
+    def extract(self, state: State, runtime: Runtime[Run]) -> Command[Literal["mine", "__end__"]]:
+        """The reader reads the threads that were found, which gives the recorded answer."""
+        run, finding = runtime.context, state["finding"]
+        assert finding
+        answer, first = self._extractor.answer(finding)
+        turn = None if first is None else Turn(question=finding.question, thread=first)
+        is_done = answer.status == "not_recorded" or (run.early and run.quick)
+        return Command(update={"answer": answer, "turn": turn}, goto=() if is_done else "mine")
+
+    def mine(
         self, state: State, runtime: Runtime[Run]
     ) -> Command[Literal["identify_aspects", "__end__"]]:
-        """The Extractor reads the threads that were found, and gives the recorded answer."""
-        run, finding, turn = runtime.context, state["finding"], state.get("turn")
-        if finding:
-            answer = self._extractor.answer(finding)
-            if answer.status == "not_recorded":
-                return Command(update={"answer": answer, "turn": None})
-            turn = Turn(question=answer.question, thread=finding.hits[0].thread, decision=None)
-        else:
-            assert turn
-            answer = answer_follow_up(self._extractor, state["question"], turn)
-            if answer.status == "not_recorded":
-                return Command(update={"answer": answer})
-        if self._settings.check:
+        """The miner finds the first thread's other options, and the arguments about each."""
+        run, answer, turn = runtime.context, state["answer"], state["turn"]
+        assert turn
+        answer = self._extractor.with_options(answer, turn["thread"], quick=run.quick)
+        if self._settings.check and answer.solutions():
             answer = self._checked(answer, run)
-        update = {
-            "answer": answer,
-            "turn": turn | {"decision": answer.decision},
-            "brief": brief_of(answer, turn["thread"], turn["question"]),
-        }
+        update = {"answer": answer, "brief": brief_of(answer, turn["thread"], turn["question"])}
         return Command(update=update, goto=() if run.quick else "identify_aspects")
 
     def identify_aspects(
@@ -252,8 +257,7 @@ class Graph:
             ids = [solution.id for solution in answer.solutions()]
             first = check_solutions(self._chat(run), answer.threads[0], ids)
         except ModelError as error:
-            warning = _model_failed("The options were not checked", error)
-            return answer.model_copy(update={"warnings": (*answer.warnings, warning)})
+            return with_warning(answer, _model_failed("The options were not checked", error))
         return answer.model_copy(update={"threads": (first, *answer.threads[1:])})
 
     def _updates(self, state: State, run: Run, conversation: str | None) -> Iterator[State]:

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from whyso.errors import ModelError
 from whyso.lazy import built_once
 from whyso.miner.card import SHIPPED, miner_version
 from whyso.miner.loading import open_miner
@@ -48,8 +49,18 @@ class Mining:
         thread, rationale = self._store.thread(id), self._store.rationale(id, self.version)
         return thread.with_rationale(rationale) if rationale else thread
 
+    def as_read(self, id: int, thread: Thread) -> Thread:
+        """A thread that was read earlier, mined as it stood then even if a sync has changed it."""
+        mined = self.mined(id).thread
+        return mined if mined.posts == thread.posts else thread.with_rationale(self.mine(thread))
+
     def mine(self, thread: Thread) -> Rationale:
-        return self._mine(thread)
+        mine = self._mine
+        try:
+            return mine(thread)
+        except (RuntimeError, MemoryError) as error:  # These are how torch fails.
+            cause = str(error).partition("\n")[0] or "out of memory"
+            raise ModelError(f"the miner failed on {thread.key} ({cause})") from error
 
     @built_once
     def _mine(self) -> Callable[[Thread], Rationale]:

@@ -34,12 +34,6 @@ def threads_with(db: Database, term: str) -> set[int]:
     return set(db.column(sql, [_phrase(term)]))
 
 
-def threads_titled(db: Database, terms: list[str], limit: int) -> list[int]:
-    """The threads with all these words in their title, those with the most said on them first."""
-    sql = "SELECT rowid FROM thread_words WHERE title MATCH ? ORDER BY length(text) DESC LIMIT ?"
-    return db.column(sql, [" ".join(map(_phrase, terms)), limit])
-
-
 def rarity(holders: int, threads: int) -> float:
     return log((threads + 1) / (holders + 0.5))
 

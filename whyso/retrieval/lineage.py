@@ -1,5 +1,7 @@
 """How threads follow one another: by their links, and by rare names from code that they share."""
 
+import re
+
 from whyso.records import LinkKind, Thread
 from whyso.retrieval import keywords
 from whyso.retrieval.sources.links import references, thread_named_by
@@ -8,14 +10,16 @@ from whyso.text.words import identifiers
 
 _RARE = 8  # threads
 _NAMES_TRIED = 30
+_ALIAS = re.compile(r"\bmail-[0-9a-f]{8}\b")  # as `records.alias_of` makes them
 
 
 def named_in(store: Store, question: str) -> list[int]:
-    """The stored threads that a question names by key, number or link."""
+    """The stored threads that a question names by key, number, alias or link."""
     names = [word.strip("<>()\"'.,;?!") for word in question.split() if thread_named_by(word)]
     if not names:
         names += [key for _, key in references(question.upper(), "")]
         names += [key for _, key in references(question, "#")]
+    names += _ALIAS.findall(question.lower())
     return list(dict.fromkeys(id for name in names for id in store.find(name)))
 
 

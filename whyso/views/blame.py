@@ -44,7 +44,7 @@ def blame(store: Store, extractor: Callable[[], "Extractor"], place: str) -> Bla
         code = " ".join(" ".join(lines[hash]).split())[:_CODE_CHARACTERS]
         for id in ids:
             if id not in answers:
-                answers[id] = extractor().about(id, f"{commit.subject} {code}")
+                answers[id] = _answer(extractor(), id, f"{commit.subject} {code}")
         keys = tuple(store.heading(id).key for id in ids)
         origins.append(Origin(commit=commit, lines=len(lines[hash]), threads=keys, missing=missing))
     return Blame(
@@ -61,6 +61,12 @@ def blame(store: Store, extractor: Callable[[], "Extractor"], place: str) -> Bla
             dict.fromkeys([*warnings, *(w for a in answers.values() for w in a.warnings)])
         ),
     )
+
+
+def _answer(extractor: "Extractor", id: int, change: str) -> Answer:
+    """The commit says that this is its thread, so the best sentences there are always given."""
+    answer, first = extractor.answer(extractor.find(change, within=[id]), insist=True)
+    return answer if first is None else extractor.with_options(answer, first)
 
 
 def _parse(place: str) -> tuple[Path, tuple[int, int] | None]:
@@ -117,7 +123,8 @@ def _stored(store: Store, repository: Repository, key: str) -> list[int]:
 
 def _turned_down(answer: Answer) -> list[Solution]:
     """The options that were rejected, then those argued against and not shown as adopted."""
-    near = [s for s in answer.solutions()[1:] if s.outcome == "open" and s.argued("con")]
+    others = [solution for solution in answer.solutions() if solution.id != answer.decision]
+    near = [s for s in others if s.outcome == "open" and s.argued("con")]
     return [s for s in answer.threads[0].solutions if s.outcome == "rejected"] + near
 
 
