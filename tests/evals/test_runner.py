@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from whyso.errors import ModelError
 from whyso.evals.evaluation import CaseSet, Evaluation, OnFailure, counted
 from whyso.evals.labelled import DataFolder
-from whyso.evals.results import Results
+from whyso.evals.results import Results, content_digest
 from whyso.evals.runner import Runner
 from whyso.progress import Reporter
 from whyso.settings import Settings
@@ -85,3 +85,12 @@ def test_a_kept_output_is_made_again_when_the_code_changes(tmp_path, monkeypatch
     assert kept("first") == kept("second") == "first"
     saved(tmp_path / "package" / file, "after")
     assert kept("third") == ("third" if made_again else "first")
+
+
+def test_a_digest_sees_into_a_folder_that_is_a_link(tmp_path):
+    weights = saved(tmp_path / "elsewhere/reader.json", "before")
+    (tmp_path / "package").mkdir()
+    (tmp_path / "package/weights").symlink_to(weights.parent)
+    before = content_digest(tmp_path / "package")
+    saved(weights, "after")
+    assert content_digest(tmp_path / "package") != before

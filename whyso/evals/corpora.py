@@ -1,12 +1,27 @@
-"""A store for each labelled corpus, kept in the cache so that it is embedded once."""
+"""A store for each labelled corpus, kept in the cache so that it is read and embedded once."""
 
 import hashlib
+from functools import cached_property
+from pathlib import Path
 
 from whyso.api import Whyso
-from whyso.errors import ModelError
+from whyso.errors import ModelError, SourceError
 from whyso.evals.labelled import DataFolder
+from whyso.evals.results import PACKAGE, content_digest, digest
 from whyso.progress import Reporter
+from whyso.records import Quote, Thread
+from whyso.retrieval.store import Store
 from whyso.settings import Settings
+
+# The code that decides what a store holds once it has read a corpus.
+_READING_CODE = (
+    "records.py",
+    "text",
+    "retrieval/sources",
+    "retrieval/store",
+    "retrieval/importing.py",
+    "retrieval/passages.py",
+)
 
 
 def corpus_settings(
@@ -15,13 +30,78 @@ def corpus_settings(
     """Settings whose store holds that corpus and nothing else. The user's store is not touched."""
     path = data.corpus_path(corpus).resolve()
     name = f"{path.name.partition('.')[0]}-{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
-    own = settings.model_copy(update={"home": settings.cache / "corpora" / name, "check": False})
+    home = settings.cache / "corpora" / name
+    own = settings.model_copy(update={"home": home, "check": False, "fetch": False})
     whyso = Whyso(own, reporter)
-    known = whyso.status().source_list
-    if known:
-        whyso.sync(known[0].name, full=True)
-    else:
-        whyso.add(path, embed=False)
+    _read_if_changed(whyso, path)
     if failures := whyso.embed():
         raise ModelError(failures[0].text)
     return own
+
+
+def _read_if_changed(whyso: Whyso, corpus: Path) -> None:
+    store, last = Store(whyso.settings.home), whyso.settings.home / "last-reading.txt"
+    inputs = [content_digest(path) for path in (corpus, *(PACKAGE / p for p in _READING_CODE))]
+
+    def reading() -> str:
+        # The time shows a later reading by a version of whyso that does not write this file.
+        return digest([inputs, [source.read for source in store.sources()]])
+
+    if last.exists() and last.read_text(encoding="utf-8") == reading():
+        return
+    last.unlink(missing_ok=True)
+    if known := store.sources():
+        whyso.sync(known[0].name, full=True)
+    else:
+        whyso.add(corpus, embed=False)
+    last.write_text(reading(), encoding="utf-8")
+
+
+class Corpus:
+    """A labelled corpus in its store, where the labels' threads are looked up."""
+
+    def __init__(self, data: DataFolder, name: str, settings: Settings, reporter: Reporter) -> None:
+        self.name, self.digest = name, content_digest(data.corpus_path(name))
+        self.settings = corpus_settings(data, name, settings, reporter)
+        self._store = Store(self.settings.home)
+
+    @property
+    def is_mail(self) -> bool:
+        return bool(self._thread_of_mail)
+
+    def key_of(self, thread: str, post: str = "") -> str | None:
+        """whyso's key for the thread that holds a labelled post."""
+        id = self._id_of(thread, post)
+        return None if id is None else self._store.heading(id).key
+
+    def thread_of(self, quote: Quote) -> Thread:
+        id = self._id_of(quote.thread, quote.post)
+        if id is None:
+            raise SourceError(f"{quote.thread} is quoted, but is not in {self.name}")
+        return self._store.thread(id)
+
+    def _id_of(self, thread: str, post: str) -> int | None:
+        """Labels group mail by subject and whyso by references, so a mail's own id comes first."""
+        return self._thread_of_mail.get(post) or next(iter(self._store.find(thread)), None)
+
+    @cached_property
+    def _thread_of_mail(self) -> dict[str, int]:
+        return dict(
+            self._store.db.rows(
+                "SELECT fields ->> 'id', thread FROM posts"
+                " WHERE thread IN (SELECT id FROM threads WHERE fields ->> 'kind' = 'mail')"
+            )
+        )
+
+
+class Corpora:
+    """A data folder's corpora by name. Each is opened when it is first needed."""
+
+    def __init__(self, data: DataFolder, settings: Settings, reporter: Reporter) -> None:
+        self._data, self._settings, self._reporter = data, settings, reporter
+        self._opened: dict[str, Corpus] = {}
+
+    def __getitem__(self, name: str) -> Corpus:
+        if name not in self._opened:
+            self._opened[name] = Corpus(self._data, name, self._settings, self._reporter)
+        return self._opened[name]

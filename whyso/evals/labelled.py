@@ -160,8 +160,11 @@ class DataFolder:
                 raise SourceError(f"{path}, line {number}: {field} {first['msg']}") from error
         return rows
 
+    def has(self, name: str) -> bool:
+        return (self.path / "labelled" / name).exists()
+
     def _rows_if_any(self, name: str, form: type[Row]) -> list[Row]:
-        return self.rows(name, form) if (self.path / "labelled" / name).exists() else []
+        return self.rows(name, form) if self.has(name) else []
 
 
 def shortest_with_a_solution(cases: Iterable[Case], count: int = 10) -> list[Case]:

@@ -1,9 +1,9 @@
 """The forms of the labelled questions that the reader is trained and scored on."""
 
 from itertools import groupby
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from whyso.records import Outcome, Post, Thread
 
@@ -39,6 +39,14 @@ class QuestionedThread(BaseModel):
     sentences: list[Sentence]
     questions: list[Answered] = []
     unanswered: list[Unanswered] = []
+
+    @model_validator(mode="after")
+    def _check_indexes(self) -> Self:
+        for question in self.questions:
+            for index in (*question.choice, *question.reasons, *question.against):
+                if not 0 <= index < len(self.sentences):
+                    raise ValueError(f"{self.thread} has no labelled sentence {index}")
+        return self
 
     def as_thread(self) -> Thread:
         """The thread as its labeller saw it. Its sentences are the labelled ones, in order."""

@@ -16,6 +16,7 @@ SECTIONS = {
     "design-points": ("Design points in pull requests", "design-points"),
     "argulens": ("People's labels of arguments", "argulens"),
     "answers": ("Recorded answers", "answers"),
+    "answers-mail": ("Recorded answers, in mail archives alone", "answers"),
     "published": ("The published study", "published"),
     "published-not-leaking": ("The study, less leaking problems", "published --no-leaking"),
     "judge": ("The local judge against people", "judge"),

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import subprocess
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -63,7 +64,11 @@ def digest(value: Any) -> str:
 def content_digest(path: Path, leave_out: Collection[str] = ()) -> str:
     """A hash of a file, or of all in a folder except those of its own entries that are left out."""
     hashes = {}
-    for file in path.rglob("*") if path.is_dir() else [path]:
+    # Links are followed, since a folder of weights or of data may be one.
+    within = (
+        Path(top, name) for top, _, names in os.walk(path, followlinks=True) for name in names
+    )
+    for file in within if path.is_dir() else [path]:
         name = file.relative_to(path.parent)
         left_out = any(file.is_relative_to(path / entry) for entry in leave_out)
         if file.is_file() and not left_out and "__pycache__" not in name.parts:

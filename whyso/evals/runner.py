@@ -4,7 +4,8 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from whyso.errors import ModelError
 from whyso.evals.evaluation import CaseSet, CaseT, Evaluation, OutputT, Trial
@@ -13,6 +14,9 @@ from whyso.evals.labelled import DataFolder
 from whyso.evals.results import Results
 from whyso.progress import Reporter
 from whyso.settings import Settings
+
+# Every other setting is taken to shape an output, so that a new one cannot be forgotten.
+_SETTINGS_WITHOUT_EFFECT = {"home", "cache", "timeout"}
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,14 @@ class Runner:
         # All the cases are shuffled, so that a larger limit goes on from a smaller one.
         ordered = cases if seed is None else random.Random(seed).sample(cases, len(cases))
         return ordered[: self.limit]
+
+    def unlimited(self) -> "Runner":
+        """For cases from which the limit has been taken already."""
+        return replace(self, limit=None)
+
+    def settings_with_effect(self) -> dict[str, Any]:
+        """The settings that an output which is kept in `results` depends on."""
+        return self.settings.model_dump(mode="json", exclude=_SETTINGS_WITHOUT_EFFECT)
 
 
 def _trial(case_set: CaseSet[CaseT, OutputT], system: str, case: CaseT) -> Trial[CaseT, OutputT]:

@@ -1,7 +1,5 @@
 """People as the judge: a CSV sheet of points goes out, and comes back with their labels."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -11,7 +9,7 @@ from whyso.evals.rationale.points import reference_points
 from whyso.evals.rationale.problems import Problem
 from whyso.evals.rationale.scores import IHUM, Label, Tally, tally_of
 from whyso.evals.results import digest
-from whyso.retrieval.sources.forms import decoded
+from whyso.evals.sheets import read_sheet, write_sheet
 
 _COLUMNS = ("id", "problem", "decision", "expert_points", "point", "label", "matches", "labeller")
 _LABELS: dict[str, Label] = {name: label for label in IHUM for name in (label, label[0])}
@@ -27,14 +25,12 @@ def export_sheet(path: Path, outputs: Iterable[tuple[Problem, Sequence[str]]]) -
     points = {
         (problem.id, point_id(problem, p)): (problem, p) for problem, ps in outputs for p in ps
     }
-    with path.open("x", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(_COLUMNS)
-        for (_, id), (problem, point) in sorted(points.items()):
-            expert = enumerate(reference_points(problem.expert_rationale), 1)
-            numbered = "\n".join(f"{number}. {text}" for number, text in expert)
-            texts = (problem.problem, problem.decision, numbered, point)
-            writer.writerow([id, *map(_as_text, texts), "", "", ""])
+    rows = []
+    for (_, id), (problem, point) in sorted(points.items()):
+        expert = enumerate(reference_points(problem.expert_rationale), 1)
+        numbered = "\n".join(f"{number}. {text}" for number, text in expert)
+        rows.append([id, problem.problem, problem.decision, numbered, point, "", "", ""])
+    write_sheet(path, _COLUMNS, rows)
     return len(points)
 
 
@@ -45,13 +41,8 @@ class Sheet:
         self.name = path.name
         self._labels: dict[str, tuple[Label, set[int]]] = {}
         self._labellers: set[str] = set()
-        text = decoded(path.read_bytes())
-        header = re.search(r'(?im)^"?id"?([,;\t])', text)
-        if not header:
-            raise SourceError(f"{path} is not a sheet that --export wrote: it has no id column")
-        rows = io.StringIO(text[header.start() :], newline="")
-        for row in csv.DictReader(rows, delimiter=header[1], restval=""):
-            self._read({name.strip().lower(): cell.strip() for name, cell in row.items() if name})
+        for row in read_sheet(path):
+            self._read(row)
 
     @property
     def note(self) -> str:
@@ -79,8 +70,3 @@ class Sheet:
             raise SourceError(f"{self.name}, {id}: an insightful point, and no other, has matches")
         self._labels[id] = _LABELS[word], matches
         self._labellers.update(filter(None, [row.get("labeller")]))
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet runs a cell that begins like a formula."""
-    return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

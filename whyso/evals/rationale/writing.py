@@ -22,9 +22,6 @@ from whyso.records import Answer, Explanation
 # A writer gives the sentences of its rationale for a problem.
 Writer = Callable[[Problem], list[str]]
 
-# Every other setting is taken to shape an output, so that a new one cannot be forgotten.
-_SETTINGS_WITHOUT_EFFECT = {"home", "cache", "timeout"}
-
 
 @dataclass(frozen=True)
 class Assignment:
@@ -62,7 +59,7 @@ def write_outputs(
     if not assignment.problems:
         unit, split = assignment.unit, assignment.split
         raise WhysoError(f"the data has no {unit} with a reference in: {split}")
-    settings = runner.settings.model_dump(mode="json", exclude=_SETTINGS_WITHOUT_EFFECT)
+    settings = runner.settings_with_effect()
     settings["miner"] = miner_version(runner.settings.miner or SHIPPED)
 
     def write(strategy: str, problem: Problem) -> list[str]:

@@ -10,7 +10,17 @@ import sys
 import typer
 
 from whyso.errors import WhysoError
-from whyso.ui.cli import ask, eval_rationale, explain, search, serve, store, train_and_eval, views
+from whyso.ui.cli import (
+    ask,
+    eval_answers,
+    eval_rationale,
+    explain,
+    search,
+    serve,
+    store,
+    train_and_eval,
+    views,
+)
 from whyso.ui.cli.console import FAILED
 from whyso.ui.cli.options import reporter
 
@@ -51,7 +61,7 @@ for evaluation in (
     train_and_eval.miner,
     train_and_eval.design_points,
     train_and_eval.argulens,
-    train_and_eval.answers,
+    eval_answers.answers,
     eval_rationale.published,
     eval_rationale.rationale,
     eval_rationale.judge,

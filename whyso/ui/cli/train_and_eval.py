@@ -132,21 +132,6 @@ def argulens(
     print_report(runner.run(evaluation(runner)), json)
 
 
-def answers(
-    data: Data = None,
-    split: SplitOption = "test",
-    limit: Limit = None,
-    miner: MinerFolder = None,
-    folder: ResultsFolder = None,
-    json: Json = False,
-) -> None:
-    """Score `ask --quick` beside plain keyword and plain hybrid search."""
-    from whyso.evals.answers import evaluation
-
-    runner = open_runner(data, folder, limit, miner=miner)
-    print_report(runner.run(evaluation(runner, split)), json)
-
-
 def report(
     data: Annotated[
         Path | None, Option(help="Recompute the published table from this folder first.")

@@ -1,0 +1,43 @@
+"""The command that scores the recorded answers to labelled questions."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from whyso.ui.cli.console import print_json
+from whyso.ui.cli.options import Data, Json, MinerFolder, ResultsFolder, SplitOption, open_runner
+from whyso.ui.cli.train_and_eval import print_report
+
+
+def answers(
+    data: Data = None,
+    split: SplitOption = "test",
+    limit: Annotated[
+        int | None, Option(min=1, help="Ask only so many of each set of questions.")
+    ] = None,
+    baselines: Annotated[
+        bool, Option("--baselines/--no-baselines", help="Score the two plain searches too.")
+    ] = True,
+    export: Annotated[
+        Path | None, Option(help="Write the sure answers to this new CSV sheet, to be judged.")
+    ] = None,
+    judge: Annotated[
+        Path | None, Option(help="A sheet with a verdict on each sure answer: yes or no.")
+    ] = None,
+    miner: MinerFolder = None,
+    folder: ResultsFolder = None,
+    json: Json = False,
+) -> None:
+    """Score `ask --quick` beside plain keyword and plain hybrid search. Run again to resume."""
+    from whyso.evals.answers.scoring import score_answers
+
+    runner = open_runner(data, folder, limit, miner=miner)
+    reports = score_answers(runner, split, baselines=baselines, export=export, judge=judge)
+    if json:
+        print_json(reports.as_json())
+        return
+    print_report(reports.whole, json)
+    if reports.mail:
+        print("\nThe questions about mail archives alone:")
+        print_report(reports.mail, json)
