@@ -30,7 +30,7 @@ def build_server(whyso: Whyso) -> MCPServer:
         be the reason, to be checked with show; or "Nothing on record".
         """
         with _failures_told():
-            return answer_context(whyso.ask(question, quick=True))
+            return answer_context(whyso.ask(question, quick=True, early=True))
 
     @tool
     def show(key: str) -> str:

@@ -81,6 +81,16 @@ def test_questions_from_stdin_get_a_line_each_in_order(cli, demo_home):
     assert set(answered["threads"][0]) >= THREAD_KEYS and "posts" not in answered["threads"][0]
 
 
+def test_a_quick_answer_mines_its_thread_only_for_json(cli):
+    cli("add", DEMO)
+    out = cli("ask", POLLING, "--quick").out
+    assert out.startswith(("Because", "Possibly")) and "More: whyso show PARCEL-1\n" in out
+    assert cli("status", "--json").objects()[0]["mined"] == 0
+    [answer] = cli("ask", POLLING, "--quick", "--json").objects()
+    assert answer["threads"][0]["solutions"]
+    assert set(answer) >= {"sure", "because", "choice", "outcome", "against", "also"}
+
+
 def test_show_takes_keys_and_links_and_keeps_their_order(cli, demo_home):
     ran = cli("show", "https://tracker.example/browse/PARCEL-3", "PARCEL-99", "parcel-1", "--json")
     third, missing, first = ran.objects()

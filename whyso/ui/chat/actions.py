@@ -56,7 +56,7 @@ class Actions:
         turns = visit.turns
         for body in _shown(
             lambda: self.whyso.stream(
-                question, quick=quick, web=web, conversation=visit.id, cancelled=stop
+                question, quick=quick, early=True, web=web, conversation=visit.id, cancelled=stop
             ),
             "Searching",
             stop,

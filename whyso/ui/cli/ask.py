@@ -22,7 +22,7 @@ def ask(
     model: Model = None,
     base_url: BaseUrl = None,
     check: Annotated[
-        bool | None, Option("--check/--no-check", help="Have the model check the options shown.")
+        bool | None, Option("--check/--no-check", help="Have the model check the mined options.")
     ] = None,
     miner: MinerFolder = None,
     json: Json = False,
@@ -35,7 +35,9 @@ def ask(
 
     def ask_one(text: str) -> int:
         # The quotes arrive first. Without --quick, the answer comes again with its analysis.
-        versions = reporter.report_steps(whyso.stream(text, conversation="terminal"))
+        # Only the JSON holds the miner's options, so the text does not wait for them.
+        events = whyso.stream(text, early=not json, conversation="terminal")
+        versions = reporter.report_steps(events)
         if json:
             *_, answer = versions
             print_json(answer)
