@@ -128,8 +128,8 @@ class Whyso:
         """The recorded Answer at once; then the agents' Steps, and the Answer with its analysis.
 
         With `early`, the first Answer comes before its thread is mined, so it has no `decision` or
-        `options`; a quick one is then never mined. Questions with the same `conversation` may
-        follow on from each other.
+        `options`; a quick one is then mined only for a follow-up about the options. Questions with
+        the same `conversation` may follow on from each other.
         """
         question = " ".join(well_formed(question).split())
         if not question:

@@ -1,177 +1,217 @@
-"""The recorded answer, from the real embedder, reranker and miner."""
+"""How the recorded answer is put together. The reader is scripted, and all else is real."""
 
-import json
+import subprocess
+import sys
 
 import pytest
-from helpers import DEMO, POLLING, jira_issue, saved
+from helpers import DEMO, POLLING, POLLING_REPLIES, FakeModel, jira_issue
+from scripted_reader import POLLING_MARKS, add, marks, reading, texts
 
-from whyso.api import Whyso
-from whyso.retrieval.sources.files import read_path
+from whyso.agents.extractor import MOST_POSTS_MINED_QUICKLY
+from whyso.errors import ModelError
+from whyso.records import Answer, Rationale, alias_of
+
+HEARTBEATS = marks("PARCEL-9", "heartbeat", chance=0.2)
+RETRIES = marks("PARCEL-5", "spreads the retries", chance=0.02)
 
 
-def turns(whyso, *questions):
-    name = " ".join(questions)
-    return [next(whyso.stream(question, quick=True, conversation=name)) for question in questions]
+@pytest.fixture
+def unmined(demo_home, store):
+    store.db.rows("DELETE FROM mined")
+
+
+def keys(threads):
+    return [thread.key for thread in threads]
+
+
+def thread(number, kind, title, *posts, year=2024, state="merged"):
+    return {
+        "key": f"o/r#{number}",
+        "url": f"https://github.com/o/r/{kind}/{number}",
+        "title": title,
+        "state": state,
+        "closed": f"{year}-01-02",
+        "posts": [{"text": text, "date": f"{year}-01-01"} for text in posts],
+    }
+
+
+def test_a_sure_answer_shows_its_sure_reasons_and_the_option_asked_about(demo_home):
+    answer = reading(POLLING_MARKS, HEARTBEATS, RETRIES).ask(POLLING, quick=True)
+    assert (answer.status, answer.sure, answer.outcome) == ("answered", True, "adopted")
+    assert keys(answer.threads) == ["PARCEL-1", "PARCEL-9", "PARCEL-5"]
+    assert len(answer.reasons) == 5
+    assert answer.because == tuple(quote.id for quote in answer.reasons[:2])
+    assert answer.choice.text == "What about long polling?"
+    assert "costs one request" in answer.against[0].text
+    assert [quote.thread for quote in answer.also] == ["PARCEL-9"]
+    [(leaning, before)] = answer.context.items()
+    assert leaning == answer.because[0] and "ordinary HTTP request" in before.text
+
+
+def test_an_unsure_answer_offers_the_best_sentence_of_up_to_three_threads(demo_home):
+    fourth = marks("PARCEL-6", "starve", chance=0.02)
+    whyso = reading(POLLING_MARKS | {"sure": 0}, HEARTBEATS, RETRIES, fourth)
+    answer = whyso.ask(POLLING, quick=True)
+    assert (answer.status, answer.sure, answer.because) == ("answered", False, ())
+    assert [quote.thread for quote in answer.also] == ["PARCEL-9", "PARCEL-5"]
+
+
+def test_nothing_on_record_lists_the_nearest_threads_and_mines_nothing(unmined):
+    whyso = reading(POLLING_MARKS, answers=False)
+    answer = whyso.ask(POLLING)
+    assert (answer.status, answer.reasons, answer.choice) == ("not_recorded", (), None)
+    assert (answer.threads[0].key, len(answer.threads)) == ("PARCEL-1", 5)
+    assert (answer.searched.threads, answer.searched.newest[:7]) == (12, "2024-10")
+    assert whyso.status().mined == 0
+
+
+def test_a_sentence_is_not_both_the_reason_and_against_it(demo_home):
+    whyso = reading(POLLING_MARKS | {"against": ["corporate proxies"]})
+    assert whyso.ask(POLLING, quick=True).against == ()
+
+
+def test_only_the_named_thread_is_read_and_it_need_not_answer(demo_home):
+    whyso = reading(POLLING_MARKS, marks("PARCEL-6", "starve"), answers=False)
+    answer = whyso.ask("Why is parcel-6 written in Elm?")
+    assert (answer.status, keys(answer.threads)) == ("not_recorded", ["PARCEL-6"])
+    assert whyso._extractor.reader.given == [["PARCEL-6"]]
+    assert whyso._extractor.reader.questions == ['Why is "Job priorities" written in Elm?']
+
+
+def test_a_mail_thread_is_named_by_its_alias(demo_home):
+    mail = {"key": "1@lists.example", "title": "Tabs", "posts": [{"text": "Tabs are shorter."}]}
+    whyso = add(reading(POLLING_MARKS, marks(mail["key"], "shorter")), mail)
+    answer = whyso.ask(f"Why polling in {alias_of(mail['key'])}?", quick=True, early=True)
+    assert keys(answer.threads) == [mail["key"]]
+
+
+def test_a_named_pull_request_leads_with_the_reason_from_the_issue_that_it_grew_from():
+    issue = thread(1, "issues", "Restarts are slow", "Replaying the log takes an hour.", year=2023)
+    pull = thread(2, "pull", "Add snapshots", "Fixes #1.")
+    answer = add(reading(marks("o/r#1", "an hour")), issue, pull).ask(
+        "Why #2?", quick=True, early=True
+    )
+    assert (answer.sure, keys(answer.threads)) == (True, ["o/r#2", "o/r#1"])
+    assert texts(answer.reasons) == ["Replaying the log takes an hour."]
+
+
+def test_a_thread_that_went_on_elsewhere_is_followed_by_its_successor():
+    said = "Snapshots make a restart quick.", "Closing in favour of #2."
+    first = thread(1, "pull", "Add snapshots", *said, year=2023, state="closed")
+    whyso = reading(marks("o/r#1", "quick"))
+    add(whyso, first, thread(2, "pull", "Save the state", "A second try."))
+    answer = whyso.ask("Why are there snapshots?", quick=True, early=True)
+    assert (keys(answer.threads), keys(answer.later)) == (["o/r#1", "o/r#2"], ["o/r#2"])
+    assert whyso.ask("Why #2?", quick=True, early=True).reasons == answer.reasons
 
 
 @pytest.mark.parametrize(
-    ("question", "key", "words"),
+    ("question", "chance", "later"),
     [
-        (POLLING, "PARCEL-1", "prox"),
-        ("Why isn't the queue kept in Redis?", "PARCEL-3", "loses up to a second"),
-        ("Why are retry delays random?", "PARCEL-5", "spreads the retries"),
-        ("Why does Parcel use long polling?", "PARCEL-1", "prox"),
-        ("Why was parcel-6 turned down?", "PARCEL-6", "starve"),
+        ("Why are payloads limited?", 0.2, ["PARCEL-11"]),
+        ("Why are payloads limited?", 0.001, []),
+        ("Why PARCEL-4?", 0, ["PARCEL-11"]),
     ],
 )
-def test_a_question_gets_its_thread_and_its_reason(demo, question, key, words):
-    answer = demo.ask(question, quick=True)
-    assert (answer.status, answer.threads[0].key, answer.analysis) == ("answered", key, None)
-    assert any(words in reason.text for reason in answer.reasons)
-    assert len(answer.reasons) <= 5 and len(answer.threads) <= 5
+def test_an_old_decision_points_to_the_one_that_changed_it(demo_home, question, chance, later):
+    whyso = reading(marks("PARCEL-4", "200 MB"), marks("PARCEL-11", "e-mails", chance=chance))
+    assert keys(whyso.ask(question, quick=True).later) == later
 
 
-@pytest.mark.parametrize(
-    "question",
-    ["Why is the dashboard written in Elm?", "Why does React need hooks in a fixed order?", '"'],
-)
-def test_nothing_on_record_is_an_answer_on_a_small_tracker(demo, question):
-    answer = demo.ask(question)
-    assert (answer.status, answer.reasons, answer.analysis) == ("not_recorded", (), None)
-    assert (answer.searched.threads, answer.searched.newest[:7]) == (12, "2024-10")
+def test_the_reader_says_which_solution_is_meant_and_the_miner_gives_its_rivals(demo_home):
+    answer = reading(POLLING_MARKS).ask(POLLING, quick=True)
+    decision, rival = answer.solutions()
+    assert (decision.quotes[0], decision.outcome) == (answer.choice, "adopted")
+    assert "WebSocket" in rival.quotes[0].text
 
 
-def test_an_old_decision_points_to_the_one_that_changed_it(demo):
-    assert [thread.key for thread in demo.ask("Why PARCEL-4?", quick=True).later] == ["PARCEL-11"]
+def test_an_early_answer_comes_before_any_mining(unmined):
+    whyso = reading(POLLING_MARKS, model=FakeModel(rules=POLLING_REPLIES))
+    events = whyso.stream(POLLING, early=True)
+    first = next(events)
+    assert first.reasons and (first.decision, whyso.status().mined) == (None, 0)
+    [last] = [event for event in events if isinstance(event, Answer)]
+    assert last.reasons == first.reasons and last.decision and last.analysis
 
 
-def test_history_is_dated_quoted_and_oldest_first(demo):
-    changes = demo.history("payload size limit").changes
-    assert [c.thread.key for c in changes if "limit" in c.thread.title.lower()] == [
-        "PARCEL-4",
-        "PARCEL-11",
-    ]
-    assert all(change.date and change.quote for change in changes)
-    assert demo.history("kubernetes operator").changes == ()
+def test_a_quick_early_answer_does_not_even_import_the_miner(demo, unmined):
+    demo.ask(POLLING, quick=True)  # The reader is converted on its first use, which needs torch.
+    script = f"""
+import sys, whyso
+own = whyso.Whyso()
+answer = own.ask({POLLING!r}, quick=True, early=True)
+print(answer.status, own.status().mined, "torch" in sys.modules)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert printed.split() == ["answered", "0", "False"]
+
+
+def test_a_quick_answer_does_not_wait_for_a_very_long_thread_to_be_mined():
+    comments = ["A cap would evict hot entries.", *["+1"] * MOST_POSTS_MINED_QUICKLY]
+    whyso = reading(marks("EX-1", "hot entries"))
+    whyso._mining.mine = lambda _: Rationale()
+    add(whyso, jira_issue(comments=comments))
+    answer = whyso.ask("Why has the cache no cap?", quick=True)
+    assert answer.sure and not answer.threads[0].mined and whyso.status().mined == 0
+    whyso.show("EX-1")
+    assert whyso.ask("Why has the cache no cap?", quick=True).threads[0].mined
+
+
+def failing(error):
+    def fail(*_):
+        raise error
+
+    return fail
+
+
+@pytest.mark.parametrize("error", [ModelError("no memory"), RuntimeError("no memory")])
+def test_the_recorded_answer_survives_a_failed_miner(unmined, error):
+    whyso = reading(POLLING_MARKS)
+    whyso._mining._mine = failing(error)
+    answer = whyso.ask(POLLING, quick=True)
+    [warning] = answer.warnings
+    assert answer.sure and not answer.threads[0].mined
+    assert warning.code == "model_failed" and "no memory" in warning.text
+
+
+def test_a_failed_reader_is_an_error_and_not_nothing_on_record(demo_home):
+    whyso = reading()
+    whyso._extractor.reader.read = failing(ModelError("the reader could not be loaded"))
+    with pytest.raises(ModelError, match="the reader"):
+        whyso.ask(POLLING)
+
+
+def test_a_thread_that_changed_after_it_was_read_is_mined_as_it_was_read(demo_home):
+    whyso = reading(marks("EX-1", "hot entries"))
+    whyso._mining.mine = lambda thread: Rationale(problem=thread.sentences()[-1:])
+    extractor = add(whyso, jira_issue(comments=["A cap would evict hot entries."]))._extractor
+    answer, id = extractor.answer(extractor.find("Why EX-1?"))
+    add(whyso, jira_issue(comments=["Never mind.", "Let us add a cap."]))
+    assert extractor.with_options(answer, id).threads[0].problem == answer.reasons
 
 
 def test_the_index_and_the_store_agree_after_a_removal(demo_home):
-    whyso = Whyso()
+    whyso = reading(POLLING_MARKS, HEARTBEATS)
     assert whyso.ask(POLLING, quick=True).threads[0].key == "PARCEL-1"
     assert whyso.remove("PARCEL-1") == 1
-    assert "PARCEL-1" not in [thread.key for thread in whyso.ask(POLLING, quick=True).threads]
-    reason = whyso.ask("Why isn't the queue kept in Redis?", quick=True).reasons[0]
-    assert reason.thread == "PARCEL-3" and "/PARCEL-3" in reason.url
+    [reason] = whyso.ask(POLLING, quick=True).reasons
+    assert reason.thread == "PARCEL-9" and "/PARCEL-9" in reason.url
 
 
 def test_keywords_work_before_anything_is_embedded():
-    whyso = Whyso()
+    whyso = reading(POLLING_MARKS)
     whyso.add(DEMO, embed=False)
-    answer = whyso.ask(POLLING, quick=True)
+    answer = whyso.ask(POLLING, quick=True, early=True)
     assert (answer.status, answer.threads[0].key) == ("answered", "PARCEL-1")
     assert [warning.code for warning in answer.warnings] == ["partly_indexed"]
 
 
-def test_only_changed_threads_are_mined_again(demo_home, tmp_path):
-    whyso = Whyso()
-    whyso.add(saved(tmp_path / "new.json", jira_issue()))
+def test_only_changed_threads_are_mined_again(demo_home):
+    whyso = add(reading(), jira_issue())
     assert (whyso.mine(), whyso.mine()) == (1, 0)
 
 
 def test_an_answer_says_when_its_source_is_stale(demo_home, store):
     store.db.rows("UPDATE sources SET live = 1, read = '2020-01-01T00:00:00Z'")
-    assert [warning.code for warning in Whyso().ask(POLLING, quick=True).warnings] == [
-        "source_stale"
-    ]
-
-
-def test_follow_ups_lean_on_the_turn_before(demo):
-    first, other, objected = turns(demo, POLLING, "why not the other one?", "who objected?")
-    assert other.threads[0].key == objected.threads[0].key == "PARCEL-1"
-    assert other.decision == objected.decision != first.decision
-    assert objected.reasons[0].author == "ops-lead"
-
-
-def test_a_change_of_subject_starts_afresh(demo):
-    _, changed, unknown = turns(
-        demo, POLLING, "Why are retry delays random?", "Why is it written in Elm?"
-    )
-    assert changed.threads[0].key == "PARCEL-5"
-    assert unknown.status == "not_recorded"
-
-
-def test_the_answers_evaluation_scores_whyso_beside_plain_search(cli, tmp_path):
-    thread = next(read_path(DEMO))
-    quotes = thread.sentences()
-    sentences = [{"post": q.post, "start": q.start, "end": q.end} for q in quotes]
-    label = {"corpus": "demo", "thread": thread.key, "sentences": sentences, "solutions": []}
-    evidence = [index for index, quote in enumerate(quotes) if "prox" in quote.text]
-    common = {"corpus": "demo", "split": "dev", "kind": "why"}
-    questions = [
-        common | {"question": POLLING, "thread": thread.key, "evidence": evidence},
-        common | {"question": "Why Elm?"},
-    ]
-    saved(tmp_path / "corpora" / "demo.json", DEMO.read_text())
-    saved(tmp_path / "labelled" / "threads" / "dev.jsonl", label)
-    saved(
-        tmp_path / "labelled" / "threads" / "questions.jsonl", "\n".join(map(json.dumps, questions))
-    )
-    [report] = cli("eval", "answers", "--data", tmp_path, "--split", "dev", "--json").objects()
-    assert [report[name] for name in ("thread@1", "reason@5", "declined", "wrongly_declined")] == [
-        1,
-        1,
-        1,
-        0,
-    ]
-    assert set(report["compared"]) == {"keyword", "hybrid"}
-
-
-@pytest.fixture
-def tracker(demo_home, tmp_path):
-    def with_issues(*issues):
-        whyso = Whyso()
-        whyso.add(saved(tmp_path / "more.json", list(issues)))
-        return whyso
-
-    return with_issues
-
-
-def fixed(key, kind, summary, description, comments=(), year=2024):
-    return jira_issue(
-        key,
-        comments,
-        summary=summary,
-        description=description,
-        issuetype={"name": kind},
-        resolution={"name": "Fixed"},
-        created=f"{year}-01-01T09:00:00.000+0000",
-        resolutiondate=f"{year}-01-03T09:00:00.000+0000",
-    )
-
-
-SNAPSHOT_BUG = fixed(
-    "EX-2",
-    "Bug",
-    "Snapshots are lost when the disk is full",
-    "Snapshots were added last year. Snapshots are lost because the write is never checked.",
-)
-
-
-def test_a_broad_question_goes_to_the_proposal_and_not_to_a_later_fix(tracker):
-    why = "I propose snapshots, because replaying the whole log makes a restart take an hour."
-    whyso = tracker(fixed("EX-1", "New Feature", "Add snapshots", why, year=2023), SNAPSHOT_BUG)
-    answer = whyso.ask("Why were snapshots added?", quick=True)
-    assert (answer.threads[0].key, answer.reasons[0].text) == ("EX-1", why)
-
-
-def test_bug_reports_alone_do_not_say_why_a_thing_exists(tracker):
-    answer = tracker(SNAPSHOT_BUG).ask("Why were snapshots added?", quick=True)
-    assert answer.status == "not_recorded" and "EX-2" in [t.key for t in answer.threads]
-
-
-def test_what_a_newcomer_says_after_the_change_went_in_is_no_reason(tracker):
-    why = "Let us compress snapshots with zstd, because gzip takes twice as long."
-    late = {"body": "Compressing snapshots with zstd is slow for us.", "created": "2025-05-05"}
-    whyso = tracker(fixed("EX-1", "Task", "Smaller snapshots", "They fill the disk.", [why, late]))
-    reasons = [quote.text for quote in whyso.ask("Why zstd in EX-1?", quick=True).reasons]
-    assert why in reasons and late["body"] not in reasons
+    [warning] = reading(POLLING_MARKS).ask(POLLING, quick=True).warnings
+    assert warning.code == "source_stale"

@@ -1,9 +1,11 @@
 """The graph that a question runs through: every node and edge. Each agent has a file of its own.
 
-    find_threads -> extract -> mine -> identify_aspects -> collect -> analyse -> review
-                       |         |                         '--- a branch an aspect ---'
-                      END       END (a quick answer)                    |
-              (nothing on record)                                 weigh_tradeoff
+    find_threads -> extract ---> mine -> identify_aspects -> collect -> analyse -> review
+               '--> follow_up --'                            '--- a branch an aspect ---'
+                                                                         '--> weigh_tradeoff
+
+`extract` and `follow_up` give the recorded answer, and end the run if nothing is on record. A quick
+answer ends after `mine`, or before it if it is wanted early.
 
 The branches move in step, which lets a local model answer all of them as one batch.
 """
@@ -29,7 +31,9 @@ from whyso.agents.branch import Branch
 from whyso.agents.brief import Brief, brief_of, given_brief
 from whyso.agents.checking import check_solutions
 from whyso.agents.extractor import Extractor, Finding, with_warning
+from whyso.agents.follow_ups import FollowUps, Turn
 from whyso.agents.grounding import Grounder
+from whyso.agents.question_kinds import Kind
 from whyso.errors import ModelError
 from whyso.lazy import built_once
 from whyso.models.chat.chat import Chat
@@ -58,17 +62,13 @@ class Run:
     early: bool = False  # the recorded answer is wanted before anything is mined
 
 
-class Turn(TypedDict):
-    question: str
-    thread: int
-
-
 class State(TypedDict, total=False):
     """What the nodes pass on. Only `turn` is kept for the next question of a conversation."""
 
     question: Annotated[str, UntrackedValue]
     turn: Turn | None
-    finding: Annotated[Finding | None, UntrackedValue]  # None if the question is a follow-up
+    finding: Annotated[Finding, UntrackedValue]
+    follow_up_kind: Annotated[Kind, UntrackedValue]
     answer: Annotated[Answer, UntrackedValue]
     brief: Annotated[Brief, UntrackedValue]
     branches: Annotated[Sequence[Branch], Topic(Branch)]
@@ -89,6 +89,7 @@ class Graph:
     ) -> None:
         self._settings, self._reporter, self._given_model = settings, reporter, model
         self._extractor, self._search = extractor, extractor.search
+        self._follow_ups = FollowUps(extractor)
         self._grounder = Grounder(Entailment(reporter), self._search.embedder)
         self._conversations = InMemorySaver()
         self._compiled = self._compile()
@@ -103,12 +104,13 @@ class Graph:
         web: bool,
         cancelled: threading.Event,
     ) -> Iterator[Answer | Step]:
-        """The recorded Answer; then, if agents run, their Steps and the Answer with analysis."""
+        """The recorded Answer; then the agents' Steps, and the Answer again if it has gained."""
         answer, shown, analysis, warnings = None, None, None, list[Notice]()
         run = Run(quick, web, cancelled, early)
         for update in self._updates({"question": question}, run, conversation):
             answer = update.get("answer", answer)
-            if answer and not shown and (early or "brief" in update):
+            is_mined = "brief" in update
+            if answer and not shown and (early or is_mined):
                 shown = answer
                 yield shown
             if "step" in update:
@@ -164,6 +166,7 @@ class Graph:
         nodes: list[Any] = [
             self.find_threads,
             self.extract,
+            self.follow_up,
             self.mine,
             self.identify_aspects,
             self.weigh_tradeoff,
@@ -174,7 +177,6 @@ class Graph:
         for node in branch_nodes:
             graph.add_node(node, input_schema=Branch)
         graph.add_conditional_edges(START, self.begin)
-        graph.add_edge("find_threads", "extract")
         graph.add_edge("review", "weigh_tradeoff")
         return graph.compile(checkpointer=self._conversations)
 
@@ -182,18 +184,27 @@ class Graph:
         """`explain` brings a problem and a decision of its own, so it has nothing to search for."""
         return "find_threads" if "question" in state else "identify_aspects"
 
-    def find_threads(self, state: State) -> State:
+    def find_threads(self, state: State) -> Command[Literal["extract", "follow_up"]]:
         """Searches the store, unless the question follows on from the last one."""
-        return {"finding": self._extractor.find(state["question"])}
+        question = state["question"]
+        kind = self._follow_ups.kind_of(question, state.get("turn"))
+        if kind != "own":
+            return Command(update={"follow_up_kind": kind}, goto="follow_up")
+        return Command(update={"finding": self._extractor.find(question)}, goto="extract")
 
     def extract(self, state: State, runtime: Runtime[Run]) -> Command[Literal["mine", "__end__"]]:
-        """The reader reads the threads that were found, which gives the recorded answer."""
-        run, finding = runtime.context, state["finding"]
-        assert finding
-        answer, first = self._extractor.answer(finding)
-        turn = None if first is None else Turn(question=finding.question, thread=first)
-        is_done = answer.status == "not_recorded" or (run.early and run.quick)
-        return Command(update={"answer": answer, "turn": turn}, goto=() if is_done else "mine")
+        """The reader reads the threads that were found."""
+        answer, first = self._extractor.answer(state["finding"])
+        turn = None if first is None else Turn(question=answer.question, thread=first, option=None)
+        update = {"answer": answer, "turn": turn}
+        return Command(update=update, goto=_after_reading(answer, runtime.context))
+
+    def follow_up(self, state: State, runtime: Runtime[Run]) -> Command[Literal["mine", "__end__"]]:
+        run, question, turn = runtime.context, state["question"], state["turn"]
+        assert turn
+        kind = state["follow_up_kind"]
+        answer, turn = self._follow_ups.answer(question, kind, turn, quick=run.quick)
+        return Command(update={"answer": answer, "turn": turn}, goto=_after_reading(answer, run))
 
     def mine(
         self, state: State, runtime: Runtime[Run]
@@ -201,7 +212,8 @@ class Graph:
         """The miner finds the first thread's other options, and the arguments about each."""
         run, answer, turn = runtime.context, state["answer"], state["turn"]
         assert turn
-        answer = self._extractor.with_options(answer, turn["thread"], quick=run.quick)
+        if not answer.solutions():  # A follow-up about the options has mined them already.
+            answer = self._extractor.with_options(answer, turn["thread"], quick=run.quick)
         if self._settings.check and answer.solutions():
             answer = self._checked(answer, run)
         update = {"answer": answer, "brief": brief_of(answer, turn["thread"], turn["question"])}
@@ -300,6 +312,11 @@ class Graph:
         from whyso.retrieval.web import Web
 
         return Web(self._settings.cache / "web", self._search.embedder, self._reporter)
+
+
+def _after_reading(answer: Answer, run: Run) -> Literal["mine", "__end__"]:
+    is_done = answer.status == "not_recorded" or (run.early and run.quick)
+    return "__end__" if is_done else "mine"
 
 
 def _model_failed(what: str, error: object) -> Notice:

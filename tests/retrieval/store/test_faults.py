@@ -102,7 +102,7 @@ def test_a_killed_run_ends_where_a_clean_one_does_when_run_again(command, tmp_pa
         assert child.exitcode == -signal.SIGKILL
         again = Whyso(Settings(home=home))
         if command == "mine":
-            again._extractor._mine = first._extractor._mine  # spares loading it ten times
+            again._mining._mine = first._mining._mine  # spares loading it ten times
         assert again.status().threads <= 4
         perform(again, command, file)
         assert contents(home) == contents(clean)

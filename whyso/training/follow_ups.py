@@ -1,0 +1,144 @@
+"""Fits the classifier that tells follow-ups from questions with a subject of their own.
+
+It learns from the model-written questions in `follow_up_questions.json`, and from the data folder's
+labelled questions, each of which has a subject.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import BaseModel
+from scipy.optimize import minimize
+from scipy.sparse import csr_array, hstack
+from scipy.special import log_softmax
+
+from whyso.agents.question_kinds import (
+    KINDS,
+    WEIGHTS,
+    WITH_A_SUBJECT,
+    Classifier,
+    Kind,
+    features_of,
+    phrases_of,
+)
+from whyso.evals.labelled import DataFolder, Split
+from whyso.models.encoders import Embedder
+
+WRITTEN = Path(__file__).parent / "follow_up_questions.json"
+
+_PENALTY = 0.1  # pulls the weights towards 0
+_MEANING_SCALE = 4.0  # spares the embedder's small numbers most of that pull
+_LEAST_USES = 2  # of a phrase that gets weights of its own
+# The labelled questions are many and easy, so together they count as this many written ones.
+_LABELLED_WORTH = 600
+
+
+class Written(BaseModel):
+    train: dict[Kind, list[str]]
+    held_out: dict[Kind, list[str]]
+
+
+class Example(NamedTuple):
+    question: str
+    kind: Kind
+
+
+def train_follow_ups(data: DataFolder, out: Path, embedder: Embedder) -> dict[str, float]:
+    """Writes `follow_ups.json` into the folder `out`, and scores it on questions not trained on."""
+    written = Written.model_validate_json(WRITTEN.read_bytes())
+    classifier = fit(examples_in(written.train), _labelled(data, "train"), embedder)
+    out.mkdir(parents=True, exist_ok=True)
+    (out / WEIGHTS).write_text(classifier.model_dump_json() + "\n", encoding="utf-8")
+    held_out = examples_in(written.held_out)
+    groups = {
+        "follow_ups": [example for example in held_out if example.kind != "own"],
+        "hard_subjects": [example for example in held_out if example.kind == "own"],
+        "dev_subjects": _labelled(data, "dev"),
+    }
+    return {name: share_right(classifier, own, embedder) for name, own in groups.items() if own}
+
+
+def examples_in(by_kind: dict[Kind, list[str]]) -> list[Example]:
+    return [Example(question, kind) for kind, own in by_kind.items() for question in own]
+
+
+def share_right(classifier: Classifier, examples: Sequence[Example], embedder: Embedder) -> float:
+    pairs = zip(examples, _vectors(examples, embedder), strict=True)
+    right = sum(classifier.kind_of(question, vector) == kind for (question, kind), vector in pairs)
+    return right / len(examples)
+
+
+def fit(written: Sequence[Example], labelled: Sequence[Example], embedder: Embedder) -> Classifier:
+    """Only the phrases of the `written` questions are kept, so the weights quote no other text."""
+    examples = [*written, *labelled]
+    familiar = Counter(
+        phrase
+        for question, kind in written
+        if kind not in WITH_A_SUBJECT
+        for phrase in phrases_of(question)
+    )
+    rows = [_features_if_unseen(example, familiar) for example in examples]
+    uses = Counter(name for row in rows[: len(written)] for name in row)
+    names = sorted(name for name, count in uses.items() if count >= _LEAST_USES)
+    meanings = _vectors(examples, embedder) * _MEANING_SCALE
+    worth = np.ones(len(examples))
+    worth[len(written) :] = min(1, _LABELLED_WORTH / max(len(labelled), 1))
+    weights = _regression(
+        hstack([_table(rows, names), csr_array(meanings)], format="csr"),
+        np.eye(len(KINDS))[[KINDS.index(example.kind) for example in examples]],
+        worth,
+    )
+    return Classifier(
+        familiar=tuple(sorted(familiar)),
+        meaning=(weights[len(names) :] * _MEANING_SCALE).round(2).tolist(),
+        features=dict(zip(names, weights[: len(names)].round(2).tolist(), strict=True)),
+    )
+
+
+def _labelled(data: DataFolder, split: Split) -> list[Example]:
+    questions = [blind.question for blind in data.blind_questions(split)]
+    for thread in data.questioned(split):
+        # The long form of a question is never mistaken for a follow-up, and would teach nothing.
+        questions += [answered.short for answered in thread.questions]
+        questions += [unanswered.question for unanswered in thread.unanswered]
+    return [Example(question, "own") for question in questions]
+
+
+def _features_if_unseen(example: Example, familiar: Counter[str]) -> dict[str, float]:
+    """A user's follow-up is not in the training data, so none makes its own phrases familiar."""
+    own_use = example.kind not in WITH_A_SUBJECT
+    known = {phrase for phrase in phrases_of(example.question) if familiar[phrase] > own_use}
+    return features_of(example.question, known)
+
+
+def _vectors(examples: Sequence[Example], embedder: Embedder) -> np.ndarray:
+    return embedder.embed([example.question for example in examples])
+
+
+def _table(rows: Sequence[dict[str, float]], names: Sequence[str]) -> csr_array:
+    column = {name: place for place, name in enumerate(names)}
+    cells = [
+        (value, place, column[name])
+        for place, row in enumerate(rows)
+        for name, value in row.items()
+        if name in column
+    ]
+    values, *places = zip(*cells, strict=True)
+    return csr_array((values, tuple(places)), shape=(len(rows), len(names)))
+
+
+def _regression(table: csr_array, truth: np.ndarray, worth: np.ndarray) -> np.ndarray:
+    """Multinomial logistic regression: a weight for each column of the table and each kind."""
+    shape = (table.shape[1], truth.shape[1])
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        log_chances = log_softmax(table @ flat.reshape(shape), axis=1)
+        slope = table.T @ ((np.exp(log_chances) - truth) * worth[:, None])
+        total = -worth @ (log_chances * truth).sum(axis=1) + _PENALTY * flat @ flat
+        return total, slope.ravel() + 2 * _PENALTY * flat
+
+    best = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", tol=1e-6)
+    return np.asarray(best.x.reshape(shape))
