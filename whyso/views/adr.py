@@ -39,9 +39,7 @@ def _meant_by_title(extractor: "Extractor", id: int, thread: Thread) -> Solution
     if meant is None:
         return None
     # A title often names the first proposal, and the thread then goes on to adopt another.
-    lost = (
-        "rejected" in (meant.outcome, answer.outcome) or meant.outcome == answer.outcome == "open"
-    )
-    if lost and any(solution != meant for solution in thread.adopted()):
+    if thread.adopted() and meant not in thread.adopted():
         return None
-    return as_read(meant, answer)
+    # A title is a vague question, so only a sure reading of it may change the record's status.
+    return as_read(meant, answer) if answer.sure else meant
