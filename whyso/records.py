@@ -232,6 +232,7 @@ class Answer(BaseModel, frozen=True):
     choice: Quote | None = None  # the option that was asked about, in the first thread
     against: tuple[Quote, ...] = ()
     outcome: Outcome = "open"  # of that option; open also where whyso is unsure
+    asks_why: bool = Field(default=True, exclude=True)  # a follow-up may ask who objected, say
     also: tuple[Quote, ...] = ()  # the best sentence of up to two other threads
     threads: tuple[Thread, ...] = ()
     context: dict[str, Quote] = {}  # by a quote's id, the sentence before it that it leans on

@@ -117,3 +117,8 @@ def test_a_follow_up_says_when_its_thread_was_too_long_to_mine(talk, monkeypatch
     monkeypatch.setattr("whyso.agents.extractor.MOST_POSTS_MINED_QUICKLY", 2)
     _, answer = talk("why not the other one?")
     assert [warning.code for warning in answer.warnings] == ["not_mined"]
+
+
+def test_a_follow_up_that_asks_for_no_reason_is_not_headed_as_one(talk):
+    _, objected, other = talk("who objected?", "why not the other one?")
+    assert (objected.asks_why, other.asks_why) == (False, True)

@@ -62,7 +62,11 @@ class Extractor:
         # A named thread leads, even if the best reason is in the thread that it grew from.
         first = [*(id for id in readings if id in finding.named), *finding.named, *readings][0]
         successors = lineage.linked(self.store, first, "continued_in")
-        ids = list(dict.fromkeys([first, *successors[:1], *readings]))[:MOST_THREADS]
+        # A quote names its thread by key, so of two trackers' threads with one key, one is listed.
+        by_key: dict[str, int] = {}
+        for id in (first, *successors[:1], *readings):
+            by_key.setdefault(self.store.heading(id).key, id)
+        ids = list(by_key.values())[:MOST_THREADS]
         answer = self._listing(finding, ids)
         # Only listed threads are quoted, so that the user can see where each sentence was said.
         answer = _with_reasons(answer, [r for id, r in readings.items() if id in ids], answers)
@@ -179,6 +183,6 @@ def _with_choice(answer: Answer, lead: Reading) -> Answer:
     """The answer with what the reader marked in its first thread, besides the reasons."""
     said = [*leading_reasons(answer), lead.choice]
     against = tuple(quote for quote in lead.against if quote not in said)
-    return answer.model_copy(
-        update={"choice": lead.choice, "against": against, "outcome": lead.outcome}
-    )
+    # A decision record's headings say how each option ended, so no guess may replace them.
+    outcome = "open" if lead.thread.kind == "record" else lead.outcome
+    return answer.model_copy(update={"choice": lead.choice, "against": against, "outcome": outcome})

@@ -22,6 +22,7 @@ class Turn(TypedDict):
 
     question: str
     thread: int
+    sure: bool
     option: str | None  # the Solution that a follow-up has moved on to, if not the one asked about
 
 
@@ -53,7 +54,9 @@ class FollowUps:
         if kind == "detail":
             return extractor.answer(extractor.find(question, within=[id]))[0], turn
         before, _ = extractor.answer(extractor.find(turn["question"], within=[id]), insist=True)
-        before = before.model_copy(update={"question": question})
+        # Read alone, the thread has no rivals, which must not make an unsure answer sure.
+        unsure = {} if turn["sure"] else {"sure": False, "because": ()}
+        before = before.model_copy(update={"question": question, **unsure})
         if before.status == "not_recorded" or (kind == "reason" and not turn["option"]):
             return before, turn
         before = extractor.with_options(before, id, quick=quick)
@@ -66,7 +69,8 @@ class FollowUps:
             before, turn = _moved_to(option, before), turn | {"option": option.id}
         elif option and kind == "rival":  # It has turned back to the option first asked about.
             return before, turn | {"option": None}
-        return _answered_by(_pick(kind, before, option), before), turn
+        answer = _answered_by(_pick(kind, before, option), before)
+        return answer.model_copy(update={"asks_why": kind in ("reason", "rival")}), turn
 
     def _is_in(self, question: str, thread: Thread) -> bool:
         """Whether the thread has the question's own words, which no follow-up in general has."""

@@ -195,7 +195,9 @@ class Graph:
     def extract(self, state: State, runtime: Runtime[Run]) -> Command[Literal["mine", "__end__"]]:
         """The reader reads the threads that were found."""
         answer, first = self._extractor.answer(state["finding"])
-        turn = None if first is None else Turn(question=answer.question, thread=first, option=None)
+        turn = None
+        if first is not None:
+            turn = Turn(question=answer.question, thread=first, sure=answer.sure, option=None)
         update = {"answer": answer, "turn": turn}
         return Command(update=update, goto=_after_reading(answer, runtime.context))
 

@@ -71,16 +71,16 @@ class Corpus:
 
     def key_of(self, thread: str, post: str = "") -> str | None:
         """whyso's key for the thread that holds a labelled post."""
-        id = self._id_of(thread, post)
+        id = self.id_of(thread, post)
         return None if id is None else self._store.heading(id).key
 
     def thread_of(self, quote: Quote) -> Thread:
-        id = self._id_of(quote.thread, quote.post)
+        id = self.id_of(quote.thread, quote.post)
         if id is None:
             raise SourceError(f"{quote.thread} is quoted, but is not in {self.name}")
         return self._store.thread(id)
 
-    def _id_of(self, thread: str, post: str) -> int | None:
+    def id_of(self, thread: str, post: str) -> int | None:
         """Labels group mail by subject and whyso by references, so a mail's own id comes first."""
         return self._thread_of_mail.get(post) or next(iter(self._store.find(thread)), None)
 

@@ -40,6 +40,7 @@ class Card(BaseModel, frozen=True):
     sentences: Features = {}  # which sentence is the reason
     recorded: Features = {}  # whether the question has an answer on record
     right: Features = {}  # whether a sentence that is put forward really is a reason
+    leaning: Features = {}  # whether a sentence needs the one before it
     outcomes: dict[Outcome, Features] = {}
     reason_words: Features = {}
 

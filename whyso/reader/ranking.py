@@ -16,10 +16,11 @@ from whyso.reader.card import Card
 from whyso.reader.marks import OUTCOMES, Marks
 from whyso.reader.selection import Prospect
 from whyso.records import Outcome, Quote, Thread
-from whyso.text.words import say_the_same
+from whyso.text.words import say_the_same, words
 
 _FINALISTS = 30
 _PROMISE = 0.7  # how much the first stage counts in choosing the finalists
+_LEANS = 0.4  # below a half, since a sentence too many does less harm than one too few
 
 
 class Sentence(NamedTuple):
@@ -125,6 +126,19 @@ def likeliest_outcome(card: Card, read: Sequence[Sentence]) -> tuple[Outcome, fl
     return OUTCOMES[int(chances.argmax())], float(chances.max())
 
 
+def leaning_features(sentence: Sentence) -> dict[str, float]:
+    """What tells whether it needs the sentence before it: its mark, and how it opens."""
+    opening = words(sentence.quote.text)[:3]
+    phrases = [" ".join(["^", *opening[:count]]) for count in (1, 2)] + opening[1:]
+    own = {"<bias>": 1.0, "<mark>": float(sentence.marks.leans[sentence.place])}
+    return own | {"<length>": log(len(sentence.quote.text))} | dict.fromkeys(phrases, 1.0)
+
+
+def leans_back(card: Card, sentence: Sentence) -> bool:
+    features = leaning_features(sentence).items()
+    return _chance(sum(card.leaning.get(name, 0) * value for name, value in features)) >= _LEANS
+
+
 def question_features(found: Sequence[Finalist], shares: np.ndarray) -> dict[str, float]:
     """What tells whether anything is on record: the features of the likely reasons, averaged."""
     names = list(found[0].features)
@@ -163,8 +177,6 @@ def _own_features(sentence: Sentence) -> dict[str, float]:
         "window_reason": _together(marks.reason),
         "choice": float(marks.choice[place]),
         "window_choice": _together(marks.choice),
-        "against": float(marks.against[place]),
-        "leans": float(marks.leans[place]),
         "on_topic": float(marks.on_topic),
         "false_premise": float(marks.false_premise),
         "asks": float(text.endswith("?")),
@@ -186,10 +198,10 @@ def _thread_features(read: Sequence[Sentence]) -> dict[str, float]:
 
 
 def _latecomers(thread: Thread) -> set[str]:
-    """Whoever first spoke after the change went in."""
+    """Whoever first spoke on a later day than the change went in."""
     if thread.ending != "done" or not thread.closed:
         return set()
-    in_time = [post for post in thread.posts if (post.date or "") <= thread.closed]
+    in_time = [post for post in thread.posts if (post.date or "")[:10] <= thread.closed[:10]]
     return {p.author for p in thread.posts} - {p.author for p in [thread.posts[0], *in_time]}
 
 

@@ -17,6 +17,7 @@ from whyso.reader.ranking import (
     Sentence,
     best_marked,
     finalists,
+    leans_back,
     likeliest_outcome,
     rank,
     sentences_read,
@@ -56,7 +57,7 @@ def _reading(
             quote=each.sentence.quote,
             rank=place,
             sure=each.right >= (least.more if place else least.sure),
-            context=_sentence_before(each.sentence) if each.features["leans"] > 0 else None,
+            context=_sentence_before(each.sentence) if leans_back(card, each.sentence) else None,
         )
         for place, each in own
     ]

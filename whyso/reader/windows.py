@@ -81,11 +81,14 @@ def open_tokenizer(folder: Path) -> Tokenizer:
 def tokens_of(tokenizer: Tokenizer, question: str, windows: Sequence[Window]) -> list[Tokens]:
     """Each window after the question and its thread's title. A line break opens each post."""
 
-    def encoded(text: str, limit: int) -> list[int]:
+    def encoded(text: str, limit: int | None) -> list[int]:
         return list(tokenizer.encode(text, add_special_tokens=False).ids[:limit])
 
     start, end = tokenizer.encode("").ids
-    asked, line_break = [start, *encoded(question, _QUESTION), end, end], encoded("\n", 1)
+    asked = encoded(question, None)
+    # Someone who pastes a log puts the question before it or after it, so the middle goes.
+    del asked[_QUESTION // 2 : -_QUESTION // 2]
+    asked, line_break = [start, *asked, end, end], encoded("\n", 1)
     found = []
     for window in windows:
         sentences = [encoded(" " + text, _BODY) for text in window.texts]

@@ -6,6 +6,7 @@ from math import log1p
 from whyso.records import Candidate
 from whyso.retrieval import lineage
 from whyso.retrieval.search import Search
+from whyso.text.words import words
 
 _SHORTLIST = 16
 _TRACED = 3  # the threads whose origins are read too
@@ -17,6 +18,8 @@ def candidates_for(
     search: Search, question: str, within: Sequence[int] = ()
 ) -> dict[int, Candidate]:
     """By thread id, the likeliest first. With `within`, only those threads and their origins."""
+    if not (words(question) or within):
+        return {}
     store = search.store
     hits = {hit.thread: hit for hit in search.shortlist(question, within)}
     found = [id for id in within if id in hits] if within else list(hits)[:_SHORTLIST]

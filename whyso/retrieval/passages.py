@@ -21,9 +21,6 @@ class Passage(NamedTuple):
     def titled(self) -> str:
         return f"{self.title}: {self.text}" if self.text else self.title
 
-    def holds(self, position: int, start: int) -> bool:
-        return position == self.position and self.start <= start < self.end
-
     def quotes(self, thread: Thread) -> list[Quote]:
         post = thread.posts[self.position]
         return [thread.quote(post, s) for s in post.sentences if self.start <= s[0] < self.end]

@@ -60,8 +60,9 @@ def stems_in_order(text: str) -> list[str]:
 
 def say_the_same(one: str, other: str) -> bool:
     """Whether most of the shorter sentence's pairs of neighbouring words are in the other."""
-    first, second = (set(pairwise(words(text))) or set(words(text)) for text in (one, other))
-    return len(first & second) >= _SHARED_PAIRS * max(min(len(first), len(second)), 1)
+    said = (words(one), words(other))
+    first, second = (set(pairwise(own)) or {("", "".join(own))} for own in said)
+    return len(first & second) >= _SHARED_PAIRS * min(len(first), len(second))
 
 
 def without_urls(text: str) -> str:

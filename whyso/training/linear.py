@@ -11,13 +11,13 @@ from whyso.models.linear import Features
 # Each candidate's features, and whether it is a right one.
 Choice = Sequence[tuple[Features, bool]]
 
+_PENALTY = 1.0  # pulls the weights towards 0
 
-def fit_choices(
-    choices: Iterable[Choice], names: Sequence[str] = (), penalty: float = 1.0
-) -> dict[str, float]:
+
+def fit_choices(choices: Iterable[Choice], names: Sequence[str] = ()) -> dict[str, float]:
     """Maximises the chance of drawing a right candidate, where scores are log odds.
 
-    Without `names`, every feature gets a weight. `penalty` pulls the weights towards 0.
+    Without `names`, every feature gets a weight.
     """
     tables, answers = [], list[bool]()
     for choice in choices:
@@ -45,15 +45,15 @@ def fit_choices(
         scores = table @ weights
         of_all, all_slope = pooled(scores)
         of_right, right_slope = pooled(np.where(is_right, scores, -np.inf))
-        total = of_all - of_right + penalty * weights @ weights
-        return total, all_slope - right_slope + 2 * penalty * weights
+        total = of_all - of_right + _PENALTY * weights @ weights
+        return total, all_slope - right_slope + 2 * _PENALTY * weights
 
     best = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x / spread
     return {name: round(float(weight), 3) for name, weight in zip(names, best, strict=True)}
 
 
 def fit_yes_or_no(
-    examples: Iterable[tuple[Features, bool]], names: Sequence[str] = (), penalty: float = 1.0
+    examples: Iterable[tuple[Features, bool]], names: Sequence[str] = ()
 ) -> dict[str, float]:
     """Logistic regression: each example competes with a candidate that has no features."""
-    return fit_choices(([(own, yes), ({}, not yes)] for own, yes in examples), names, penalty)
+    return fit_choices(([(own, yes), ({}, not yes)] for own, yes in examples), names)

@@ -66,6 +66,8 @@ def blame(store: Store, extractor: Callable[[], "Extractor"], place: str) -> Bla
 def _answer(extractor: "Extractor", id: int, change: str) -> Answer:
     """The commit says that this is its thread, so the best sentences there are always given."""
     answer, first = extractor.answer(extractor.find(change, within=[id]), insist=True)
+    if not answer.sure:  # A commit's subject is a vague question, so the miner's outcomes stand.
+        answer = answer.model_copy(update={"outcome": "open"})
     return answer if first is None else extractor.with_options(answer, first)
 
 

@@ -41,7 +41,10 @@ from whyso.ui.render.terminal.page import Page
 from whyso.ui.render.terminal.threads import print_history, print_matches, print_thread
 
 SEARCHED = Coverage(threads=3, newest=None, sources=("tracker",))
-HEADINGS = "Because|Possibly|Chosen|Turned down|Proposed|Against|From|Later|Also|Nearest"
+HEADINGS = (
+    "Because|On record|Possibly|Chosen|Turned down|Proposed|Against|In its favour|From|Later|Also"
+    "|Nearest"
+)
 
 
 def thread_of(key, *sentences, **fields):
@@ -137,7 +140,8 @@ def test_a_sure_answer_has_its_parts_in_order(draw, outcome, heading):
     )
     assert_once_and_in_order(
         drawn,
-        *("Because", DROP.text, heading, POLLING.text, "Against", SLOW.text),
+        *("Because", DROP.text, heading, POLLING.text),
+        *("In its favour" if heading == "Turned down" else "Against", SLOW.text),
         *("From", "Title of T-1", "Later", "Title of T-3", "Also", "Title of T-2", PORT.text),
         "Searched 3",
     )

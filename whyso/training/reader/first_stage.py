@@ -1,4 +1,4 @@
-"""Fits what comes before the network: the weights of search, and the choice of windows."""
+"""Fits what comes before the network: the choice of the windows that it reads."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,20 +8,10 @@ from whyso.evals.questions import QuestionedThread
 from whyso.reader.selection import Prospect
 from whyso.text.words import words
 from whyso.training.linear import fit_choices
-from whyso.training.reader.corpora import Asked
+from whyso.training.questions import Asked
 
 _COMMON = 150  # sentences; a rarer word's weight would be mostly chance
 _SMOOTHING = 20
-
-
-def fit_search(questions: Iterable[Asked]) -> dict[str, float]:
-    choices = []
-    for asked in questions:
-        search = asked.corpus.search
-        right = {id for thread in asked.threads for id in search.store.find(thread.key)}
-        hits = search.shortlist(asked.question)
-        choices.append([(hit.features, hit.thread in right) for hit in hits])
-    return fit_choices(choices)
 
 
 def fit_windows(found: Iterable[tuple[Asked, Sequence[Prospect]]]) -> dict[str, float]:

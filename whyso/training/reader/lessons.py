@@ -29,6 +29,7 @@ class Example:
     outcome: Outcome | None = None
     false_premise: bool = False
     is_blind: bool = False  # written before any thread was seen, so its premise holds
+    doubtful: frozenset[str] = frozenset()  # taught neither as right nor as wrong
     leans: dict[str, bool] = field(default_factory=dict)
     # Windows to draw from, the likeliest first: with a reason, and without one.
     right: list[Window] = field(default_factory=list)
@@ -80,7 +81,8 @@ def loss_of(lesson: Lesson, marks: Sequence[Marks]) -> Tensor:
 
 def _reason_loss(example: Example, ids: list[str], logits: Tensor) -> Tensor:
     """Half for finding any reason, and half for finding each, the better ones above all."""
-    chances = _with_none(logits)
+    doubtful = torch.tensor([id in example.doubtful for id in ids], device=logits.device)
+    chances = _with_none(logits.masked_fill(doubtful, -torch.inf))
     found = [index for index, id in enumerate(ids) if id in example.reasons]
     if not found:
         return -chances[-1]

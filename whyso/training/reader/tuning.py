@@ -30,6 +30,8 @@ def tune(
     """One lesson from each example. Run again, it goes on from the checkpoint."""
     device, shuffler = best_device(), random.Random(seed)
     lessons = [lesson for e in examples if (lesson := draw_lesson(e, shuffler)).windows]
+    if not lessons:
+        return
     network.to(device).eval()
     if has_bfloat16(device):
         # Autocast would convert the frozen weights again for every lesson.

@@ -46,6 +46,8 @@ def examples_within_threads(rows: Sequence[QuestionedThread], seed: int) -> Iter
 
 def rows_from_miner_labels(data: DataFolder) -> Iterator[QuestionedThread]:
     """The questions that came with the miner's training threads, in the form of the others."""
+    if not (data.path / "labelled" / "threads" / "train.jsonl").exists():
+        return
     questions = defaultdict(list)
     for question in data.questions("train"):
         questions[question.corpus, question.thread].append(question)

@@ -32,7 +32,9 @@ OwnData = Annotated[Path, Option(help="The folder that holds labelled/ and corpo
 
 def train(
     data: OwnData,
-    out: Annotated[Path, Option(help="The folder to write. Run again to resume.")] = Path("miner"),
+    out: Annotated[
+        Path | None, Option(help="The folder to write; else miner, or reader. Run again to resume.")
+    ] = None,
     recipe: Annotated[
         Literal["default", "paper"], Option(help="`paper` is DRMiner as published: use a GPU.")
     ] = "default",
@@ -46,19 +48,28 @@ def train(
     pairs: Annotated[int | None, Option(min=3, help="Teach it a sample of pairs.")] = None,
     seed: int = 0,
     ranking: Annotated[
-        bool, Option("--ranking", help="Fit the reranker and search weights, not the miner.")
+        bool, Option("--ranking", help="Fit the weights of search, not the miner.")
+    ] = False,
+    reader: Annotated[
+        bool, Option("--reader", help="Train the reader, search and follow-ups, not the miner.")
     ] = False,
     json: Json = False,
 ) -> None:
-    """Train a miner on the train split, and choose its thresholds on dev."""
+    """Train a miner or the reader on the train split, and choose its thresholds on dev."""
     from whyso.evals.labelled import DataFolder
     from whyso.settings import load_settings
 
+    out = out or Path("reader" if reader else "miner")
+    if reader:
+        if epochs or threads or pair_base or pair_epochs or pairs or recipe != "default":
+            raise BadParameter("--reader takes only --data, --out, --base and --seed")
+        _train_reader(data, out, base, seed)
+        return
     if ranking:
         from whyso.training.ranking import train_ranking
 
         train_ranking(DataFolder(data), out, load_settings(), seed, reporter)
-        reporter.say(f"Wrote {out}. Its two files replace those in whyso/retrieval/weights.")
+        reporter.say(f"Wrote {out}. Its file replaces the one in whyso/retrieval/weights.")
         return
     from whyso.miner.card import PaperRecipe, Recipe
     from whyso.training.miner.train import train_miner
@@ -71,6 +82,20 @@ def train(
     chosen = form.model_validate({name: value for name, value in given.items() if value})
     print_report(train_miner(DataFolder(data), out, chosen, threads, reporter), json)
     reporter.say(f"Wrote {out}. Use it with --miner {out}, or set WHYSO_MINER.")
+
+
+def _train_reader(data: Path, out: Path, base: str | None, seed: int) -> None:
+    from whyso.evals.labelled import DataFolder
+    from whyso.models.encoders import Embedder
+    from whyso.reader.card import Recipe
+    from whyso.settings import load_settings
+    from whyso.training.follow_ups import train_follow_ups
+    from whyso.training.reader.train import train_reader
+
+    settings, recipe = load_settings(), Recipe(base=base or Recipe().base, seed=seed)
+    train_reader(DataFolder(data), out, recipe, settings, reporter)
+    train_follow_ups(DataFolder(data), out, Embedder(settings.cache, reporter))
+    reporter.say(f"Wrote {out}. Copy each file over the one of its name in whyso/*/weights.")
 
 
 def miner(

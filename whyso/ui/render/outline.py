@@ -143,9 +143,9 @@ def _sure(answer: Answer, screen: _Screen) -> Outline:
     source = Listed(first, also.pop(first.key, None))
     later = [Listed(thread, also.pop(thread.key, None)) for thread in answer.later]
     sections: dict[Heading, Iterable[Item]] = {
-        "because": because or [wording.REASON_ABOVE],
+        "because" if answer.asks_why else "said": because or [wording.REASON_ABOVE],
         answer.outcome: choice,
-        "against": against,
+        "favour" if answer.outcome == "rejected" else "against": against,
         "from": [source],
         "later": later,
         "also": [Listed(_thread_of(quote, answer), quote) for quote in also.values()],

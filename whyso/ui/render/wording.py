@@ -17,14 +17,18 @@ from whyso.records import (
     alias_of,
 )
 
-Heading = Literal["because", "possibly", Outcome, "against", "from", "later", "also", "nearest"]
+Heading = Literal[
+    "because", "said", "possibly", Outcome, "against", "favour", "from", "later", "also", "nearest"
+]
 HEADINGS: dict[Heading, str] = {
     "because": "Because",
+    "said": "On record",
     "possibly": "Possibly",
     "adopted": "Chosen",
     "rejected": "Turned down",
     "open": "Proposed",
     "against": "Against",
+    "favour": "In its favour",
     "from": "From",
     "later": "Later",
     "also": "Also",

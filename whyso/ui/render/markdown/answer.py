@@ -29,7 +29,7 @@ def outline_rows(shown: Outline) -> Iterator[Row]:
     yield Row(0, _VERDICTS[shown.level])
     for heading, items in shown.sections.items():
         for place, item in enumerate(items):
-            rank = 1 if heading == "because" else 1 + place
+            rank = 1 if heading in ("because", "said") else 1 + place
             first, *beneath = _lines(item)
             yield Row(rank, f"- {wording.HEADINGS[heading]}: {first}")
             yield from (Row(rank, f"  - {line}") for line in beneath)

@@ -14,7 +14,9 @@ Part = str | tuple[str, str]
 
 COLOURS = {
     "because": "green",
+    "said": "green",
     "possibly": "yellow",
+    "favour": "green",
     "against": "red",
     "adopted": "green",
     "rejected": "red",
