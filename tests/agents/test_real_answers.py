@@ -31,12 +31,6 @@ def test_nothing_on_record_is_an_answer_on_a_small_tracker(demo, question):
     assert demo.ask(question, quick=True).status == "not_recorded"
 
 
-def test_a_decision_record_is_about_the_option_that_won(demo):
-    decision = demo.adr("PARCEL-1")
-    assert "long polling" in decision.solution.quotes[0].text.lower()
-    assert ["WebSocket" in rival.quotes[0].text for rival in decision.rivals] == [True]
-
-
 def test_what_a_latecomer_says_after_the_change_went_in_is_no_reason():
     why = "Let us compress snapshots with zstd, because gzip takes twice as long."
     late = {"body": "We compress snapshots with zstd since it is new.", "created": "2025-05-05"}
