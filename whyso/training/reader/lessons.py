@@ -14,7 +14,7 @@ from whyso.reader.windows import Window
 from whyso.records import Outcome
 
 # What each of the lesser marks counts for, beside finding the reason.
-_CHOICE, _AGAINST, _LEANS, _ON_TOPIC, _PREMISE, _OUTCOME = 0.2, 0.3, 0.3, 0.4, 0.6, 0.5
+_CHOICE, _AGAINST, _LEANS, _ON_TOPIC, _PREMISE, _OUTCOME = 0.2, 0.1, 0.3, 0.4, 0.6, 0.5
 
 
 @dataclass

@@ -1,13 +1,11 @@
 """The model-made labels that whyso adds to a data folder's. They point at sentences by offsets.
 
 `labels/questions.jsonl` has more questions about threads of the training corpora.
-`labels/opposites.json` turns training questions round, so that the other side answers them.
 `labels/grades.jsonl` has a large model's grades of the reader's best candidates. Those show the
 reader its own mistakes, and mend labels that missed a good sentence.
 """
 
 import hashlib
-import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
@@ -77,11 +75,6 @@ def own_questions(
                 yield Asked(corpus(row.corpus), "short", row.forms, [thread], False, *marks)
             elif not row.reasons:
                 yield Asked(corpus(row.corpus), "false-premise", row.forms, [thread])
-
-
-def opposite_questions() -> dict[str, str]:
-    """By the digest of a question, one that is answered by what weighed against it."""
-    return dict(json.loads((_LABELS / "opposites.json").read_bytes()))
 
 
 def apply_grades(questions: Sequence[Asked]) -> None:

@@ -1,12 +1,11 @@
 """`whyso train --reader`: from the labelled questions to a folder that holds a whole reader.
 
-The network is tuned in five rounds. Two teach it to find the reason within the right thread. The
-third sets that against the windows that search brings from other threads, the fourth against its
-own graded mistakes, and the fifth against the other side of the argument. It never sees the
-held-out questions, on which the last stage is fitted. The dev split sets only the thresholds.
+The network is tuned in four rounds. Two teach it to find the reason within the right thread. The
+third sets that against the windows that search brings from other threads, and the fourth against
+its own graded mistakes. It never sees the held-out questions, on which the last stage is fitted.
+The dev split sets only the thresholds.
 """
 
-import random
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -40,15 +39,13 @@ from whyso.training.reader.across_threads import example_across_threads
 from whyso.training.reader.first_stage import fit_windows, reason_words
 from whyso.training.reader.last_stage import Attempt, attempt_at, choose_thresholds, fit_last_stage
 from whyso.training.reader.lessons import Example
-from whyso.training.reader.own_labels import apply_grades, opposite_questions, own_questions
-from whyso.training.reader.sides import examples_of_sides
+from whyso.training.reader.own_labels import apply_grades, own_questions
 from whyso.training.reader.tuning import tune
 from whyso.training.reader.within_threads import examples_within_threads, rows_from_miner_labels
 
 Item = TypeVar("Item")
 
-_RATES = (6e-4, 4e-4, 5e-4, 4e-4, 3e-4)  # for each round
-_SIDES_TO_ONE_OTHER = 12
+_RATES = (6e-4, 4e-4, 5e-4, 4e-4)  # for each round
 
 
 def train_reader(
@@ -93,10 +90,6 @@ def train_reader(
     apply_grades([*train, *dev])
     graded = [asked for asked in taught if asked.mistakes]
     rounds.append([example_across_threads(asked) for asked in [*graded, *graded, *own]])
-    # Some of the earlier lessons are mixed in, so that they are not forgotten.
-    sides = list(examples_of_sides([*taught, *own], opposite_questions()))
-    again = random.Random(recipe.seed).sample([*taught, *own], len(sides) // _SIDES_TO_ONE_OTHER)
-    rounds.append([*sides, *map(example_across_threads, again)])
     _tune_network(rounds, recipe, out, reporter)
 
     marker = Marker(recipe, out / WEIGHTS, settings.cache, reporter)
