@@ -75,7 +75,7 @@ def test_a_new_mcp_server_answers_calls_that_come_together(unmined_home):
         )
         async with Client(server) as client:
             return await asyncio.gather(
-                client.call_tool("why", {"question": POLLING}),
+                client.call_tool("why", {"question": "Why not WebSockets?"}),
                 client.call_tool("show", {"key": "PARCEL-3"}),
                 client.call_tool("history", {"topic": "payload size limit"}),
             )

@@ -71,11 +71,17 @@ def test_a_sentence_is_not_both_the_reason_and_against_it(demo_home):
 
 
 def test_only_the_named_thread_is_read_and_it_need_not_answer(demo_home):
-    whyso = reading(POLLING_MARKS, marks("PARCEL-6", "starve"), answers=False)
+    whyso = reading(POLLING_MARKS, marks("PARCEL-6", "starve", chance=0.05), answers=False)
     answer = whyso.ask("Why is parcel-6 written in Elm?")
     assert (answer.status, keys(answer.threads)) == ("not_recorded", ["PARCEL-6"])
     assert whyso._extractor.reader.given == [["PARCEL-6"]]
     assert whyso._extractor.reader.questions == ['Why is "Job priorities" written in Elm?']
+
+
+def test_a_named_thread_that_may_answer_is_quoted_as_unsure(demo_home):
+    whyso = reading(marks("PARCEL-6", "starve", chance=0.3), answers=False)
+    answer = whyso.ask("Why was parcel-6 turned down?", quick=True, early=True)
+    assert (answer.status, answer.sure) == ("answered", False)
 
 
 def test_a_mail_thread_is_named_by_its_alias(demo_home):

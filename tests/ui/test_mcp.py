@@ -2,7 +2,6 @@ import asyncio
 import os
 import sys
 
-from helpers import POLLING
 from mcp import Client, StdioServerParameters
 
 
@@ -13,7 +12,7 @@ def test_the_mcp_server_answers_the_official_client(demo_home):
         )
         async with Client(server) as client:
             calls = [
-                ("why", {"question": POLLING}),
+                ("why", {"question": "Why not WebSockets?"}),
                 ("why", {"question": "Why is the dashboard written in Elm?"}),
                 ("show", {"key": "PARCEL-3"}),
                 ("history", {"topic": "payload size limit"}),

@@ -26,6 +26,7 @@ MOST_POSTS_MINED_QUICKLY = 250
 
 # The least chance of answering at which another thread is mentioned.
 _BESIDE_SURE, _BESIDE_UNSURE, _AKIN = 0.05, 0.01, 0.03
+_IF_NAMED = 0.2  # the least chance of answering at which a named thread is quoted
 _LIKE_TITLE = 0.5  # the least cosine
 _STALE_AFTER_DAYS = 7
 
@@ -57,6 +58,9 @@ class Extractor:
         """
         readings = self._read(finding)
         answers = any(reading.answers for reading in readings.values())
+        # A named thread is likelier to answer than the reader knows, so less will do for it.
+        if finding.named and sum(reading.chance for reading in readings.values()) >= _IF_NAMED:
+            insist = True
         if not (readings and (answers or insist)):
             return self._listing(finding, [*finding.named, *finding.candidates]), None
         # A named thread leads, even if the best reason is in the thread that it grew from.

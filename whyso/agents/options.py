@@ -57,7 +57,9 @@ def leading_reasons(answer: Answer) -> list[Quote]:
 
 
 def as_read(solution: Solution, answer: Answer) -> Solution:
-    """The Solution, corrected by what the reader marked."""
+    """The Solution, corrected by what the reader marked if it surely is the option asked about."""
+    if answer.choice not in solution.quotes:  # The miner often ties a reason to the wrong option.
+        return solution
     quotes = sorted(solution.quotes, key=lambda quote: quote != answer.choice)
     solution = solution.model_copy(update={"quotes": tuple(quotes)})
     if answer.outcome == "open":  # The reader is unsure, which is no disagreement.

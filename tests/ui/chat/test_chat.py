@@ -17,7 +17,7 @@ from whyso.ui.chat.server import launch
 from whyso.ui.chat.watching import VisitorReporter
 
 MARKUP = "<script>window.ran=1</script><img src=/seen onerror=window.ran=1> ${window.ran=1} {{x}}"
-REASONS = ":is(.because, .possibly)"
+REASONS = ":is(.because, .said, .possibly)"
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -92,8 +92,10 @@ def test_an_answer_its_analysis_a_follow_up_and_a_quote_in_its_thread(visit):
     expect(page.locator(".drawer article mark.solution").first).to_be_visible()
     page.get_by_role("button", name="Close").click()
     page.get_by_text("Quick", exact=True).click()
-    ask(page, "why not the other one?")
-    expect(page.locator(".turn").nth(1).locator(REASONS)).to_contain_text("ops-lead")
+    ask(page, "Why not WebSockets?")
+    expect(page.locator(".turn").nth(1).locator(REASONS)).to_contain_text("corporate proxies")
+    ask(page, "who objected?")
+    expect(page.locator(".turn").nth(2).locator(REASONS)).to_contain_text("ops-lead")
 
 
 def test_four_visitors_get_their_own_answers_while_the_agents_are_busy_and_can_stop(visit):
