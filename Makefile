@@ -8,7 +8,7 @@ TRACKER := whyso/evals/sample/corpora/fictional-parcel.json
 
 demo: $(INSTALLED)
 	$(DEMO) add $(TRACKER)
-	$(DEMO) ask "Why is there no exactly-once delivery?"
+	$(DEMO) ask "Why was the payload limit raised to 256 KB?"
 
 chat: $(INSTALLED)
 	$(DEMO) add $(TRACKER)
