@@ -15,6 +15,8 @@ Basis = Literal["recorded", "web", "inferred"]
 Ending = Literal["done", "dropped", "closed", "open"]
 Strategy = Literal["zero-shot", "cot", "agents"]
 LinkKind = Literal["continued_in", "duplicates", "fixes", "relates", "mentions"]
+# The separate lists in which trackers keep a thread's posts. An export may hold only some of them.
+PostList = Literal["comments", "reviews", "diff_comments", "worklog"]
 
 DESCRIPTION = "description"
 UNKNOWN_AUTHOR = "unknown"
@@ -40,6 +42,9 @@ class Post(BaseModel, frozen=True):
     reply_to: str | None = Field(default=None, exclude=True)  # first post of its review thread
     path: str | None = Field(default=None, exclude=True)  # the file that it comments on
     bot: bool = Field(default=False, exclude=True)
+    # Not everyone may read it, and it is here only because `--restricted` was given. On the
+    # description, this says so of the whole thread.
+    restricted: bool = Field(default=False, exclude=True)
 
 
 class Link(BaseModel, frozen=True):
@@ -114,6 +119,18 @@ class Thread(BaseModel, frozen=True):
     updated: str | None = Field(default=None, exclude=True)
     links: tuple[Link, ...] = Field(default=(), exclude=True)
     posts: tuple[Post, ...] = Field(default=(), exclude=True, repr=False)
+    # The lists of which this copy has every post, apart from those `withheld`. The store takes a
+    # post that is missing from such a list for deleted, and erases it from older copies too. So a
+    # list that is absent, cut short or still being fetched must not be named here.
+    complete: tuple[PostList, ...] = Field(default=(), exclude=True)
+    # The ids of posts that were left out because they are restricted, hidden or deleted. If
+    # DESCRIPTION is one, the whole thread is withheld: the store keeps nothing of this copy, and
+    # needs only `key`, `tracker`, `tracker_id` and `updated` to erase the thread.
+    withheld: tuple[str, ...] = Field(default=(), exclude=True)
+    # The tracker's own id for the thread, if it has one that stays the same when the key changes.
+    tracker_id: str = Field(default="", exclude=True)
+    # The keys that it had before it was moved or renamed. They still find it.
+    former_keys: tuple[str, ...] = Field(default=(), exclude=True)
 
     @property
     def opening_id(self) -> str:

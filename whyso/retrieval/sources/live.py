@@ -20,7 +20,7 @@ class Sync:
 
     cursor: dict[str, Any]  # where the last reading stopped, as its batches said
     full: bool  # whether the user asked to look for deleted posts too
-    stored: Callable[[str], Thread | None]  # gives the store's copy of a thread, by key or URL
+    stored: Callable[[str], Thread | None]  # this source's own copy of a thread, by key or URL
     omissions: Omissions
     reporter: Reporter
 

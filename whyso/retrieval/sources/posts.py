@@ -30,6 +30,7 @@ def make_post(
     bot: bool = False,
     reply_to: object = None,
     path: str | None = None,
+    restricted: bool = False,
 ) -> Post:
     """A bot's post keeps its raw body and has no text, unless it relays a person's comment."""
     raw = well_formed(body or "")
@@ -50,6 +51,7 @@ def make_post(
         reply_to=None if reply_to is None else str(reply_to),
         path=path,
         bot=bot,
+        restricted=restricted,
     )
 
 
