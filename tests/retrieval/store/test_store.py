@@ -85,3 +85,11 @@ def test_a_store_of_a_newer_format_is_refused_untouched(store, tmp_path):
     with pytest.raises(StoreError, match="newer whyso"):
         Store(tmp_path / "home").ids()
     assert dump(store) == before
+
+
+def test_each_miner_keeps_its_own_rationale(importer, store, tmp_path):
+    importer.add(saved(tmp_path / "a.json", jira_issue()))
+    found = {"chat": Rationale(roles={"q1": (1, 0, 0)}), "default": Rationale()}
+    for miner, rationale in found.items():
+        store.keep_rationale(1, store.edition(1), miner, rationale)
+    assert {miner: store.rationale(1, miner) for miner in found} == found
