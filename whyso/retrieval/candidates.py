@@ -20,12 +20,12 @@ def candidates_for(
     """By thread id, the likeliest first. With `within`, only those threads and their origins."""
     if not (words(question) or within):
         return {}
-    store = search.store
-    hits = {hit.thread: hit for hit in search.shortlist(question, within)}
+    store, lookup = search.store, search.look_up(question)
+    hits = {hit.thread: hit for hit in search.hits(lookup, within)}
     found = [id for id in within if id in hits] if within else list(hits)[:_SHORTLIST]
     origins = [other for id in found[:_TRACED] for other in lineage.origins(store, id)[:_ORIGINS]]
     if set(origins) - set(hits):
-        hits = {hit.thread: hit for hit in search.shortlist(question, [*found, *origins])}
+        hits = {hit.thread: hit for hit in search.hits(lookup, [*found, *origins])}
     threads = {id: store.thread(id) for id in dict.fromkeys([*found, *origins]) if id in hits}
     best = max((hits[id].score for id in threads), default=0)
     begun = sorted(thread.created or "" for thread in threads.values())

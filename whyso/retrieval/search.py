@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from math import log
 from pathlib import Path
 
-from whyso.models.encoders import Embedder
+from whyso.models.encoders import Embedder, Vectors
 from whyso.models.linear import Features, weigh
 from whyso.records import Nearness
 from whyso.retrieval import keywords
@@ -32,6 +32,19 @@ class Hit:
     score: float  # log odds that it is the thread asked about, up to a constant
 
 
+@dataclass
+class Lookup:
+    """What the keyword and vector indexes hold for a question. It is the slow part of a search."""
+
+    question: str
+    vector: Vectors
+    holders: dict[str, set[int]]  # for each term of the question, the threads that use it
+    passage_scores: defaultdict[int, float]  # by keywords, where the best has 1
+    thread_scores: defaultdict[int, float]
+    passages: list[int]  # the best, by keywords and by meaning
+    threads: list[int]  # the best by keywords
+
+
 class Search:
     def __init__(self, store: Store, embedder: Embedder) -> None:
         self.store, self.embedder = store, embedder
@@ -41,22 +54,37 @@ class Search:
 
     def shortlist(self, question: str, including: Collection[int] = ()) -> list[Hit]:
         """The best first. Threads in `including` are scored whether or not they match."""
+        return self.hits(self.look_up(question), including)
+
+    def look_up(self, question: str) -> Lookup:
         db, terms = self.store.db, keywords.query_terms(question)
-        query = self.embedder.embed([question])[0]
+        vector = self.embedder.embed([question])[0]
         by_words = _relative(keywords.best_passages(db, terms, _PASSAGES_FETCHED))
         whole = _relative(keywords.best_threads(db, terms, _THREADS_FETCHED))
-        found = [*list(by_words)[:60], *self.index.nearest(query, 60)]
-        rows = db.rows(
+        return Lookup(
+            question=question,
+            vector=vector,
+            holders={term: keywords.threads_with(db, term) for term in terms},
+            passage_scores=by_words,
+            thread_scores=whole,
+            passages=[*list(by_words)[:60], *self.index.nearest(vector, 60)],
+            threads=list(whole)[:30],
+        )
+
+    def hits(self, found: Lookup, including: Collection[int] = ()) -> list[Hit]:
+        """Scores the threads that were found, and those in `including`. The best comes first."""
+        by_words, whole = found.passage_scores, found.thread_scores
+        rows = self.store.db.rows(
             "SELECT thread, id, position, start, end FROM passages"
             " WHERE thread IN (SELECT value FROM json_each(?)"
             " UNION SELECT thread FROM passages WHERE id IN (SELECT value FROM json_each(?)))",
-            [json.dumps([*list(whole)[:30], *including]), json.dumps(found)],
+            [json.dumps([*found.threads, *including]), json.dumps(found.passages)],
         )
-        cosine = defaultdict(float, self.index.cosines(query, [row[1] for row in rows]))
+        cosine = defaultdict(float, self.index.cosines(found.vector, [row[1] for row in rows]))
         passages: dict[int, dict[int, Nearness]] = defaultdict(dict)
         for thread, id, post, start, end in rows:
             passages[thread][id] = Nearness(post, (start, end), cosine[id], by_words[id])
-        coverage = self._coverage(terms, question, passages)
+        coverage = self._coverage(found, passages)
         hits = []
         for thread, ids in passages.items():
             cosines = sorted((cosine[id] for id in ids), reverse=True)
@@ -80,12 +108,10 @@ class Search:
         ids = [next(iter(hit.passages)) for hit in hits]
         return list(keywords.read_passages(self.store.db, ids).values())
 
-    def _coverage(
-        self, terms: list[str], question: str, threads: Collection[int]
-    ) -> dict[int, dict[str, float]]:
+    def _coverage(self, found: Lookup, threads: Collection[int]) -> dict[int, dict[str, float]]:
         """How much of the question each thread holds. Rare words count most."""
         total = self.store.db.value("SELECT count(*) FROM threads")
-        holders = {term: keywords.threads_with(self.store.db, term) for term in terms}
+        question, holders, terms = found.question, found.holders, list(found.holders)
         weight = {term: keywords.rarity(len(holders[term]), total) for term in terms}
         names = {name.lower() for name in identifiers(question) + _proper_names(question)}
         exact = [term for term in terms if term in names]
