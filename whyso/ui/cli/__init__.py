@@ -24,8 +24,6 @@ from whyso.ui.cli import (
 from whyso.ui.cli.console import FAILED
 from whyso.ui.cli.options import reporter
 
-_INTERRUPTED = 130
-
 app = typer.Typer(
     help='Answers "why was X designed this way?" with quotes from your Jira and GitHub threads.',
     no_args_is_help=True,
@@ -96,5 +94,8 @@ def main() -> None:
 
 def _stop_at_once(*_: object) -> None:
     # A model in mid-computation cannot be interrupted, and the store survives any exit.
-    reporter.close()
-    os._exit(_INTERRUPTED)
+    # Leaving like this also ends the worker threads, without an exception in any of them.
+    try:
+        reporter.erase_bar()
+    finally:
+        os._exit(128 + signal.SIGINT)

@@ -1,6 +1,8 @@
 """Standard output holds results; progress, warnings and errors go to standard error."""
 
 import json
+import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
@@ -30,6 +32,7 @@ FAILED, DONE_IN_PART = 1, 3
 _PART_FAILED = {"skipped", "model_failed", "source_failed"}
 _MOST_WARNINGS = 20
 _WIDEST = 110
+_ERASE_LINE_AND_SHOW_CURSOR = b"\r\x1b[2K\x1b[?25h"
 
 
 def results() -> Console:
@@ -88,6 +91,11 @@ class TerminalReporter(Reporter):
         if self._bar:
             self._bar[1].stop()
             self._bar = None
+
+    def erase_bar(self) -> None:
+        """For a signal handler, which may have interrupted code that holds the console's locks."""
+        if self._bar:
+            os.write(sys.stderr.fileno(), _ERASE_LINE_AND_SHOW_CURSOR)
 
     def error(self, error: object) -> None:
         self.close()
