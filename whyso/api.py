@@ -30,9 +30,10 @@ from whyso.records import (
     Thread,
 )
 from whyso.retrieval.keywords import exact_matches
+from whyso.retrieval.lineage import thread_links_in
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.store import Store
-from whyso.settings import EMBEDDER, Settings, load_settings
+from whyso.settings import EMBEDDER, LONGEST_QUESTION, Settings, expand_home, load_settings
 from whyso.text.words import well_formed, words
 from whyso.views.adr import decision_in
 from whyso.views.blame import blame
@@ -131,11 +132,11 @@ class Whyso:
         `options`; a quick one is then mined only for a follow-up about the options. Questions with
         the same `conversation` may follow on from each other.
         """
-        question = " ".join(well_formed(question).split())
+        question = " ".join(_checked(question, "question").split())
         if not question:
             raise WhysoError("the question is empty")
-        for word in question.split():
-            self._fetch_if_new(word.strip("<>()\"'.,;?!"))
+        for link in thread_links_in(question):
+            self._fetch_if_new(link)
         self._require_threads()
         return self._graph.answer(
             question,
@@ -173,11 +174,12 @@ class Whyso:
         cancelled: threading.Event | None = None,
     ) -> Iterator[Explanation | Step]:
         """The agents' Steps, then the Explanation."""
+        problem, decision = _checked(problem, "problem"), _checked(decision, "decision")
         if not words(problem) or not words(decision):
             raise WhysoError("give both the problem and the decision")
         return self._graph.explain(
-            well_formed(problem),
-            well_formed(decision),
+            problem,
+            decision,
             strategy,
             avoid,
             web=self.settings.web if web is None else web,
@@ -212,16 +214,19 @@ class Whyso:
 
     def search(self, text: str, limit: int = 20) -> Matches:
         """The threads that hold these exact words."""
+        text = _checked(text, "text to search for")
         self._require_threads()
-        return exact_matches(self._store, well_formed(text), limit)
+        return exact_matches(self._store, text, limit)
 
     def history(self, topic: str) -> History:
+        topic = _checked(topic, "topic")
         self._require_threads()
-        return history_of(self._search, self._mining, well_formed(topic))
+        return history_of(self._search, self._mining, topic)
 
     def decisions(self, words: str = "", limit: int = 20) -> list[Thread]:
         """Threads mined so far in which an option was argued."""
-        return decided_threads(self._store, self._mining, well_formed(words), limit)
+        words = _checked(words, "text to search for")
+        return decided_threads(self._store, self._mining, words, limit)
 
     def suggestions(self, limit: int = 4) -> list[str]:
         """Questions that the decisions mined so far can answer."""
@@ -243,7 +248,7 @@ class Whyso:
             raise StoreError("the store is empty; add a tracker first: whyso add PATH|URL")
 
     def _source_named(self, name: str) -> Source:
-        spellings = {name, name.rstrip("/"), str(Path(name).expanduser().resolve())}
+        spellings = {name, name.rstrip("/"), str(expand_home(name).resolve())}
         for source in self._store.sources():
             if spellings & {source.name, source.location}:
                 return source
@@ -275,3 +280,10 @@ class Whyso:
         from whyso.agents.graph import Graph
 
         return Graph(self.settings, self._extractor, self._reporter, self._model)
+
+
+def _checked(text: str, what: str) -> str:
+    """What the user typed, if it is not too long, in a form that SQLite and the models accept."""
+    if len(text) > LONGEST_QUESTION:
+        raise WhysoError(f"the {what} has over {LONGEST_QUESTION:,} characters; shorten it")
+    return well_formed(text)

@@ -15,6 +15,9 @@ EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
+# In characters. It is about twenty pages, so a question may hold a pasted stack trace.
+LONGEST_QUESTION = 50_000
+
 # The commit of each Hugging Face model that whyso names by default, so that a publisher's update
 # cannot change the model under whyso's trained weights. A store's vectors and mined results do not
 # record these. So whoever moves the pin of a model that made them must also train again what is
@@ -50,7 +53,18 @@ class Settings(BaseSettings):
     @field_validator("home", "cache", "miner")
     @classmethod
     def _expand_home(cls, path: Path | None) -> Path | None:
-        return path and path.expanduser()
+        # Left as it is, such a path would make a folder named `~name` wherever whyso is run.
+        if path and str(expand_home(path)).startswith("~"):
+            raise ValueError(f"{path} is in the home folder of an unknown user")
+        return path and expand_home(path)
+
+
+def expand_home(path: str | Path) -> Path:
+    """As a shell does it: `~name` stays as it is if there is no such user."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        return Path(path)
 
 
 def load_settings(**given: Any) -> Settings:

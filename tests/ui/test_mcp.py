@@ -16,7 +16,7 @@ def test_the_mcp_server_answers_the_official_client(demo_home):
                 ("why", {"question": "Why is the dashboard written in Elm?"}),
                 ("show", {"key": "PARCEL-3"}),
                 ("history", {"topic": "payload size limit"}),
-                ("blame", {"file": "no-such-file.py", "line": 3}),
+                ("blame", {"file": "~nosuchuser/a.py", "line": 3}),
                 ("show", {"key": "http://127.0.0.1:1/browse/EX-1"}),
             ]
             return await client.list_tools(), [await client.call_tool(*call) for call in calls]

@@ -8,6 +8,7 @@ import pytest
 from helpers import saved
 
 from whyso import Whyso, WhysoError
+from whyso.views.blame import _threads_named
 
 POLL = "reply = poll(broker, 'jobs', timeout=30)\n"
 LIMIT = "MAX_PAYLOAD_BYTES = 256 * 1024\n"
@@ -116,12 +117,56 @@ def test_a_number_is_looked_up_in_this_repository_alone(repo, tmp_path):
     assert (origin.threads, origin.missing) == ((), ("#7",))
 
 
-@pytest.mark.parametrize("name", ["--output=x.py", "-L1,1", "ü b.py"])
+@pytest.mark.parametrize("name", ["--output=x.py", "-L1,1", "ü b.py", 'ü "b".py'])
 def test_any_file_name_is_a_file_name(repo, name):
     first = repo.commit("Start", {name: POLL})
     repo.commit("Format", {name: POLL.replace("'", '"')})
     assert origins(f"{name}:1") == [(first, ())]
     assert {path.name for path in Path().iterdir()} == {".git", name}
+
+
+@pytest.mark.parametrize(
+    ("messages", "keys"),
+    [
+        (["job-1: expire idle sessions"], ["JOB-1"]),
+        (["Expire them", "Merge branch 'fix/Job-1-idle'"], ["JOB-1"]),
+        (["Use utf-8\n\nAs was agreed in job-1."], ["JOB-1"]),
+        (["Release job-1.2, with job-9"], []),
+    ],
+)
+def test_a_key_in_lower_case_counts_if_it_is_stored(importer, store, tmp_path, messages, keys):
+    item = {"key": "JOB-1", "title": "Expire sessions", "posts": [{"text": "Tills are shared."}]}
+    importer.add(saved(tmp_path / "thread.json", item))
+    ids, missing = _threads_named(store, None, messages)
+    assert ([store.heading(id).key for id in ids], missing) == (keys, ())
+
+
+def test_the_users_git_settings_change_nothing(repo, monkeypatch):
+    first = repo.commit("Завершать сеанс", {"a.py": GREETING + POLL, ".gitattributes": "* -diff"})
+    repo.commit("Format", {"a.py": GREETING + POLL.replace("'", '"')})
+    for setting in (
+        "i18n.logOutputEncoding KOI8-R",
+        "blame.ignoreRevsFile .git-blame-ignore-revs",
+        "blame.markIgnoredLines true",
+        "color.ui always",
+        "diff.orderFile missing",
+        "format.pretty unknown",
+    ):
+        repo.git("config", *setting.split())
+    monkeypatch.setenv("GIT_DIFF_OPTS", "-u3")
+    [origin] = Whyso().blame("a.py:2").origins
+    assert (origin.commit.hash, origin.commit.message) == (first, "Завершать сеанс")
+
+
+def test_a_list_of_ignored_commits_is_followed_or_named(repo):
+    first = repo.commit("Start", {"a.py": LIMIT})
+    ignored = repo.commit("Rename", {"a.py": LIMIT.replace("MAX", "MOST")})
+    repo.git("config", "blame.ignoreRevsFile", "ignored")
+    saved(repo.path / "ignored", f"# Renames\n{ignored}\n")
+    assert origins("a.py:1") == [(first, ())]
+    saved(repo.path / "ignored", ignored[:8])
+    with pytest.raises(WhysoError, match=r"blame\.ignoreRevsFile.*line 1"):
+        origins("a.py:1")
 
 
 def test_lines_not_yet_committed_are_said_to_be(repo):
@@ -136,6 +181,7 @@ def test_a_bad_place_gets_its_cause(repo, tmp_path):
     saved(repo.path / "new.py", POLL)
     causes = {
         "b.py:1": "is not a file",
+        "~nosuchuser/a.py:1": "is not a file",
         "a.py:9": "only 1 line",
         "a.py:0": "count from 1",
         "new.py": "no such path",

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from whyso.errors import ModelError, WhysoError
 from whyso.progress import Reporter
-from whyso.settings import PINNED_REVISIONS
+from whyso.settings import PINNED_REVISIONS, expand_home
 
 # Weights come only as safetensors: the other formats are pickles.
 _MODEL_FILES: dict[str, Any] = {
@@ -52,8 +52,8 @@ def model_folder(name: str, reporter: Reporter) -> Path:
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    if Path(name).expanduser().is_dir():
-        return Path(name).expanduser()
+    if expand_home(name).is_dir():
+        return expand_home(name)
     revision = PINNED_REVISIONS.get(name)
     try:
         if cached := _cached(name, revision):
@@ -105,7 +105,7 @@ def save_int8(model: Any, base: Path, folder: Path) -> None:
 
 def _revision(name: str, reporter: Reporter) -> str:
     """Changes whenever the files that `model_folder` gives for this name do."""
-    own = Path(name).expanduser()
+    own = expand_home(name)
     if own.is_dir():
         files = sorted([*own.glob("*.safetensors"), *own.glob("*.json")])
         return repr([(str(file.resolve()), file.stat().st_mtime_ns) for file in files])

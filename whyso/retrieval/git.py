@@ -1,11 +1,13 @@
 """Which commits gave lines their meaning, and which merges brought those commits in."""
 
+import codecs
 import os
 import re
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +22,14 @@ _HUNK = re.compile(r"^@@ -(\d+)\S* \+(\d+)\S* @@.*\n((?:[-+\\].*\n?)*)", re.MULT
 _LAYOUT = re.compile(r"\s+|,\s*$|,(?=\s*[)\]}])|['\"]")
 _NEIGHBOURS = 10
 _IGNORED_REVISIONS = ".git-blame-ignore-revs"
+_HASH_OR_NOTHING = re.compile(r"(?:[0-9a-fA-F]{40}|[0-9a-fA-F]{64})?")
+
+# git's output is parsed here, so these override each setting of the user's that would change it.
+_SETTINGS = ("-c", "core.quotePath=false", "-c", "i18n.logOutputEncoding=UTF-8")
+_PLAIN_DIFF = (
+    *("-U0", "--inter-hunk-context=0", "--diff-algorithm=myers", "--text", "-O/dev/null"),
+    *("--no-color", "--no-ext-diff", "--no-textconv"),
+)
 
 
 class Line(NamedTuple):
@@ -85,8 +95,9 @@ class Repository:
         return found
 
     def commit(self, hash: str) -> Commit:
-        shown = self._git("show", "-s", "--no-show-signature", "--format=%aN%n%aI%n%B", hash, "--")
-        author, date, message = shown.split("\n", 2)
+        # Unlike `git show`, this pays no heed to the user's settings for logs.
+        shown = self._git("rev-list", "--max-count=1", "--format=%aN%n%aI%n%B", hash, "--")
+        _, author, date, message = shown.split("\n", 3)
         return Commit(hash=hash, author=author, date=utc(date), message=message.strip())
 
     def merges(self, hash: str) -> list[str]:
@@ -109,13 +120,13 @@ class Repository:
         return self._git("rev-parse", "--is-shallow-repository").strip() == "true"
 
     def _blame(self, commit: str | None, path: str, spans: Sequence[tuple[int, int]]) -> list[Line]:
-        ignored = self.top / _IGNORED_REVISIONS
         shown = self._git(
             *("blame", "--line-porcelain", "--no-textconv", "-w", "-M", "-C"),
             # git sees a move only in a run of lines, so it is asked about their neighbours too.
             *(f"-L{start},{end + _NEIGHBOURS}" for start, end in spans),
             *(f"-L{max(start - _NEIGHBOURS, 1)},{start}" for start, _ in spans),
-            *([f"--ignore-revs-file={ignored}"] if ignored.is_file() else []),
+            "--no-ignore-revs-file",
+            *(f"--ignore-revs-file={file}" for file in self._lists_of_ignored_commits),
             *([commit] if commit else []),
             *("--", path),
         )
@@ -125,25 +136,41 @@ class Repository:
             if not spans or any(start <= number <= end for start, end in spans)
         ]
 
+    @cached_property
+    def _lists_of_ignored_commits(self) -> list[Path]:
+        """Those that exist: the setting is often made for all clones, and few have the file."""
+        setting = "blame.ignoreRevsFile"
+        named = self._git("config", "--path", "--get-all", setting, may_find_nothing=True)
+        names = dict.fromkeys([_IGNORED_REVISIONS, *named.splitlines()])
+        files = [self.top / name for name in names if (self.top / name).is_file()]
+        for file in files:
+            for number, line in enumerate(file.read_text("utf-8", "replace").split("\n"), 1):
+                if not _HASH_OR_NOTHING.fullmatch(line.partition("#")[0].strip()):
+                    raise SourceError(
+                        f"{file} lists the commits to pass over ({setting}), and its line "
+                        f"{number} is not a commit's full hash"
+                    )
+        return files
+
     def _hunks(self, before: tuple[str, str], after: tuple[str, str]) -> list[_Hunk]:
-        options = ("-U0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv")
-        diff = self._git("diff", *options, ":".join(before), ":".join(after), "--")
+        diff = self._git("diff", *_PLAIN_DIFF, ":".join(before), ":".join(after), "--")
         return [
             _Hunk(int(old), int(new), *(re.findall(rf"(?m)^[{sign}](.*)", body) for sign in "-+"))
             for old, new, body in _HUNK.findall(diff)
         ]
 
-    def _git(self, *arguments: str) -> str:
+    def _git(self, *arguments: str, may_find_nothing: bool = False) -> str:
         # A partial clone would otherwise fetch from its remote without a word.
         environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
-        command = ["git", "-C", str(self.top), "-c", "core.quotePath=false", *arguments]
+        environment.pop("GIT_DIFF_OPTS", None)  # It would override the options of `git diff`.
+        command = ["git", "-C", str(self.top), *_SETTINGS, *arguments]
         try:
             ran = subprocess.run(
                 command, capture_output=True, stdin=subprocess.DEVNULL, env=environment
             )
         except FileNotFoundError as error:
             raise SourceError("git is not installed, and `whyso blame` needs it") from error
-        if ran.returncode:
+        if ran.returncode and not (may_find_nothing and ran.returncode == 1):
             cause = ran.stderr.decode(errors="replace").strip().partition("\n")[0]
             raise SourceError(f"git, in {self.top}: {cause.removeprefix('fatal: ')}")
         return ran.stdout.decode(errors="replace")
@@ -154,5 +181,12 @@ def _lines(porcelain: str) -> Iterator[tuple[int, Line]]:
     for commit, number, asked, header, text in _BLAMED.findall(porcelain):
         fields = dict(row.partition(" ")[::2] for row in header.split("\n"))
         previous, _, path = fields.get("previous", "").partition(" ")
-        before = (previous, path) if previous else None
-        yield int(asked), Line(commit, int(number), fields["filename"], before, text)
+        before = (previous, _unquoted(path)) if previous else None
+        yield int(asked), Line(commit, int(number), _unquoted(fields["filename"]), before, text)
+
+
+def _unquoted(path: str) -> str:
+    """git writes a path that holds a quotation mark, a backslash or a tab as a string of C."""
+    if not path.startswith('"'):
+        return path
+    return codecs.decode(path[1:-1].encode(), "unicode_escape").encode("latin-1").decode()

@@ -12,6 +12,7 @@ from whyso.retrieval.sources.live import Batch, Place, Sync, place_at_path, plac
 from whyso.retrieval.sources.malformed import MALFORMED, cause_of
 from whyso.retrieval.sources.omissions import Omissions
 from whyso.retrieval.store import Effect, Store
+from whyso.settings import expand_home
 
 _THREADS_A_COMMIT = 50
 
@@ -26,7 +27,7 @@ class Importer:
         if isinstance(source, str) and "://" in source:
             place = place_at_url(source)
         else:
-            path = Path(source).expanduser()
+            path = expand_home(source)
             place = place_at_path(path.resolve())
         name = place.name if place else _name_of(path.resolve())
         location = place.location if place else str(path.resolve())

@@ -13,9 +13,15 @@ _NAMES_TRIED = 30
 _ALIAS = re.compile(r"\bmail-[0-9a-f]{8}\b")  # as `records.alias_of` makes them
 
 
+def thread_links_in(question: str) -> list[str]:
+    """The links to threads, without the punctuation of the sentence around them."""
+    bare = (word.strip("<>()\"'.,;?!") for word in question.split())
+    return [word for word in bare if thread_named_by(word)]
+
+
 def named_in(store: Store, question: str) -> list[int]:
     """The stored threads that a question names by key, number, alias or link."""
-    names = [word.strip("<>()\"'.,;?!") for word in question.split() if thread_named_by(word)]
+    names = thread_links_in(question)
     if not names:
         names += [key for _, key in references(question.upper(), "")]
         names += [key for _, key in references(question, "#")]

@@ -65,5 +65,5 @@ def _failures_told() -> Iterator[None]:
     """The SDK hides the message of any other error from the client."""
     try:
         yield
-    except WhysoError as error:
+    except (WhysoError, OSError) as error:
         raise ToolError(str(error)) from error

@@ -11,6 +11,7 @@ from whyso.retrieval import lineage
 from whyso.retrieval.git import Repository
 from whyso.retrieval.sources.links import references
 from whyso.retrieval.store import Store
+from whyso.settings import expand_home
 
 if TYPE_CHECKING:
     from whyso.agents.extractor import Extractor
@@ -21,7 +22,9 @@ _THREADS_A_COMMIT = 2
 _MOST_TURNED_DOWN = 4
 _MOST_LATER = 5
 _CODE_CHARACTERS = 200
-_PLACE = re.compile(r"(.+):(\d+)(?:-(\d+))?")
+_PLACE = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?")
+# A name with a version, such as `kafka-3.4`, is not a key.
+_KEY_IN_ANY_CASE = re.compile(r"\b[A-Za-z]\w+-\d+\b(?!\.\d)")
 _OWNS = re.compile(r"(?i)^\W*(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|issue|jira|pr)\b.*")
 
 
@@ -74,11 +77,11 @@ def _answer(extractor: "Extractor", id: int, change: str) -> Answer:
 def _parse(place: str) -> tuple[Path, tuple[int, int] | None]:
     found = None if Path(place).is_file() else _PLACE.fullmatch(place)
     if not found:
-        return Path(place).expanduser(), None
+        return expand_home(place), None
     start, end = int(found[2]), int(found[3] or found[2])
     if not 1 <= start <= end:
         raise WhysoError(f"{place}: lines count from 1, and the first of a range comes first")
-    return Path(found[1]).expanduser(), (start, end)
+    return expand_home(found[1]), (start, end)
 
 
 def _threads_named(
@@ -90,6 +93,7 @@ def _threads_named(
     """
     ids: list[int] = []
     missing: list[str] = []
+    messages = [_with_keys_in_capitals(store, message) for message in messages]
     own, *merges = (list(dict.fromkeys(_owned_keys(message))) for message in messages)
     keys = own + next(filter(None, merges), [])
     for key in keys or list(_keys(messages[0])):
@@ -99,6 +103,13 @@ def _threads_named(
         if not found and ("#" in key or store.has_project(key.rpartition("-")[0])):
             missing.append(key)
     return list(dict.fromkeys(ids))[:_THREADS_A_COMMIT], tuple(dict.fromkeys(missing))
+
+
+def _with_keys_in_capitals(store: Store, message: str) -> str:
+    """`job-1` becomes `JOB-1` if that thread is stored. Most words of that shape are no keys."""
+    return _KEY_IN_ANY_CASE.sub(
+        lambda word: word[0].upper() if store.find(word[0].upper()) else word[0], message
+    )
 
 
 def _owned_keys(message: str) -> Iterator[str]:

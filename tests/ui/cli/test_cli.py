@@ -7,8 +7,9 @@ import pytest
 from helpers import DEMO, POLLING, jira_issue, saved
 
 from whyso.errors import WhysoError
-from whyso.settings import load_settings
+from whyso.settings import LONGEST_QUESTION, load_settings
 
+TOO_LONG = "why " * LONGEST_QUESTION
 QUOTE_KEYS = {"id", "thread", "post", "start", "end", "text", "author", "date", "url"}
 THREAD_KEYS = {
     "key",
@@ -45,6 +46,13 @@ def test_status_of_an_empty_store_is_zeros(cli):
         (["add", __file__], "unknown form"),
         (["ask", "Why?"], "whyso add"),
         (["remove", "nothing"], "whyso status"),
+        (["add", "~nosuchuser/a.json"], "does not exist"),
+        (["remove", "~nosuchuser/a.json"], "whyso status"),
+        (["ask", "Why?", "--miner", "~nosuchuser/miner"], "unknown user"),
+        (["ask", TOO_LONG], "question has over 50,000 characters"),
+        (["search", TOO_LONG], "over 50,000 characters"),
+        (["history", TOO_LONG], "topic has over 50,000 characters"),
+        (["explain", "--problem", "a", "--decision", TOO_LONG], "decision has over 50,000"),
         (["eval", "miner", "--data", "nowhere"], "--data names"),
     ],
 )
@@ -52,6 +60,25 @@ def test_a_failure_is_one_line_that_says_what_to_do(cli, arguments, advice):
     code, out, err = cli(*arguments)
     assert (code, out, len(err.splitlines())) == (1, "", 1)
     assert advice in err
+
+
+def test_a_line_that_is_too_long_is_refused_once_and_the_next_is_read(cli):
+    long, short = cli("ask", "-", "--json", stdin=f"{TOO_LONG}\nWhy?\n").objects()
+    assert "shorten it" in long["error"] and short["input"] == "Why?"
+
+
+@pytest.mark.parametrize(
+    "trigger", ['event == "import" and details[0] == "pydantic"', 'event == "sqlite3.connect"']
+)
+def test_ctrl_c_is_quiet_while_whyso_starts_and_while_a_thread_works(trigger):
+    script = f"""
+import runpy, signal, sys, threading
+threading.Thread(target=threading.Event().wait, args=[60]).start()
+sys.addaudithook(lambda event, details: {trigger} and signal.raise_signal(signal.SIGINT))
+runpy.run_module("whyso", run_name="__main__")
+"""
+    ran = subprocess.run([sys.executable, "-c", script, "status"], capture_output=True)
+    assert (ran.returncode, ran.stderr) == (130, b"")
 
 
 def test_wrong_usage_exits_2(cli):

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from whyso.ui.cli.batch import run_each
+from whyso.ui.cli.batch import questions_in, run_each
 from whyso.ui.cli.console import new_page, print_json
 from whyso.ui.cli.options import BaseUrl, Json, MinerFolder, Model, Web, open_whyso, reporter
 from whyso.ui.render.terminal.answer import print_answer
@@ -47,5 +47,5 @@ def ask(
                 print(flush=True)
         return reporter.warn(answer.warnings)
 
-    questions = filter(None, map(str.strip, sys.stdin)) if from_input else [" ".join(question)]
+    questions = questions_in(sys.stdin) if from_input else [" ".join(question)]
     raise typer.Exit(run_each(questions, ask_one, json and from_input))
