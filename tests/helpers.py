@@ -55,24 +55,45 @@ class Listener(Reporter):
 
 
 class FakeModel(BaseChatModel):
-    """Replies by the first rule whose words are in the task, and keeps the tasks it got."""
+    """Replies by the first rule whose words are in the task, and keeps the tasks it got.
+
+    A reply is text, a dict to send as JSON, an AIMessage such as `calling(...)`, an error to raise,
+    or a function from the task to one of these.
+    """
 
     rules: dict[str, Any]
     tasks: list[str] = []
+    requests: list[dict] = []  # the messages of each call, and its options such as `tools`
 
     @property
     def _llm_type(self):
         return "fake"
 
-    def _generate(self, messages, stop=None, run_manager=None, **_):
+    def bind_tools(self, tools, **_):
+        return self.bind(tools=tools)
+
+    def _generate(self, messages, stop=None, run_manager=None, **options):
+        self.requests.append({"messages": messages, **options})
         task = messages[-1].text
         self.tasks.append(task)
         reply = next(reply for words, reply in self.rules.items() if words in task)
         reply = reply(task) if callable(reply) else reply
         if isinstance(reply, Exception):
             raise reply
+        reply = json.dumps(reply) if isinstance(reply, dict) else reply
         message = reply if isinstance(reply, AIMessage) else AIMessage(reply)
         return ChatResult(generations=[ChatGeneration(message=message)])
+
+
+def replying(*replies):
+    """A FakeModel that gives these replies in turn, and fails when they run out."""
+    waiting = list(replies)
+    return FakeModel(rules={"": lambda _: waiting.pop(0)})
+
+
+def calling(tool, **arguments):
+    """A reply that calls one tool."""
+    return AIMessage("", tool_calls=[{"id": f"call_{tool}", "name": tool, "args": arguments}])
 
 
 POLLING_REPLIES = {

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from whyso.agents.mining import Mining
 from whyso.errors import ModelError, SourceError, StoreError, WhysoError
 from whyso.lazy import built_once
+from whyso.models.chat.shared import SharedChatModel
 from whyso.progress import Reporter
 from whyso.records import (
     Added,
@@ -268,6 +269,10 @@ class Whyso:
         return Search(self._store, Embedder(self.settings.cache, self._reporter))
 
     @built_once
+    def _chat_model(self) -> SharedChatModel:
+        return SharedChatModel(self.settings, self._reporter, self._model)
+
+    @built_once
     def _extractor(self) -> "Extractor":
         from whyso.agents.extractor import Extractor
         from whyso.reader.trained import TrainedReader
@@ -279,7 +284,7 @@ class Whyso:
     def _graph(self) -> "Graph":
         from whyso.agents.graph import Graph
 
-        return Graph(self.settings, self._extractor, self._reporter, self._model)
+        return Graph(self.settings, self._extractor, self._reporter, self._chat_model)
 
 
 def _checked(text: str, what: str) -> str:

@@ -198,6 +198,21 @@ class Notice(BaseModel, frozen=True):
     text: str
 
 
+class ModelUse(BaseModel, frozen=True):
+    """What a job asked of a chat model. Tokens are the server's counts, or else an estimate."""
+
+    calls: int = 0
+    tokens_sent: int = 0
+    tokens_received: int = 0
+
+    def __add__(self, other: "ModelUse") -> "ModelUse":
+        return ModelUse(
+            calls=self.calls + other.calls,
+            tokens_sent=self.tokens_sent + other.tokens_sent,
+            tokens_received=self.tokens_received + other.tokens_received,
+        )
+
+
 class WebPassage(BaseModel, frozen=True):
     id: str
     url: str

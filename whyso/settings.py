@@ -1,5 +1,6 @@
 """One settings object. An argument beats a `WHYSO_` variable, which beats `config.toml`."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,7 @@ class Settings(BaseSettings):
     model: str = DEFAULT_MODEL
     base_url: str | None = None
     timeout: float = Field(default=120, gt=0)
+    context: int = Field(default=32768, ge=1024)  # how many tokens the chat model can hold
     quick: bool = False
     web: bool = False
     check: bool = False
@@ -65,6 +67,18 @@ def expand_home(path: str | Path) -> Path:
         return Path(path).expanduser()
     except RuntimeError:
         return Path(path)
+
+    @property
+    def remote_model(self) -> tuple[str, str] | None:
+        """The provider and its name for the chat model, or None if whyso runs the model itself."""
+        named = re.fullmatch(r"([a-z_]{2,}):(.+)", self.model)
+        if named and not Path(self.model).is_dir():
+            return named[1], named[2]
+        return ("openai", self.model) if self.base_url else None
+
+    @property
+    def is_remote_model(self) -> bool:
+        return self.remote_model is not None
 
 
 def load_settings(**given: Any) -> Settings:

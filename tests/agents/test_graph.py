@@ -155,7 +155,7 @@ def test_a_failed_side_of_the_trade_off_is_told(scripted, failing, left, told):
 
 def test_a_partly_failed_analysis_exits_as_done_in_part(cli, demo_home, monkeypatch):
     model = FakeModel(rules=POLLING_REPLIES | {"A developer wrote": TimeoutError("timed out")})
-    monkeypatch.setattr("whyso.agents.graph.load_chat_model", lambda *_: model)
+    monkeypatch.setattr("whyso.models.chat.providers.load_chat_model", lambda *_: model)
     ran = cli("ask", "--full", POLLING)
     assert ran.code == 3 and "timed out" in ran.err and "Trade-off" in ran.out
 

@@ -37,7 +37,7 @@ def model(monkeypatch):
             return super()._generate([whole], **options)
 
     fake = Reading(rules=dict(FITTING))
-    for module in ("agents.graph", "models.chat.providers", "evals.rationale.tracker"):
+    for module in ("models.chat.providers", "evals.rationale.tracker"):
         monkeypatch.setattr(f"whyso.{module}.load_chat_model", lambda *_: fake)
     return fake
 

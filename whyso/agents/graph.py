@@ -16,7 +16,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
-from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import RunnableConfig
 from langgraph.channels import Topic, UntrackedValue
 from langgraph.checkpoint.memory import InMemorySaver
@@ -37,7 +36,7 @@ from whyso.agents.question_kinds import Kind
 from whyso.errors import ModelError
 from whyso.lazy import built_once
 from whyso.models.chat.chat import Chat
-from whyso.models.chat.providers import load_chat_model
+from whyso.models.chat.shared import SharedChatModel
 from whyso.models.entailment import Entailment
 from whyso.progress import Reporter
 from whyso.records import Analysis, Answer, Explanation, Notice, Step, Strategy
@@ -85,9 +84,9 @@ class Graph:
         settings: Settings,
         extractor: Extractor,
         reporter: Reporter,
-        model: BaseChatModel | None,
+        chat_model: SharedChatModel,
     ) -> None:
-        self._settings, self._reporter, self._given_model = settings, reporter, model
+        self._settings, self._reporter, self._chat_model = settings, reporter, chat_model
         self._extractor, self._search = extractor, extractor.search
         self._follow_ups = FollowUps(extractor)
         self._grounder = Grounder(Entailment(reporter), self._search.embedder)
@@ -299,15 +298,11 @@ class Graph:
                 self.forget(name)
 
     def _chat(self, run: Run) -> Chat:
-        return Chat(self._model, run.cancelled)
+        return self._chat_model.chat(run.cancelled)
 
     def _sizes(self, chat: Chat) -> tuple[int, int]:
         aspects, passages = _ON_A_CPU if chat.is_slow else _ELSEWHERE
         return self._settings.aspects or aspects, self._settings.passages or passages
-
-    @built_once
-    def _model(self) -> BaseChatModel:
-        return self._given_model or load_chat_model(self._settings, self._reporter)
 
     @built_once
     def _web(self) -> "Web":

@@ -9,17 +9,14 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_core.runnables.config import ContextThreadPoolExecutor
-from langsmith import tracing_context
 
 from whyso.errors import ModelError
 from whyso.models.chat.local import LocalChatModel
-from whyso.models.chat.providers import without_secrets
-from whyso.models.downloads import first_line
+from whyso.models.chat.transport import Transport
+from whyso.records import ModelUse
 from whyso.text.convert import convert
 
-_THOUGHTS = re.compile(r"<think>.*?(?:</think>|\Z)|\A.*?</think>", re.DOTALL)
 _FENCE = re.compile(r"^\s*```\w*\s*$", re.MULTILINE)
-_CUT_OFF = {"length", "max_tokens"}
 _BEGIN_WITH = '\nReply with nothing else, and begin with the words "{opening}".'
 
 
@@ -33,10 +30,13 @@ class Prompt:
     stop: tuple[str, ...] = ()  # where a local model is cut short
 
 
-@dataclass(frozen=True)
 class Chat:
-    model: BaseChatModel
-    cancelled: threading.Event
+    def __init__(self, model: BaseChatModel, cancelled: threading.Event) -> None:
+        self.model, self._transport = model, Transport(model, cancelled)
+
+    @property
+    def use(self) -> ModelUse:
+        return self._transport.use
 
     @property
     def is_slow(self) -> bool:
@@ -84,8 +84,6 @@ class Chat:
         return [int(number) for number in re.findall(r"\b\d{1,3}\b", text)]
 
     def _reply(self, prompt: Prompt, **local_options: Any) -> tuple[str, bool]:
-        if self.cancelled.is_set():
-            raise ModelError("stopped")
         messages: list[BaseMessage] = [SystemMessage(prompt.system)]
         local = isinstance(self.model, LocalChatModel)
         if local:
@@ -97,15 +95,8 @@ class Chat:
             # Few servers let a client start the reply, so ask for the opening instead.
             opening = _BEGIN_WITH.format(opening=prompt.opening) if prompt.opening else ""
             messages.append(HumanMessage(prompt.task + opening))
-        options: dict[str, Any] = local_options | {"cancelled": self.cancelled} if local else {}
-        try:
-            # LangSmith variables set for other work must not send threads off the machine.
-            with tracing_context(enabled=False):
-                reply = self.model.invoke(messages, **options)
-        except Exception as error:  # each provider has errors of its own
-            raise ModelError(without_secrets(first_line(error))) from error
-        text = _FENCE.sub("", _THOUGHTS.sub("", reply.text))
-        if local and text.strip() and "choices" not in options:
+        reply = self._transport.send(messages, **(local_options if local else {}))
+        text = _FENCE.sub("", reply.text)
+        if local and text.strip() and "choices" not in local_options:
             text = prompt.opening + text
-        reasons = (reply.response_metadata.get(f"{k}_reason") for k in ("finish", "stop", "done"))
-        return text.strip(), any(reason in _CUT_OFF for reason in reasons)
+        return text.strip(), reply.cut_off
