@@ -1,13 +1,20 @@
 """A decision record's options, read from its headings. It says outright what the miner guesses."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 
 from whyso.records import Argument, Outcome, Quote, Rationale, Solution, Stance, Thread
-from whyso.text.convert import convert
+from whyso.text.record import (
+    CONSEQUENCES,
+    DECISION,
+    OPTIONS,
+    PROS_AND_CONS,
+    placed_blocks,
+    section_name,
+)
 from whyso.text.words import words
 
-_HEADING = re.compile(r"^(#{1,6}) +(.+?)[ #]*$", re.MULTILINE)
 _STANCES: dict[str, Stance] = {"good": "pro", "bad": "con", "neutral": "unclear"}
 _OUTCOMES: dict[str, Outcome] = {"done": "adopted", "dropped": "rejected"}
 
@@ -18,19 +25,11 @@ def with_stated_options(thread: Thread, mined: Rationale) -> Rationale:
     """The mined rationale, its solutions replaced by those that the record's form states."""
     sections = _sections(thread)
 
-    def under(*names: str) -> Lines:
-        return [
-            line
-            for (top, sub), lines in sections.items()
-            if top in names and not sub
-            for line in lines
-        ]
-
-    decision = [quote for line in under("decision", "decision outcome") for quote in line]
+    decision = [quote for line in sections[DECISION, ""] for quote in line]
     if not decision:
         return mined
     outcome = _OUTCOMES.get(thread.ending, "open")
-    options = [line for line in under("considered options") if not line[-1].text.endswith(":")]
+    options = [line for line in sections[OPTIONS, ""] if not line[-1].text.endswith(":")]
     named = [
         line for line in options if f" {_plain(line[0].text)} " in f" {_plain(decision[0].text)} "
     ]
@@ -38,7 +37,7 @@ def with_stated_options(thread: Thread, mined: Rationale) -> Rationale:
     consequences = [
         line
         for (top, sub), lines in sections.items()
-        if "consequences" in (top, sub)
+        if CONSEQUENCES in (top, sub)
         for line in lines
     ]
     reasons = [Argument(stance="pro", quotes=(q,)) for q in decision if "because" in words(q.text)]
@@ -46,7 +45,7 @@ def with_stated_options(thread: Thread, mined: Rationale) -> Rationale:
         [] if chosen else [_solution(decision, outcome, [*reasons, *map(_argument, consequences)])]
     )
     for line in options:
-        weighed = sections.get(("pros and cons of the options", _plain(line[0].text)), [])
+        weighed = sections.get((PROS_AND_CONS, section_name(line[0].text)), [])
         arguments = [_argument(each) for each in weighed if words(each[0].text)[0] in _STANCES]
         if line is chosen:
             arguments = [*reasons, *arguments, *map(_argument, consequences)]
@@ -61,25 +60,18 @@ def with_stated_options(thread: Thread, mined: Rationale) -> Rationale:
 
 
 def _sections(thread: Thread) -> dict[tuple[str, str], Lines]:
-    """The sentences of each line, by the second- and third-level headings above it."""
-    post = thread.posts[0]
-    levels = {
-        convert(text, "markdown").text: len(marks) for marks, text in _HEADING.findall(post.raw)
-    }
-    lines: dict[int, list[Quote]] = defaultdict(list)
-    for quote in thread.sentences():
-        lines[post.text.count("\n", 0, quote.start)].append(quote)
+    """The sentences of each line, by the names of its section and subsection."""
+    post, quotes = thread.posts[0], thread.sentences()
+    starts = [quote.start for quote in quotes]
     sections: dict[tuple[str, str], Lines] = defaultdict(list)
-    top = sub = ""
-    for number, text in enumerate(post.text.split("\n")):
-        level = levels.get(text, 0)
-        # An option is first listed, and then heads its pros and cons, in the same words.
-        if level in (1, 2):
-            top, sub = _plain(text), ""
-        elif level == 3 and top != "considered options":
-            sub = _plain(text)
-        elif number in lines and (not level or top == "considered options"):
-            sections[top, sub].append(lines[number])
+    end = 0
+    for block, section, subsection, is_heading in placed_blocks(post.raw):
+        if (start := post.text.find(block.text, end)) < 0:
+            continue
+        end = start + len(block.text)
+        line = quotes[bisect_left(starts, start) : bisect_left(starts, end)]
+        if line and not is_heading:
+            sections[section, subsection].append(line)
     return sections
 
 

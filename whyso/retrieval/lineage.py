@@ -4,7 +4,7 @@ import re
 
 from whyso.records import LinkKind, Thread
 from whyso.retrieval import keywords
-from whyso.retrieval.sources.links import references, thread_named_by
+from whyso.retrieval.sources.links import FOLDER, references, thread_named_by
 from whyso.retrieval.store import Store
 from whyso.text.words import identifiers
 
@@ -40,14 +40,20 @@ def spell_out(store: Store, question: str) -> tuple[str, list[int]]:
 
 
 def linked(store: Store, id: int, *kinds: LinkKind, incoming: bool = False) -> list[int]:
-    """The threads of its tracker that this one links to, or that link to it."""
+    """The threads of its tracker that this one links to, or that link to it.
+
+    A file may also link to one in another folder, if its own folder has none with that key.
+    """
     near, far = ("target", "source") if incoming else ("source", "target")
     rows = store.db.rows(
         f"SELECT {far}.id, kind FROM links"
         " JOIN threads AS source ON source.id = links.thread"
-        " JOIN threads AS target ON target.key = links.key AND target.tracker = source.tracker"
-        f" WHERE {near}.id = ? ORDER BY {far}.id",
-        [id],
+        " JOIN threads AS target ON target.key = links.key"
+        f" WHERE {near}.id = ?1 AND (target.tracker = source.tracker"
+        " OR (source.tracker LIKE ?2 AND target.tracker LIKE ?2 AND NOT EXISTS"
+        " (SELECT 1 FROM threads WHERE key = links.key AND tracker = source.tracker)))"
+        f" ORDER BY {far}.id",
+        [id, f"{FOLDER}%"],
     )
     return list(dict.fromkeys(other for other, kind in rows if not kinds or kind in kinds))
 

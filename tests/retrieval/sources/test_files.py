@@ -165,14 +165,6 @@ def test_an_export_that_lacks_comments_imports_and_says_so(importer, tmp_path):
     assert {warning.code for warning in added.warnings} == {"comments_missing", "no_comments"}
 
 
-def test_a_decision_record_is_a_thread():
-    text = "# 3. Use a queue\r\n\r\nDate: 2019-10-02\r\n\r\n## Status\r\n\r\n"
-    text += "Superseded by [4](0004-log.md)\r\n\r\n## Decision\r\n\r\nWe queue.\r\n"
-    [thread] = read(text.encode(), name="docs/0003-queue.md")
-    assert (thread.key, thread.title, thread.state) == ("0003-queue", "Use a queue", "superseded")
-    assert (thread.continued_in, thread.closed[:10]) == ("0004-log", "2019-10-02")
-
-
 def test_xml_entities_are_not_expanded():
     with pytest.raises(SourceError, match="entities"):
         read(b'<!DOCTYPE rss [<!ENTITY a "aaaa">]><rss>&a;</rss>')

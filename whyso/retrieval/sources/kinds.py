@@ -29,7 +29,7 @@ KINDS = (
         live="github.live:GitHubPlace",
         links="github.links:GitHubLinks",
     ),
-    Kind(files="decision_records:DecisionRecordReader"),
+    Kind(files="decision_records.files:DecisionRecordReader"),
 )
 
 

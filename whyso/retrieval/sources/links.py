@@ -21,6 +21,9 @@ _FIXES = re.compile(r"\b(?:fix(?:es)?|closes?|resolves?)" + _FILLER, re.IGNORECA
 _DOUBT = re.compile(r"\?|\b(?:not|if|unless|maybe|perhaps)\b|n't\b", re.IGNORECASE)
 _LAST_POSTS = 3
 
+# The tracker of a thread that is a file, such as a decision record, is this and the file's folder.
+FOLDER = "folder:"
+
 
 class ThreadName(NamedTuple):
     tracker: str

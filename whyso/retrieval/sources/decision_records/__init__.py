@@ -1,0 +1,1 @@
+"""Decision records in Markdown, such as those in MADR's or Nygard's form."""
