@@ -1,14 +1,18 @@
 """Which revision of a model is used, when it is downloaded, and when it is converted again."""
 
+import hashlib
 import os
 import shutil
 from types import SimpleNamespace
 
 import huggingface_hub
+import numpy as np
 import pytest
 from helpers import Listener, saved
+from safetensors.numpy import save
 
 from whyso import settings
+from whyso.errors import ModelError
 from whyso.miner.card import SHIPPED, PaperRecipe, Recipe, read_card
 from whyso.models.downloads import model_folder, prepared_folder
 from whyso.progress import Reporter
@@ -18,6 +22,7 @@ OLD, NEW = "a" * 40, "b" * 40
 WITHOUT_VOCABULARY = ["config.json", "tokenizer_config.json", "model.safetensors"]
 WHOLE = [*WITHOUT_VOCABULARY, "tokenizer.json"]
 OLD_STYLE = [*WITHOUT_VOCABULARY, "vocab.json", "merges.txt"]
+WEIGHTS = save({"weight": np.ones(8, np.float32)})
 
 
 class Hub:
@@ -30,10 +35,21 @@ class Hub:
     def keep(self, name, revision, files=WHOLE, *, as_newest=True):
         model = self.cache / f"models--{name.replace('/', '--')}"
         for file in files:
-            saved(model / "snapshots" / revision / file, "{}")
+            self.write(model / "snapshots" / revision / file)
         if as_newest:
             saved(model / "refs" / "main", revision)
         return model / "snapshots" / revision
+
+    def write(self, file):
+        """As the client does: a link to a file that is named after its checksum."""
+        content = WEIGHTS if file.suffix == ".safetensors" else f'["{file.name}"]'.encode()
+        checksum = hashlib.sha1(b"blob %d\0%b" % (len(content), content))
+        checksum = hashlib.sha256(content) if content is WEIGHTS else checksum
+        blob = saved(file.parents[2] / "blobs" / checksum.hexdigest(), "")
+        blob.write_bytes(content)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.unlink(missing_ok=True)
+        file.symlink_to(blob)
 
     def snapshot_download(self, name, *, revision, dry_run=False, **options):
         if options.get("local_files_only"):
@@ -42,7 +58,8 @@ class Hub:
         if dry_run:
             return [SimpleNamespace(file_size=3_400_000_000, will_download=True)]
         self.said_before_downloading = list(self.listener.said)
-        return self.keep(name, revision or NEW, as_newest=not revision)
+        files = options["allow_patterns"] if options.get("force_download") else WHOLE
+        return self.keep(name, revision or NEW, files, as_newest=not revision)
 
 
 @pytest.fixture
@@ -99,6 +116,42 @@ def test_a_model_on_disk_is_used_without_asking_the_hub(hub, name, files):
 def test_a_model_that_lacks_a_file_is_downloaded(hub, missing):
     hub.keep("someone/model", OLD, set(OLD_STYLE) - {missing})
     assert model_folder("someone/model", Reporter()).name == NEW
+
+
+DAMAGES = {
+    "emptied": lambda content: b"",
+    "cut": lambda content: content[:-2],
+    "changed": lambda content: content[:-3] + b"X" + content[-2:],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+@pytest.mark.parametrize("name", ["model.safetensors", "tokenizer.json"])
+def test_a_damaged_file_is_downloaded_again(hub, name, damage, monkeypatch):
+    monkeypatch.setattr("whyso.models.damage._ALWAYS_COMPARED_UP_TO", 50)
+    file = hub.keep("someone/model", OLD) / name
+    whole = file.read_bytes()
+    file.write_bytes(DAMAGES[damage](whole))
+    assert model_folder("someone/model", hub.listener) == file.parent
+    assert (file.read_bytes(), hub.asked) == (whole, [OLD]) and name in hub.listener.said[0]
+
+
+def test_a_damaged_file_that_cannot_be_replaced_is_one_error(hub):
+    weights = hub.keep("someone/model", OLD) / "model.safetensors"
+    weights.unlink()
+    weights.write_bytes(WEIGHTS[:-1])  # A cache without links has no checksums.
+    hub.write = lambda file: None
+    with pytest.raises(ModelError, match="damaged when downloaded again"):
+        model_folder("someone/model", Reporter())
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+@pytest.mark.parametrize("name", ["model.bin", "checksums.json"])
+def test_a_damaged_converted_copy_is_made_again(converts, tmp_path, name, damage):
+    converts(EMBEDDER)
+    [file] = tmp_path.glob(f"cache/models/*/{name}")
+    file.write_bytes(DAMAGES[damage](file.read_bytes()))
+    assert [converts(EMBEDDER), converts(EMBEDDER)] == [True, False]
 
 
 def test_a_model_is_converted_again_when_its_pin_moves(hub, converts, monkeypatch):

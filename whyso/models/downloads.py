@@ -13,6 +13,7 @@ from typing import Any
 from filelock import FileLock
 
 from whyso.errors import ModelError, WhysoError
+from whyso.models.damage import damaged_downloads, is_as_recorded, record_checksums
 from whyso.progress import Reporter
 from whyso.settings import PINNED_REVISIONS, expand_home
 
@@ -26,7 +27,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 @contextmanager
-def loading(name: str) -> Iterator[None]:
+def loading(name: str, converted: Path | None = None) -> Iterator[None]:
     """Keeps transformers' load reports off the screen, and words a failure in one line."""
     from transformers.utils import logging as transformers_logging
 
@@ -37,7 +38,8 @@ def loading(name: str) -> Iterator[None]:
     except WhysoError:
         raise
     except Exception as error:  # loaders raise errors of every type
-        raise ModelError(f"{name} could not be loaded: {first_line(error)}") from error
+        advice = f"; delete {converted}, and whyso will make it again" if converted else ""
+        raise ModelError(f"{name} could not be loaded: {first_line(error)}{advice}") from error
 
 
 def first_line(error: BaseException) -> str:
@@ -48,6 +50,7 @@ def model_folder(name: str, reporter: Reporter) -> Path:
     """A model's files: a folder as given, or the hub's copy, downloaded after saying its size.
 
     A model that is not pinned is taken at the revision on disk, or else at the hub's newest.
+    Damaged files in the hub's copy are downloaded again.
     """
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
@@ -57,12 +60,15 @@ def model_folder(name: str, reporter: Reporter) -> Path:
     revision = PINNED_REVISIONS.get(name)
     try:
         if cached := _cached(name, revision):
-            return cached
+            return _repaired(name, cached, reporter)
         with disable_progress_bars():
             files = snapshot_download(name, revision=revision, dry_run=True, **_MODEL_FILES)
         size = sum(file.file_size for file in files if file.will_download)
         reporter.say(f"Downloading {name} from Hugging Face, once: {size / 1e6:,.0f} MB.")
-        return Path(snapshot_download(name, revision=revision, **_MODEL_FILES))
+        folder = Path(snapshot_download(name, revision=revision, **_MODEL_FILES))
+        return _repaired(name, folder, reporter, thorough=True)
+    except ModelError:
+        raise
     except Exception as error:  # the hub's client raises errors of several libraries
         raise ModelError(
             f"{name} is not a folder and could not be downloaded ({first_line(error)}); "
@@ -76,18 +82,22 @@ def prepared_folder(
     """A model converted for this machine, which is there whole or not at all.
 
     `build` writes it, once for each revision of the model and each `recipe`: any text that changes
-    when the way of converting does.
+    when the way of converting does. A copy that was damaged since is made again.
     """
     identity = repr((name, _revision(name, reporter), recipe))
     digest = hashlib.sha256(identity.encode()).hexdigest()[:12]
     folder = cache / "models" / f"{Path(name).name}-{digest}"
-    if not folder.exists():
+    if not is_as_recorded(folder):
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
-            if not folder.exists():
+            if not is_as_recorded(folder):
+                if folder.exists():
+                    reporter.say(f"The converted copy of {name} is damaged, so it is made again.")
+                    shutil.rmtree(folder)
                 partial = Path(f"{folder}.partial")
                 shutil.rmtree(partial, ignore_errors=True)
                 build(partial)
+                record_checksums(partial)
                 partial.rename(folder)
     return folder
 
@@ -113,6 +123,25 @@ def _revision(name: str, reporter: Reporter) -> str:
     return PINNED_REVISIONS.get(name) or model_folder(name, reporter).name
 
 
+def _repaired(name: str, folder: Path, reporter: Reporter, *, thorough: bool = False) -> Path:
+    from huggingface_hub import snapshot_download
+
+    damaged = damaged_downloads(folder, thorough=thorough)
+    if not damaged:
+        return folder
+    reporter.say(f"Downloading the damaged files of {name} again: {', '.join(damaged)}.")
+    try:
+        snapshot_download(name, revision=folder.name, allow_patterns=damaged, force_download=True)
+    except Exception as error:  # the hub's client raises errors of several libraries
+        raise ModelError(
+            f"{name} is damaged, and could not be downloaded again ({first_line(error)}); "
+            "check the network"
+        ) from error
+    if damaged_downloads(folder, thorough=True):
+        raise ModelError(f"{name} was damaged when downloaded again too; check the proxy or mirror")
+    return folder
+
+
 def _cached(name: str, revision: str | None) -> Path | None:
     """The hub's copy if all of it is on disk, found without the network."""
     from huggingface_hub import snapshot_download
@@ -129,7 +158,10 @@ def _cached(name: str, revision: str | None) -> Path | None:
     folder = Path(found)
     present = {file.name for file in folder.iterdir() if file.exists()}
     index = folder / "model.safetensors.index.json"
-    shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else None
+    try:
+        shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else None
+    except ValueError:
+        return None
     needed = {"config.json", "tokenizer_config.json", *(shards or ["model.safetensors"])}
     has_vocabulary = "tokenizer.json" in present or {"vocab.json", "merges.txt"} <= present
     return folder if needed <= present and has_vocabulary else None

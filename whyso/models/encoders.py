@@ -62,7 +62,7 @@ class _Bert:
 
     @built_once
     def _loaded(self) -> tuple[Tokenizer, Any]:
-        with loading(self.name):
+        with loading(self.name, self._folder):
             tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
             tokenizer.no_padding()
             tokenizer.enable_truncation(TOKENS)
@@ -126,4 +126,5 @@ class Reranker(_Bert):
 
     @built_once
     def _head(self) -> Vectors:
-        return np.asarray(np.load(self._folder / "head.npy"))
+        with loading(self.name, self._folder):
+            return np.asarray(np.load(self._folder / "head.npy"))

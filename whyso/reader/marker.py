@@ -42,7 +42,7 @@ class Marker:
         tuning = f"reader {hashlib.sha256(self._weights.read_bytes()).hexdigest()}"
         base = self._recipe.base
         folder = prepared_folder(self._cache, base, tuning, self._convert, self._reporter)
-        with loading(base):
+        with loading(base, folder):
             return open_tokenizer(folder), open_encoder(folder), np.load(folder / "head.npy")
 
     def _convert(self, folder: Path) -> None:

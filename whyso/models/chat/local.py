@@ -129,6 +129,7 @@ def load_local(name: str, cache: Path, reporter: Reporter) -> LocalChatModel:
             save_int8(without_outliers(base), base, folder)
 
         folder = prepared_folder(cache, name, "rotated int8", prepare, reporter)
+    with loading(name, folder):
         return LocalChatModel(tokenizer=tokenizer, engine=Int8Engine(folder, tokenizer))
 
 
