@@ -5,7 +5,7 @@ import socket
 import time
 from collections.abc import Callable
 
-import httpx
+import httpx2
 
 from whyso.errors import SourceError
 
@@ -33,19 +33,28 @@ def is_public(address: str) -> bool:
 def fetch_page(link: str, allowed: AddressRule = is_public) -> bytes:
     deadline = time.monotonic() + SECONDS
     try:
-        url = httpx.URL(link)
+        url = httpx2.URL(link)
+        # No proxy is taken from the environment, but a choice of certificates is.
+        trusted = httpx2.create_ssl_context()
         for _ in range(MOST_REDIRECTS + 1):
-            with httpx.Client(timeout=SECONDS / 2, trust_env=False) as client:
+            with httpx2.Client(timeout=SECONDS / 2, trust_env=False, verify=trusted) as client:
                 response = client.send(_pinned_request(client, url, allowed), stream=True)
                 if not response.is_redirect:
                     return _body(response.raise_for_status(), deadline)
                 url = url.join(response.headers["location"])
-    except (httpx.HTTPError, httpx.InvalidURL, OSError, KeyError, ValueError) as error:
+    except (
+        httpx2.HTTPError,
+        httpx2.InvalidURL,
+        OSError,
+        KeyError,
+        ValueError,
+        OverflowError,
+    ) as error:
         raise SourceError(f"{link} could not be fetched: {error}") from error
     raise SourceError(f"{link} redirects too often")
 
 
-def _pinned_request(client: httpx.Client, url: httpx.URL, allowed: AddressRule) -> httpx.Request:
+def _pinned_request(client: httpx2.Client, url: httpx2.URL, allowed: AddressRule) -> httpx2.Request:
     """Goes to the very address that was checked, so a second look-up cannot give another."""
     if url.scheme not in ("http", "https"):
         raise SourceError(f"{url} is not a web page")
@@ -61,7 +70,7 @@ def _pinned_request(client: httpx.Client, url: httpx.URL, allowed: AddressRule) 
     )
 
 
-def _body(response: httpx.Response, deadline: float) -> bytes:
+def _body(response: httpx2.Response, deadline: float) -> bytes:
     if "html" not in response.headers.get("content-type", ""):
         raise SourceError("the reply is not a web page")
     body = b""

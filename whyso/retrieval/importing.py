@@ -32,11 +32,11 @@ class Importer:
         name = place.name if place else _name_of(path.resolve())
         location = place.location if place else str(path.resolve())
         known = self._store.source_at(location)
-        cursor = self._store.cursor(known) if known else {}
+        cursor = last_cursor = self._store.cursor(known) if known else {}
         omissions = Omissions(restricted or cursor.get("restricted", False))
         if full or omissions.keep_restricted != cursor.get("restricted"):
             cursor = {"restricted": omissions.keep_restricted}
-        sync = Sync(dict(cursor), full, self._stored, omissions, self._reporter)
+        sync = Sync(dict(cursor), full, self._stored, omissions, self._reporter, dict(last_cursor))
         batches = _fetched(place, sync) if place else _read(path, omissions)
 
         effects: dict[int, Effect] = {}

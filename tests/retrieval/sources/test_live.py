@@ -1,4 +1,5 @@
 import json
+import re
 import tarfile
 
 import pytest
@@ -51,6 +52,24 @@ def backup(number, comments=1):
     }
     on_diff = common | {"id": number * 1000 + 999, "body": "On the diff.", "path": "a.c"}
     return {"pull": pull, "events": [*events, review], "comments": [on_diff]}
+
+
+def issue_backup(number, comments=1):
+    pull = backup(number, comments)
+    issue = pull["pull"] | {"html_url": f"https://github.com/o/r/issues/{number}"}
+    return {"issue": issue, "events": pull["events"][:-1]}
+
+
+def discussion(number, replies=()):
+    """`replies` says how many replies each of its comments has."""
+    post = {"body": "Text.", "createdAt": moment(1), "author": None}
+    comments = [post | {"id": f"c{n}", "replies": [post] * each} for n, each in enumerate(replies)]
+    heading = {"id": f"d{number}", "number": number, "title": "Plan", "closed": False}
+    return post | heading | {"updatedAt": moment(number), "comments": comments}
+
+
+def texts(store, key):
+    return [post.text for post in store.thread(store.find_one(key)).posts]
 
 
 def log_in(monkeypatch, site, token=TOKEN):
@@ -115,23 +134,148 @@ def test_github_sync_finds_edits_and_full_finds_deletions(importer, store, tmp_p
     assert texts_by_post(store) == from_files(tmp_path / "after", backups)
 
 
-def test_discussions_come_with_all_their_replies(importer, store, monkeypatch):
-    github, post = GitHub([backup(1)]), {"body": "Text.", "createdAt": moment(1), "author": None}
-    comment = post | {"id": "c", "replies": [post] * 130}
-    github.discussions = [
-        post
-        | {
-            "number": 7,
-            "title": "Plan",
-            "closed": False,
-            "updatedAt": moment(2),
-            "comments": [comment],
-        }
-    ]
+@pytest.mark.parametrize("most_nodes", [100, 12])
+def test_discussions_come_with_all_their_replies(importer, store, monkeypatch, most_nodes):
+    github = GitHub([backup(1)])
+    github.discussions, github.most_nodes = [discussion(7, replies=[130, *[0] * 59])], most_nodes
+    with serving(github) as site:
+        log_in(monkeypatch, site)
+        assert importer.add(f"{site}/o/r").warnings == ()
+    assert len(store.thread(store.find_one("o/r#7")).posts) == 1 + 60 + 130
+
+
+HIDDEN = {"minimized": {"reason": "spam"}}
+
+
+@pytest.mark.parametrize(
+    ("change", "left"),
+    [
+        (lambda b: b["events"].pop(0), ["Comment 1.", "On the diff.", "Review."]),
+        (lambda b: b["events"].pop(), ["Comment 0.", "Comment 1.", "On the diff."]),
+        (lambda b: b["comments"].clear(), ["Comment 0.", "Comment 1.", "Review."]),
+        (lambda b: b["events"][0].update(HIDDEN), ["Comment 1.", "On the diff.", "Review."]),
+    ],
+)
+@pytest.mark.parametrize("moved", ["the thread's time", "a comment's time"])
+def test_sync_drops_deleted_and_hidden_comments(importer, store, monkeypatch, change, left, moved):
+    changing = backup(1, comments=2)
+    edited = changing["pull"] if moved == "the thread's time" else changing["events"][1]
+    with serving(GitHub([changing, backup(2)])) as site:
+        log_in(monkeypatch, site)
+        importer.add(f"{site}/o/r")
+        change(changing)
+        edited |= {"updated_at": moment(50), "body": edited["body"] + " "}
+        assert importer.add(f"{site}/o/r").updated == 1
+    assert sorted(text.strip() for text in texts(store, "o/r#1")[1:]) == left
+
+
+def test_github_without_pull_requests_and_with_heavy_pages(importer, store, monkeypatch):
+    github = GitHub([issue_backup(1, comments=120)])
+    github.has_pulls, github.largest_page = False, 50
+    with serving(github) as site:
+        log_in(monkeypatch, site)
+        assert importer.add(f"{site}/o/r").warnings == ()
+        assert len(texts(store, "o/r#1")) == 121
+        github.backups[0]["issue"]["updated_at"] = moment(9)
+        github.backups[0]["events"].pop()
+        assert importer.add(f"{site}/o/r").warnings == ()
+    assert len(texts(store, "o/r#1")) == 120
+
+
+@pytest.mark.parametrize("fate", ["deleted", "transferred"])
+def test_the_comments_of_a_vanished_issue_block_nothing(importer, store, monkeypatch, fate):
+    github = GitHub([issue_backup(1), issue_backup(2), backup(3)])
+    elsewhere = issue_backup(9)["issue"] | {"html_url": "https://github.com/o/other/issues/9"}
+    github.mishaps = {"/moved": elsewhere}
+    with serving(github) as site:
+        log_in(monkeypatch, site)
+        setattr(github, fate, {1: f"{site}/moved"})
+        [warning] = importer.add(f"{site}/o/r").warnings
+        assert warning.code == "thread_gone" and "o/r#1" in warning.text
+        importer.add(f"{site}/o/r")
+        assert importer.add(f"{site}/o/r").warnings == ()
+        setattr(github, fate, {1: f"{site}/moved", 2: f"{site}/moved"})
+        assert importer.add(f"{site}/o/r", full=True).removed == 1
+    assert store.ids() == store.find("o/r#3")
+
+
+def test_a_thread_that_github_fails_on_is_named_and_tried_again(importer, store, monkeypatch):
+    github = GitHub([backup(1), backup(2)])
     with serving(github) as site:
         log_in(monkeypatch, site)
         importer.add(f"{site}/o/r")
-    assert len(store.thread(store.find_one("o/r#7")).posts) == 132
+        github.backups[0]["pull"] |= {"body": "Edited.", "updated_at": moment(5)}
+        github.backups.append(backup(20))
+        github.discussions, github.broken = [discussion(7), discussion(8)], {1, 7}
+        partly = importer.add(f"{site}/o/r")
+        assert partly.added == 2
+        assert [(w.code, re.search(r"#\d+", w.text)[0]) for w in partly.warnings] == [
+            ("skipped", "#1"),
+            ("skipped", "#7"),
+        ]
+        github.broken = set()
+        assert importer.add(f"{site}/o/r").warnings == ()
+    assert texts(store, "o/r#1")[0] == "Edited." and store.find("o/r#7")
+
+
+def test_an_issue_that_jira_fails_on_is_named_and_tried_again(importer, store):
+    issues = [jira_issue(f"EX-{n}", ["Said."] * 25, updated=moment(n * 60)) for n in (1, 2)]
+    jira = Jira(issues, cloud=True)
+    jira.mishaps = {"/jira/rest/api/3/issue/EX-1/comment": (500, {}, {})}
+    with serving(jira) as site:
+        [warning] = importer.add(f"{site}/jira/browse/EX").warnings
+        assert warning.code == "skipped" and "EX-1" in warning.text and store.find("EX-2")
+        jira.mishaps = {}
+        assert importer.add(f"{site}/jira/browse/EX").warnings == ()
+    assert len(texts(store, "EX-1")) == 26
+
+
+def test_an_outage_is_not_blamed_on_each_thread(importer):
+    jira = Jira([jira_issue(f"EX-{n}", ["Said."] * 25) for n in range(1, 9)], cloud=True)
+    jira.mishaps = dict.fromkeys(range(3, 99), (503, {}, {}))
+    with serving(jira) as site, pytest.raises(SourceError, match="503"):
+        importer.add(f"{site}/jira/browse/EX")
+    assert len(jira.requests) == 10
+
+
+def test_a_jira_work_log_is_read_to_its_end(importer, store):
+    relayed = (
+        "sam commented on issue #1: T\nURL: https://github.com/o/r/pull/1#issuecomment-1\n\n\n"
+    )
+    entries = [
+        {"id": n, "author": {"name": "githubbot"}, "comment": f"{relayed}   Remark {n}."}
+        for n in range(70)
+    ]
+    with serving(Jira([jira_issue(worklog={"worklogs": entries})], cloud=False)) as site:
+        assert importer.add(f"{site}/jira/browse/EX").warnings == ()
+    assert texts(store, "EX-1")[1:] == [f"Remark {n}." for n in range(70)]
+
+
+@pytest.mark.parametrize("cloud", [False, True])
+def test_jira_pages_that_never_end_are_an_error(importer, cloud):
+    jira = Jira([jira_issue(f"EX-{n}") for n in range(1, 42)], cloud)
+    jira.stuck = True
+    with serving(jira) as site, pytest.raises(SourceError, match="never end"):
+        importer.add(f"{site}/jira/browse/EX")
+
+
+@pytest.mark.parametrize("path", ["issues", "issues/1/comments", "graphql"])
+def test_github_pages_that_never_end_are_an_error(importer, monkeypatch, path):
+    github = GitHub([backup(1)])
+    with serving(github) as site:
+        log_in(monkeypatch, site)
+        listing = f"/api/v3/repos/o/r/{path}"
+        page = {"pageInfo": {"hasNextPage": True, "endCursor": "1"}, "nodes": []}
+        github.mishaps = {
+            listing: (
+                200,
+                {"Link": f'<{site}{listing}>; rel="next"'},
+                [backup(1)["pull"] | {"id": 1}],
+            )
+        }
+        github.mishaps["/api/graphql"] = {"data": {"repository": {"pullRequests": page}}}
+        with pytest.raises(SourceError, match="never end"):
+            importer.add(f"{site}/o/r/pull/1" if "comments" in path else f"{site}/o/r")
 
 
 def test_an_interrupted_sync_goes_on_where_it_stopped(importer, store, tmp_path, monkeypatch):
@@ -159,17 +303,52 @@ def test_a_passing_fault_is_retried_and_an_endless_rate_limit_is_not(importer):
     assert len(github.requests) - before == 9
 
 
-def test_a_full_sync_without_a_token_keeps_the_discussions(importer, store, monkeypatch):
-    github = GitHub([backup(1)])
-    github.discussions = [
-        {"number": 7, "title": "Plan", "body": "Text.", "updatedAt": moment(2), "comments": []}
-    ]
-    with serving(github) as site:
+@pytest.mark.parametrize("full", [False, True])
+@pytest.mark.parametrize("path", ["/o/r", "/jira/browse/EX"])
+def test_a_sync_without_its_token_stops_and_changes_nothing(
+    importer, store, monkeypatch, path, full
+):
+    github, jira = GitHub([backup(1)]), Jira([jira_issue("EX-1"), jira_issue("EX-2")], True)
+    github.discussions, jira.private = [discussion(7)], {"EX-2"}
+    with serving(github if path == "/o/r" else jira) as site:
         log_in(monkeypatch, site)
+        importer.add(site + path)
+        cursor = store.cursor(1)
+        log_in(monkeypatch, site, token="")
+        with pytest.raises(SourceError, match="was read with a token"):
+            importer.add(site + path, full=full)
+    assert (len(store.ids()), store.cursor(1)) == (2, cursor)
+
+
+def test_a_first_jira_token_brings_the_old_private_issues(importer, store, monkeypatch):
+    jira = Jira([jira_issue(f"EX-{n}", updated=moment(n * 60)) for n in (1, 2)], cloud=True)
+    jira.private = {"EX-1"}
+    with serving(jira) as site:
+        assert importer.add(f"{site}/jira/browse/EX").added == 1
+        log_in(monkeypatch, site)
+        assert importer.add(f"{site}/jira/browse/EX").added == 1
+
+
+def test_a_token_that_lacks_a_scope_is_not_called_expired(importer, monkeypatch):
+    with serving(lambda _: (401, {}, {"message": "Unauthorized; scope does not match"})) as site:
+        log_in(monkeypatch, site)
+        with pytest.raises(SourceError, match="lacks a scope"):
+            importer.add(f"{site}/jira/browse/EX")
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "cause"),
+    [
+        ("all_proxy", "ftp://me:hunter2@127.0.0.1", "proxy setting"),
+        ("http_proxy", "http://me:hunter2@127.0.0.1:port", "proxy setting"),
+        ("SSL_CERT_FILE", "no-such-file.pem", "SSL_CERT_FILE"),
+    ],
+)
+def test_an_unusable_network_setting_is_named(importer, monkeypatch, variable, value, cause):
+    monkeypatch.setenv(variable, value)
+    with serving(GitHub([backup(1)])) as site, pytest.raises(SourceError, match=cause) as refused:
         importer.add(f"{site}/o/r")
-        monkeypatch.delenv("GH_ENTERPRISE_TOKEN")
-        assert importer.add(f"{site}/o/r", full=True).removed == 0
-    assert store.find("o/r#7")
+    assert "hunter2" not in str(refused.value)
 
 
 def test_rate_limits_are_waited_out_and_heavy_queries_shrink(store, monkeypatch):

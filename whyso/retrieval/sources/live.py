@@ -13,6 +13,9 @@ from whyso.records import Notice, Thread
 from whyso.retrieval.sources import kinds
 from whyso.retrieval.sources.omissions import Omissions
 
+# The entry of a cursor that says whether the source was read with a token.
+HAD_TOKEN = "had_token"
+
 
 @dataclass(frozen=True)
 class Sync:
@@ -23,6 +26,8 @@ class Sync:
     stored: Callable[[str], Thread | None]  # this source's own copy of a thread, by key or URL
     omissions: Omissions
     reporter: Reporter
+    # The cursor as it was stored. It differs from `cursor` when this reading starts afresh.
+    last_cursor: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,14 @@ class Place(ABC):
     @abstractmethod
     def changes(self, sync: Sync) -> Iterator[Batch]:
         """The threads that changed since `sync.cursor`, or all of them if it holds no position."""
+
+
+def missing_token(place: Place, advice: str) -> SourceError:
+    """Without its token a tracker hides what is private, which would then look deleted."""
+    return SourceError(
+        f"{place.location} was read with a token, and none is set now, so nothing was changed; "
+        f"{advice}. To go on without one, remove the source and add it again"
+    )
 
 
 def place_at_url(url: str) -> Place:

@@ -3,8 +3,9 @@
 import os
 import time
 from typing import Any
+from urllib.request import getproxies
 
-import httpx
+import httpx2
 from tenacity import (
     RetryCallState,
     RetryError,
@@ -15,7 +16,7 @@ from tenacity import (
     wait_exponential,
 )
 
-from whyso.errors import SourceError
+from whyso.errors import SourceError, unusable_proxy
 from whyso.models.downloads import first_line
 from whyso.progress import Reporter
 
@@ -33,23 +34,33 @@ class Refused(SourceError):
         self.status = status
 
 
+class TooHeavy(SourceError):
+    """The tracker gave up on a request, and may manage it in smaller pages."""
+
+
 class Service:
     def __init__(
         self, api: str, authorization: str | None, advice: str, reporter: Reporter, **headers: str
     ) -> None:
         """`advice` says how to give this tracker a token."""
-        self.api, self.has_token = httpx.URL(api), bool(authorization)
-        self._advice, self._reporter = advice, reporter
+        self.api, self.has_token = _parsed(api), bool(authorization)
+        self.advice, self._reporter = advice, reporter
         if authorization:
             if not (authorization.isascii() and authorization.isprintable()):
                 raise SourceError(f"the token holds a character that no token has; {advice}")
             headers["Authorization"] = authorization
-        # httpx drops the Authorization header when a redirect leads to another site.
-        self._client = httpx.Client(
-            headers={"User-Agent": "whyso", "Accept": "application/json", **headers},
-            timeout=_TIMEOUT_SECONDS,
-            follow_redirects=True,
-        )
+        try:
+            # The client trusts the system's certificates, and it drops the Authorization header
+            # when a redirect leads to another site.
+            self._client = httpx2.Client(
+                headers={"User-Agent": "whyso", "Accept": "application/json", **headers},
+                timeout=_TIMEOUT_SECONDS,
+                follow_redirects=True,
+            )
+        except (ImportError, ValueError, httpx2.InvalidURL) as error:
+            raise SourceError(unusable_proxy(error)) from error
+        except OSError as error:
+            raise SourceError(f"SSL_CERT_FILE or SSL_CERT_DIR cannot be used: {error}") from error
 
     def close(self) -> None:
         self._client.close()
@@ -57,18 +68,18 @@ class Service:
     def get(self, path: str, **query: Any) -> Any:
         return self.json(self.send("GET", path, params=query or None))
 
-    def json(self, response: httpx.Response) -> Any:
+    def json(self, response: httpx2.Response) -> Any:
         try:
             return response.json()
         except ValueError as error:
             raise SourceError(
-                f"{self.api.host} sent a page that is not JSON, perhaps a login; {self._advice}"
+                f"{self.api.host} sent a page that is not JSON, perhaps a login; {self.advice}"
             ) from error
 
     def send(
         self, method: str, path: str, retries: int = _RETRIES, **options: Any
-    ) -> httpx.Response:
-        url = httpx.URL(path if "://" in path else f"{self.api}{path}")
+    ) -> httpx2.Response:
+        url = _parsed(path if "://" in path else f"{self.api}{path}")
         if (url.scheme, url.netloc) != (self.api.scheme, self.api.netloc):
             raise SourceError(
                 f"{self.api.host} pointed to another site, {url.host}, for its next page"
@@ -82,10 +93,14 @@ class Service:
         )
         try:
             return self._checked(retrying(self._within_rate_limit, method, url, **options))
-        except httpx.HTTPError as error:
-            raise SourceError(f"{url.host} could not be reached: {first_line(error)}") from error
+        # The last two come from a host name or a port that cannot exist, perhaps the proxy's.
+        except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError, OverflowError) as error:
+            way = " (a proxy is set)" if getproxies().keys() & {url.scheme, "all"} else ""
+            raise SourceError(
+                f"{url.host} could not be reached{way}: {first_line(error)}"
+            ) from error
 
-    def _within_rate_limit(self, method: str, url: httpx.URL, **options: Any) -> httpx.Response:
+    def _within_rate_limit(self, method: str, url: httpx2.URL, **options: Any) -> httpx2.Response:
         retrying = Retrying(
             retry=retry_if_result(_is_rate_limit),
             wait=_seconds_to_wait,
@@ -99,24 +114,29 @@ class Service:
                 f"{url.host} keeps limiting requests; `whyso sync` resumes"
             ) from error
 
-    def _checked(self, response: httpx.Response) -> httpx.Response:
+    def _checked(self, response: httpx2.Response) -> httpx2.Response:
         status, host = response.status_code, self.api.host
         # Jira answers 200, and shows no issues, to a token that has expired.
         login = response.headers.get("x-seraph-loginreason", "")
+        if status == 401 and "scope does not match" in response.text.lower():
+            raise SourceError(
+                f"{host} says that the token lacks a scope for {response.url.path}; "
+                "make one with the scopes read:jira-work and read:jira-user"
+            )
         if status == 401 or "FAILED" in login or "DENIED" in login:
             what = (
                 "refused the token, which may have expired" if self.has_token else "needs a token"
             )
-            raise SourceError(f"{host} {what}; {self._advice}")
+            raise SourceError(f"{host} {what}; {self.advice}")
         if response.is_success:
             return response
-        advice = f"; if it is private, {self._advice}" if status in (400, 403, 404) else ""
-        said = _message(response)
-        raise Refused(f"{host} answered {status} for {response.url.path}{said}{advice}", status)
+        advice = f"; if it is private, {self.advice}" if status in (400, 403, 404) else ""
+        said = f"{host} answered {status} for {response.url.path}{_message(response)}"
+        raise TooHeavy(said) if status in (502, 504) else Refused(said + advice, status)
 
     def _count_down(self, seconds: int) -> None:
         task = f"Waiting {seconds} s for the rate limit of {self.api.host}"
-        self._reporter.say(task + ("" if self.has_token else f"; to raise it, {self._advice}"))
+        self._reporter.say(task + ("" if self.has_token else f"; to raise it, {self.advice}"))
         for waited in range(1, seconds + 1):
             time.sleep(1)
             self._reporter.step(task, waited, seconds)
@@ -127,19 +147,26 @@ def token_in(*variables: str) -> str | None:
     return next(filter(None, (os.environ.get(name, "").strip() for name in variables)), None)
 
 
+def _parsed(url: str) -> httpx2.URL:
+    try:
+        return httpx2.URL(url)
+    except httpx2.InvalidURL as error:
+        raise SourceError(f"{url[:200]} is not a URL: {error}") from error
+
+
 def _is_worth_retrying(error: BaseException) -> bool:
     # A host that takes no connection at all is most often a mistyped one.
-    return isinstance(error, httpx.HTTPError) and not isinstance(error, httpx.ConnectError)
+    return isinstance(error, httpx2.HTTPError) and not isinstance(error, httpx2.ConnectError)
 
 
-def _last_outcome(state: RetryCallState) -> httpx.Response:
+def _last_outcome(state: RetryCallState) -> httpx2.Response:
     """The reply to the latest attempt. If that attempt raised an error, this raises it again."""
     assert state.outcome
-    response: httpx.Response = state.outcome.result()
+    response: httpx2.Response = state.outcome.result()
     return response
 
 
-def _is_rate_limit(response: httpx.Response) -> bool:
+def _is_rate_limit(response: httpx2.Response) -> bool:
     if response.status_code == 403:
         # GitHub gives this status both for a rate limit and for a lack of permission.
         return _stated_wait(response) is not None or "rate limit" in response.text.lower()
@@ -153,7 +180,7 @@ def _seconds_to_wait(state: RetryCallState) -> float:
     return min(max(seconds, 1), _LONGEST_WAIT)
 
 
-def _stated_wait(response: httpx.Response) -> int | None:
+def _stated_wait(response: httpx2.Response) -> int | None:
     headers = response.headers
     retry_after, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
     if retry_after.isdigit():
@@ -163,14 +190,14 @@ def _stated_wait(response: httpx.Response) -> int | None:
     return None
 
 
-def _is_graphql_limit(response: httpx.Response) -> bool:
+def _is_graphql_limit(response: httpx2.Response) -> bool:
     if response.request.method != "POST" or b'"RATE_LIMIT' not in response.content:
         return False
     errors = response.json().get("errors") or ()
     return any(error.get("type", "").startswith("RATE_LIMIT") for error in errors)
 
 
-def _message(response: httpx.Response) -> str:
+def _message(response: httpx2.Response) -> str:
     try:
         body = response.json()
         said = body.get("message") or body["errorMessages"][0]

@@ -2,33 +2,39 @@
 
 A repository is read as a few lists, each in the order of change: threads, comments, comments on
 diffs, reviews and Discussions. That takes a request for a hundred items rather than several for a
-thread, and finds an edited comment whose thread's own time did not move.
+thread, and finds an edited comment whose thread's own time did not move. But no list shows what
+was deleted. So after the first reading, each thread that the lists show to have changed is
+fetched whole.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 from typing import Any, Self
 from urllib.parse import SplitResult
 
 from whyso.errors import SourceError
-from whyso.progress import Reporter
-from whyso.records import DESCRIPTION, Notice, Post, Thread
+from whyso.records import Notice, PostList, Thread
+from whyso.retrieval.sources.backlog import Backlog, Gone
+from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.github.graph import Graph
+from whyso.retrieval.sources.github.rest import Lists
 from whyso.retrieval.sources.github.threads import read_node, rest_posts, rest_thread, review_posts
 from whyso.retrieval.sources.github.tokens import github_authorization
-from whyso.retrieval.sources.live import Batch, Place, Sync
+from whyso.retrieval.sources.live import HAD_TOKEN, Batch, Place, Sync, missing_token
+from whyso.retrieval.sources.malformed import MALFORMED
 from whyso.retrieval.sources.omissions import Omissions
 from whyso.retrieval.sources.posts import with_posts
-from whyso.retrieval.sources.service import Service
+from whyso.retrieval.sources.service import Refused, Service
 
 Json = dict[str, Any]
 
-_PAGE = 100
-_COMMENT_LISTS = {"issues/comments": "issue_url", "pulls/comments": "pull_request_url"}
+_THREADS_A_BATCH = 100
+# It stands before a Discussion's key in the backlog, since a Discussion is fetched in another way.
+_DISCUSSION = "Discussion "
+_ALL_LISTS: tuple[PostList, ...] = ("comments", "reviews", "diff_comments")
 _PATH = re.compile(
     r"/(?P<repo>[\w.-]+/[\w.-]+?)(?:\.git)?"
     r"(?:/(?P<section>issues|pulls?|discussions|tree|blob)(?:/(?P<number>\d+))?(?:/.*)?)?/?"
@@ -65,140 +71,250 @@ class GitHubPlace(Place):
         return f"{self.site}/{self.repo}{thread}"
 
     def changes(self, sync: Sync) -> Iterator[Batch]:
-        tracker = _Tracker(self, sync.stored, sync.reporter)
-        with closing(tracker.service):
-            yield from tracker.changes(sync.cursor)
-            if sync.full:
-                yield from tracker.without_deleted_posts()
+        tracker = _Tracker(self, sync)
+        with closing(tracker.service) as service:
+            # Older stores do not say whether there was a token, but reviews need one.
+            had_token = sync.last_cursor.get(HAD_TOKEN, "reviews" in sync.last_cursor)
+            if had_token and not service.has_token:
+                raise missing_token(self, service.advice)
+            if self.number:
+                thread = tracker.fetch(self.number, is_discussion=self.section == "discussions")
+                yield Batch([thread], {HAD_TOKEN: service.has_token})
+            else:
+                yield from _RepositoryReading(tracker, sync).changes()
 
 
 class _Tracker:
-    def __init__(
-        self,
-        place: GitHubPlace,
-        stored: Callable[[str], Thread | None],
-        reporter: Reporter,
-    ) -> None:
-        """`stored` gives what the store has for a thread's URL: changes are merged into that."""
-        self._place, self._stored = place, stored
+    """One repository's API."""
+
+    def __init__(self, place: GitHubPlace, sync: Sync) -> None:
         if place.site == "https://github.com":
             api, graphql = "https://api.github.com", "https://api.github.com/graphql"
-            self._advice = "set GH_TOKEN or run `gh auth login`"
+            advice = "set GH_TOKEN or run `gh auth login`"
         else:
             api, graphql = f"{place.site}/api/v3", f"{place.site}/api/graphql"
             host = place.site.partition("://")[2]
-            self._advice = f"set GH_HOST={host} and GH_ENTERPRISE_TOKEN, or run `gh auth login`"
+            advice = f"set GH_HOST={host} and GH_ENTERPRISE_TOKEN, or run `gh auth login`"
         self.service = Service(
             f"{api}/repos/{place.repo}/",
             github_authorization(place.site),
-            self._advice,
-            reporter,
+            advice,
+            sync.reporter,
             **{"X-GitHub-Api-Version": "2022-11-28"},
         )
-        self._graph = Graph(self.service, graphql, place.repo)
-        self._home = place.location
-        self._seen: dict[int, set[str]] = defaultdict(set)
+        self._api, self.repo = api, place.repo
+        self.lists = Lists(self.service)
+        self.graph = Graph(self.service, graphql, place.repo)
 
-    def changes(self, cursor: Json) -> Iterator[Batch]:
-        if self._place.number:
-            yield Batch([self._one(self._place.number)])
-            return
-        # A repository may have been renamed, and its threads' links with it.
-        repository = self.service.get(str(self.service.api).rstrip("/"))
-        self._home = repository["html_url"]
-        for items, since in self._changed("issues", cursor.get("issues"), state="all"):
-            yield Batch(list(map(self._with_known_comments, items)), {"issues": since})
-        for path, parent in _COMMENT_LISTS.items():
-            for comments, since in self._changed(path, cursor.get(path)):
-                by_thread: dict[int, list[Post]] = defaultdict(list)
-                for comment in comments:
-                    by_thread[int(comment[parent].rpartition("/")[2])] += rest_posts([comment])
-                yield Batch([self._merged(*each) for each in by_thread.items()], {path: since})
+    def repository(self) -> Any:
+        return self.service.get(str(self.service.api).rstrip("/"))
+
+    def fetch(self, number: int, *, is_discussion: bool) -> Thread:
+        if not is_discussion:
+            return self.with_all_posts(self.item(number))
         if not self.service.has_token:
-            text = (
-                f"Review summaries and Discussions need a token and were left out; {self._advice}"
-            )
-            yield Batch(notices=[Notice(code="comments_missing", text=text)], hidden=_is_discussion)
-            return
-        for pulls, after in self._graph.changed("pullRequests", cursor.get("reviews", {})):
-            threads = [self._merged(pull["number"], self._reviews(pull)) for pull in pulls]
-            yield Batch(threads, {"reviews": after})
-        if repository.get("has_discussions", True):
-            for nodes, after in self._graph.changed("discussions", cursor.get("discussions", {})):
-                threads = [read_node(self._graph.whole(node), Omissions()) for node in nodes]
-                yield Batch(threads, {"discussions": after})
+            raise SourceError(f"a Discussion can be read only with a token; {self.service.advice}")
+        return _discussion_thread(self.graph.discussion(number))
 
-    def without_deleted_posts(self) -> Iterator[Batch]:
-        """After reading everything: the threads that hold posts which no list had."""
-        for number, seen in self._seen.items():
-            if thread := self._known(number):
-                kept = [post for post in thread.posts if post.id in seen or self._unlisted(post)]
-                if len(kept) < len(thread.posts):
-                    yield Batch([with_posts(thread, kept)])
+    def item(self, number: int) -> Any:
+        """An issue or a pull request, without its comments."""
+        try:
+            return self.service.get(f"issues/{number}")
+        except Refused as error:
+            if error.status in (404, 410):
+                raise Gone(str(error)) from error
+            raise
 
-    def _unlisted(self, post: Post) -> bool:
-        return not self.service.has_token and "#pullrequestreview" in (post.url or "")
-
-    def _one(self, number: int) -> Thread:
-        if self._place.section == "discussions":
-            if not self.service.has_token:
-                raise SourceError(f"a Discussion can be read only with a token; {self._advice}")
-            return read_node(self._graph.discussion(number), Omissions())
-        item = self.service.get(f"issues/{number}")
-        paths = [f"issues/{number}/comments"]
+    def with_all_posts(self, item: Json) -> Thread:
+        number, repo = item["number"], "/".join(item["html_url"].split("/")[3:5])
+        # An issue that was transferred has its comments only in the repository that it is in now.
+        paths = [f"{self._api}/repos/{repo}/issues/{number}/comments"]
         if "pull_request" in item:
             paths += [f"pulls/{number}/reviews", f"pulls/{number}/comments"]
-        return rest_thread(item, rest_posts(c for path in paths for c in self._all(path)))
+        comments = [comment for path in paths for comment in self.lists.whole(path)]
+        thread = _with_comments(rest_thread(item, ()), comments)
+        return thread.model_copy(update={"complete": _ALL_LISTS})
+
+
+class _RepositoryReading:
+    """One reading of a repository, from where its cursor stands."""
+
+    def __init__(self, tracker: _Tracker, sync: Sync) -> None:
+        self._tracker, self._sync, self._cursor = tracker, sync, sync.cursor
+        self._backlog = Backlog(sync.cursor, tracker.repository)
+        self._repository = tracker.repository()
+        # A repository may have been renamed, and its threads' links with it.
+        self._home: str = self._repository["html_url"]
+        self._has_pulls = True
+        self._fetched_whole: set[int] = set()
+        # In a reading from the very start: each thread that was listed, with the ids of its
+        # stored comments that no list has shown yet. Those that remain may have been deleted.
+        self._from_the_start = "issues" not in sync.cursor
+        self._unconfirmed: dict[int, set[str]] = {}
+
+    def changes(self) -> Iterator[Batch]:
+        service = self._tracker.service
+        yield Batch(cursor={HAD_TOKEN: service.has_token})
+        for key in self._backlog.earlier:
+            yield self._backlog.batch([self._whole(int(key.rpartition("#")[2]), key=key)])
+        yield from self._threads()
+        yield from self._comments("issues/comments", "issue_url")
+        yield from self._comments_on_diffs()
+        if service.has_token:
+            yield from self._reviews()
+            yield from self._discussions()
+        else:
+            text = (
+                f"Review summaries and Discussions need a token and were left out; {service.advice}"
+            )
+            yield Batch(notices=[Notice(code="comments_missing", text=text)], hidden=_is_discussion)
+        yield from self._finished_threads()
+        yield Batch(cursor={"caught_up": True})
+
+    def _threads(self) -> Iterator[Batch]:
+        pages = self._tracker.lists.changed("issues", self._cursor.get("issues"), state="all")
+        for items, since in pages:
+            yield self._backlog.batch(list(map(self._listed, items)), {"issues": since})
+
+    def _listed(self, item: Json) -> Thread | None:
+        number = item["number"]
+        known = self._known(number)
+        if known:
+            needs_fetching = known.updated != utc(item["updated_at"])
+        else:
+            # An issue that was transferred here brings comments from before the lists' cursors.
+            needs_fetching = bool(self._cursor.keys() & {"issues/comments", "pulls/comments"})
+        if needs_fetching:
+            return self._whole(number, item)
+        if self._from_the_start:
+            self._unconfirmed[number] = {post.id for post in known.posts[1:]} if known else set()
+        try:
+            return _with_heading(known, item)
+        except MALFORMED:
+            return self._whole(number)
+
+    def _comments(self, path: str, parent: str) -> Iterator[Batch]:
+        for comments, since in self._tracker.lists.changed(path, self._cursor.get(path)):
+            by_thread: dict[int, list[Json]] = defaultdict(list)
+            for comment in comments:
+                by_thread[int(comment[parent].rpartition("/")[2])].append(comment)
+            threads = [self._commented(*each) for each in by_thread.items()]
+            yield self._backlog.batch(threads, {path: since})
+
+    def _comments_on_diffs(self) -> Iterator[Batch]:
+        try:
+            yield from self._comments("pulls/comments", "pull_request_url")
+        except Refused as error:
+            # The list is not there in a repository that has turned pull requests off.
+            if error.status != 404:
+                raise
+            self._has_pulls = False
+            yield Batch(hidden=lambda thread: thread.kind == "pull")
+
+    def _commented(self, number: int, comments: list[Json]) -> Thread | None:
+        if not (known := self._listed_copy(number)):
+            return self._whole(number)
+        try:
+            thread = _with_comments(known, comments)
+        except MALFORMED:
+            return self._whole(number)
+        is_news = self._cursor.get("caught_up") and thread.posts != known.posts
+        if is_news and number not in self._fetched_whole:
+            return self._whole(number)
+        self._unconfirmed.get(number, set()).difference_update(str(c["id"]) for c in comments)
+        return thread
+
+    def _reviews(self) -> Iterator[Batch]:
+        if self._has_pulls:
+            pages = self._tracker.graph.changed("pullRequests", self._cursor.get("reviews", {}))
+            for pulls, after in pages:
+                yield self._backlog.batch(list(map(self._reviewed, pulls)), {"reviews": after})
+
+    def _reviewed(self, pull: Json) -> Thread | None:
+        number, reviews = pull["number"], pull.get("reviews")
+        known = self._listed_copy(number)
+        if not known or not reviews or reviews["pageInfo"]["hasNextPage"]:
+            return self._whole(number)
+        posts = list(review_posts(reviews, pull["url"]))
+        self._unconfirmed.get(number, set()).difference_update(post.id for post in posts)
+        return with_posts(known, [*known.posts, *posts]) if posts else None
+
+    def _discussions(self) -> Iterator[Batch]:
+        if self._repository.get("has_discussions", True):
+            pages = self._tracker.graph.changed("discussions", self._cursor.get("discussions", {}))
+            for nodes, after in pages:
+                threads = list(map(self._discussion, nodes))
+                yield self._backlog.batch(threads, {"discussions": after})
+
+    def _discussion(self, node: Json) -> Thread | None:
+        key = _DISCUSSION + self._key(node["number"])
+        if not node.get("comments"):
+            return self._whole(node["number"], key=key)
+        graph = self._tracker.graph
+        return self._backlog.attempt(key, lambda: _discussion_thread(graph.whole(node)))
+
+    def _finished_threads(self) -> Iterator[Batch]:
+        """Once every list has been read from its start, a thread is known to lack no post."""
+        has_all = self._tracker.service.has_token and self._has_pulls
+        numbers = [number for number in self._unconfirmed if number not in self._fetched_whole]
+        for start in range(0, len(numbers), _THREADS_A_BATCH):
+            threads: list[Thread | None] = []
+            for number in numbers[start : start + _THREADS_A_BATCH]:
+                if self._unconfirmed[number]:
+                    threads.append(self._whole(number))
+                elif (known := self._known(number)) and not known.complete:
+                    lists = _ALL_LISTS if has_all or known.kind != "pull" else ("comments",)
+                    threads.append(known.model_copy(update={"complete": lists}))
+            yield self._backlog.batch(threads)
+
+    def _whole(self, number: int, item: Json | None = None, key: str = "") -> Thread | None:
+        """The thread fetched afresh, unless that fails or this reading has already done it."""
+        if number in self._fetched_whole:
+            return None
+        self._fetched_whole.add(number)
+
+        def fetch() -> Thread:
+            if key.startswith(_DISCUSSION):
+                return self._tracker.fetch(number, is_discussion=True)
+            found = item or self._tracker.item(number)
+            if not item and not found["html_url"].startswith(f"{self._home}/"):
+                raise Gone(f"it is now at {found['html_url']}")
+            return self._tracker.with_all_posts(found)
+
+        return self._backlog.attempt(key or self._key(number), fetch)
+
+    def _listed_copy(self, number: int) -> Thread | None:
+        """The stored thread, unless the whole list of threads was read and did not have it."""
+        is_listed = number in self._unconfirmed or not self._from_the_start
+        return self._known(number) if is_listed else None
 
     def _known(self, number: int) -> Thread | None:
-        return self._stored(f"{self._home}/issues/{number}")
+        return self._sync.stored(f"{self._home}/issues/{number}")
 
-    def _with_known_comments(self, item: Json) -> Thread:
-        self._seen[item["number"]].add(DESCRIPTION)
-        known = self._known(item["number"])
-        return rest_thread(item, known.posts[1:] if known else ())
+    def _key(self, number: int) -> str:
+        return f"{self._tracker.repo}#{number}"
 
-    def _merged(self, number: int, posts: Iterable[Post]) -> Thread:
-        known, posts = self._known(number), list(posts)
-        if known is None:
-            return self._one(number)
-        self._seen[number] |= {DESCRIPTION, *(post.id for post in posts)}
-        return with_posts(known, [*known.posts, *posts])
 
-    def _reviews(self, pull: Json) -> Iterable[Post]:
-        if pull["reviews"]["pageInfo"]["hasNextPage"]:
-            return rest_posts(self._all(f"pulls/{pull['number']}/reviews"))
-        return review_posts(pull["reviews"], pull["url"])
+def _with_heading(known: Thread | None, item: Json) -> Thread:
+    """The thread as the list of threads shows it, with the comments that are already stored."""
+    if not known:
+        return rest_thread(item, ()).model_copy(update={"complete": ()})
+    thread = rest_thread(item, known.posts[1:])
+    return thread.model_copy(update={"complete": known.complete, "withheld": known.withheld})
 
-    def _changed(
-        self, path: str, since: str | None, **query: str
-    ) -> Iterator[tuple[list[Json], str]]:
-        """Each page starts at the last one's time: deep pages are refused, and edits shift them."""
-        link = None
-        while True:
-            asked = {"sort": "updated", "direction": "asc", "per_page": _PAGE, **query}
-            asked |= {"since": _just_before(since)} if since else {}
-            response = self.service.send("GET", link or path, params=None if link else asked)
-            if not (items := self.service.json(response)):
-                return
-            last = max(item["updated_at"] for item in items)
-            yield items, last
-            if "next" not in response.links:
-                return
-            link = response.links["next"]["url"] if since and last <= since else None
-            since = max(last, since or last)
 
-    def _all(self, path: str) -> Iterator[Json]:
-        response = self.service.send("GET", path, params={"per_page": _PAGE})
-        yield from self.service.json(response)
-        while "next" in response.links:
-            response = self.service.send("GET", response.links["next"]["url"])
-            yield from self.service.json(response)
+def _with_comments(thread: Thread, comments: list[Json]) -> Thread:
+    """The comments take the place of their stored versions. A hidden one leaves nothing."""
+    listed, posts = {str(comment["id"]) for comment in comments}, list(rest_posts(comments))
+    withheld = ({*thread.withheld} | listed) - {post.id for post in posts}
+    others = [post for post in thread.posts if post.id not in listed]
+    thread = thread.model_copy(update={"withheld": tuple(sorted(withheld))})
+    return with_posts(thread, [*others, *posts])
+
+
+def _discussion_thread(node: Json) -> Thread:
+    return read_node(node, Omissions()).model_copy(update={"complete": _ALL_LISTS})
 
 
 def _is_discussion(thread: Thread) -> bool:
     return "/discussions/" in (thread.url or "")
-
-
-def _just_before(moment: str) -> str:
-    return f"{datetime.fromisoformat(moment) - timedelta(seconds=1):%Y-%m-%dT%H:%M:%SZ}"

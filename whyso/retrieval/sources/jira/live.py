@@ -6,23 +6,24 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any, Self
 from urllib.parse import SplitResult, parse_qs, quote, urlsplit
 
-from whyso.progress import Reporter
 from whyso.records import Thread
+from whyso.retrieval.sources.backlog import Backlog, Gone
 from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.jira.issues import read_jira_issue
 from whyso.retrieval.sources.jira.tokens import jira_authorization
-from whyso.retrieval.sources.live import Batch, Place, Sync
-from whyso.retrieval.sources.omissions import Omissions
-from whyso.retrieval.sources.service import Service
+from whyso.retrieval.sources.live import HAD_TOKEN, Batch, Place, Sync, missing_token
+from whyso.retrieval.sources.paging import Paging
+from whyso.retrieval.sources.service import Refused, Service
 
 Json = dict[str, Any]
 
 _FIELDS = (
     "summary,description,comment,worklog,reporter,creator,created,updated,"
-    "issuetype,status,resolution,resolutiondate,fixVersions,issuelinks"
+    "issuetype,status,resolution,resolutiondate,fixVersions,issuelinks,security"
 )
 _PAGE = 100
 # Search lags behind writes, so a sync begins a little before the last one ended.
@@ -72,52 +73,69 @@ class JiraPlace(Place):
         return f"{self.site}/issues/?jql={quote(self.jql)}"
 
     def changes(self, sync: Sync) -> Iterator[Batch]:
-        tracker = _Tracker(self, sync.omissions, sync.reporter)
-        with closing(tracker.service):
+        tracker = _Tracker(self, sync)
+        with closing(tracker.service) as service:
+            if sync.last_cursor.get(HAD_TOKEN) and not service.has_token:
+                raise missing_token(self, service.advice)
             yield from tracker.changes(sync.cursor)
 
 
 class _Tracker:
-    def __init__(self, place: JiraPlace, omissions: Omissions, reporter: Reporter) -> None:
-        self._place, self._omissions = place, omissions
+    def __init__(self, place: JiraPlace, sync: Sync) -> None:
+        self._place, self._omissions = place, sync.omissions
         authorization, cloud = jira_authorization(place.site), os.environ.get("JIRA_CLOUD_ID")
         scoped = authorization and cloud
         api = f"https://api.atlassian.com/ex/jira/{cloud}" if scoped else place.site
         advice = f"set JIRA_URL={place.site} and JIRA_TOKEN, and for Jira Cloud JIRA_EMAIL"
-        self.service = Service(f"{api}/rest/api/", authorization, advice, reporter)
+        self.service = Service(f"{api}/rest/api/", authorization, advice, sync.reporter)
         self._version = 2
 
     def changes(self, cursor: Json) -> Iterator[Batch]:
+        self._greet()
+        access = {HAD_TOKEN: self.service.has_token}
+        if self._place.key:
+            yield Batch([self._fetch(self._place.key)], access)
+            return
+        # A first token shows issues that were hidden until now, however old they are.
+        sees_more = self.service.has_token and cursor.get(HAD_TOKEN) is False
+        reached = 0 if sees_more else cursor.get("updated", 0)
+        yield Batch(cursor=access | {"updated": reached})
+        backlog = Backlog(cursor, self._greet)
+        for key in backlog.earlier:
+            yield backlog.batch([backlog.attempt(key, partial(self._fetch, key))])
+        pages = self._cloud_pages if self._version == 3 else self._server_pages
+        for issues in pages(max(reached - _OVERLAP_MS, 0)):
+            threads = [backlog.attempt(i["key"], partial(self._thread, i)) for i in issues]
+            yield backlog.batch(threads, {"updated": _updated(issues[-1])})
+
+    def _greet(self) -> None:
+        """Checks that the site answers and takes the token, and finds out which API it has."""
         if self.service.has_token:
             self.service.get("2/myself")
         if self.service.get("2/serverInfo").get("deploymentType") == "Cloud":
             self._version = 3
-        if self._place.key:
-            issue = self.service.get(f"{self._version}/issue/{self._place.key}", fields=_FIELDS)
-            yield Batch([self._thread(issue)])
-            return
-        since = max(cursor.get("updated", 0) - _OVERLAP_MS, 0)
-        for issues in (self._cloud_pages if self._version == 3 else self._server_pages)(since):
-            yield Batch(list(map(self._thread, issues)), {"updated": _updated(issues[-1])})
 
     def _cloud_pages(self, since: int) -> Iterator[list[Json]]:
         token: dict[str, str] = {}
+        paging = Paging(self.service.api.host)
         while True:
             page = self._search("3/search/jql", since, **token)
             if page["issues"]:
                 yield page["issues"]
             if not page.get("nextPageToken"):
                 return
+            paging.turn((issue["key"] for issue in page["issues"]), page["nextPageToken"])
             token = {"nextPageToken": page["nextPageToken"]}
 
     def _server_pages(self, since: int) -> Iterator[list[Json]]:
         """Each page starts at the last one's time: an edit meanwhile would shift an offset."""
-        start = 0
+        start, paging = 0, Paging(self.service.api.host)
         while issues := (page := self._search("2/search", since, startAt=start))["issues"]:
             yield issues
             start += len(issues)
             if start >= page["total"]:
                 return
+            paging.turn(issue["key"] for issue in issues)
             if _updated(issues[-1]) > since:
                 since, start = _updated(issues[-1]), 0
 
@@ -127,24 +145,41 @@ class _Tracker:
         jql = f"({self._place.jql}){changed} ORDER BY updated ASC, key ASC"
         return self.service.get(path, jql=jql, fields=_FIELDS, maxResults=_PAGE, **paging)
 
+    def _fetch(self, key: str) -> Thread:
+        try:
+            issue = self.service.get(f"{self._version}/issue/{key}", fields=_FIELDS)
+        except Refused as error:
+            if error.status == 404:
+                raise Gone(str(error)) from error
+            raise
+        return self._thread(issue)
+
     def _thread(self, issue: Json) -> Thread:
-        held = issue["fields"].get("comment") or {"total": 1}
-        if held.get("total", 0) > len(held.get("comments", ())):
-            issue["fields"]["comment"] = {"comments": self._all_comments(issue["key"])}
+        """Jira puts only the first few comments and work log entries inside an issue."""
+        key, fields = issue["key"], issue["fields"]
+        if not fields.get("comment") or _is_cut_short(fields["comment"], "comments"):
+            fields["comment"] = self._whole_list(key, "comment", orderBy="created")
+        if _is_cut_short(fields.get("worklog") or {}, "worklogs"):
+            fields["worklog"] = self._whole_list(key, "worklog")
         return read_jira_issue(issue, self._omissions, self._place.site)
 
-    def _all_comments(self, key: str) -> list[Json]:
-        comments: list[Json] = []
+    def _whole_list(self, key: str, field: str, **query: str) -> Json:
+        """An issue's "comment" or "worklog" field, with every entry in it."""
+        entries: dict[str, Json] = {}
+        name, start, paging = f"{field}s", 0, Paging(self.service.api.host)
         while True:
             page = self.service.get(
-                f"{self._version}/issue/{key}/comment",
-                startAt=len(comments),
-                maxResults=_PAGE,
-                orderBy="created",
+                f"{self._version}/issue/{key}/{field}", startAt=start, maxResults=_PAGE, **query
             )
-            comments += page["comments"]
-            if not page["comments"] or len(comments) >= page["total"]:
-                return comments
+            entries |= {entry["id"]: entry for entry in page[name]}
+            start += len(page[name])
+            if not page[name] or len(entries) >= page["total"]:
+                return {name: list(entries.values()), "total": len(entries)}
+            paging.turn(entry["id"] for entry in page[name])
+
+
+def _is_cut_short(field: Json, name: str) -> bool:
+    return bool(field.get("total", 0) > len(field.get(name, ())))
 
 
 def _updated(issue: Json) -> int:
