@@ -60,14 +60,6 @@ class Settings(BaseSettings):
             raise ValueError(f"{path} is in the home folder of an unknown user")
         return path and expand_home(path)
 
-
-def expand_home(path: str | Path) -> Path:
-    """As a shell does it: `~name` stays as it is if there is no such user."""
-    try:
-        return Path(path).expanduser()
-    except RuntimeError:
-        return Path(path)
-
     @property
     def remote_model(self) -> tuple[str, str] | None:
         """The provider and its name for the chat model, or None if whyso runs the model itself."""
@@ -79,6 +71,14 @@ def expand_home(path: str | Path) -> Path:
     @property
     def is_remote_model(self) -> bool:
         return self.remote_model is not None
+
+
+def expand_home(path: str | Path) -> Path:
+    """As a shell does it: `~name` stays as it is if there is no such user."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        return Path(path)
 
 
 def load_settings(**given: Any) -> Settings:
