@@ -25,6 +25,7 @@ from whyso.records import Thread
 from whyso.retrieval.approximate_index import vectors_in
 from whyso.retrieval.sources.files import read_path
 from whyso.retrieval.store import Store
+from whyso.retrieval.store.copies import Intake
 from whyso.retrieval.vectors import VectorIndex
 from whyso.settings import EMBEDDER, load_settings
 
@@ -41,10 +42,10 @@ def add_copy(store: Store, archives: list[Path], copy: int) -> float:
 
     start = time.perf_counter()
     for archive in archives:
-        source = store.register(archive.name, f"{archive}/{copy}")
+        source = store.sources.register(archive.name, f"{archive}/{copy}")
         threads = (renamed(item) for item in read_path(archive) if isinstance(item, Thread))
         while batch := list(itertools.islice(threads, 50)):
-            store.put(source, batch)
+            store.copies.put(Intake(source), batch)
     return time.perf_counter() - start
 
 

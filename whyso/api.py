@@ -32,6 +32,7 @@ from whyso.records import (
 )
 from whyso.retrieval.keywords import exact_matches
 from whyso.retrieval.lineage import thread_links_in
+from whyso.retrieval.removing import remove_source, remove_thread
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.store import Store
 from whyso.settings import EMBEDDER, LONGEST_QUESTION, Settings, expand_home, load_settings
@@ -70,32 +71,35 @@ class Whyso:
 
     def add(self, source: str | Path, *, restricted: bool = False, embed: bool = True) -> Added:
         """Reads a file, folder, archive or live tracker. Without `embed`, call `embed()` later."""
-        added = self._importer.add(source, restricted=restricted)
-        warnings = self.embed() if embed else ()
-        return added.model_copy(update={"warnings": (*added.warnings, *warnings)})
+        added = self._importer.add(source, restricted=restricted, restore=True)
+        return self._embedded(added) if embed else added
 
-    def sync(self, source: str, *, full: bool = False) -> Added:
+    def sync(self, source: str, *, full: bool = False, embed: bool = True) -> Added:
         """Reads what changed in one source. `full` reads it all, and drops what was deleted."""
-        return self._importer.add(self._source_named(source).location, full=full)
+        added = self._importer.add(self._source_named(source).location, full=full)
+        return self._embedded(added) if embed else added
 
     def embed(self) -> tuple[Notice, ...]:
         """Embeds the passages that have no vector yet."""
+        self._store.db.require_writable()
         try:
             if self._store.unembedded(EMBEDDER):
                 self._search.index.embed_missing(self._reporter)
         except ModelError as error:
             text = f"The threads are stored but not yet embedded: {error}. Then run `whyso sync`."
             return (Notice(code="model_failed", text=text),)
+        self._store.chores.cross_off("embed")
         return ()
 
     def remove(self, name: str) -> int:
         """Removes a source or one thread, and says how many threads went."""
-        if self._store.find(name) and name not in {s.name for s in self._store.sources()}:
-            return self._store.remove_thread(self._store.find_one(name))
-        return self._store.remove_source(self._source_named(name).name)
+        is_source = any(name in (s.name, s.location) for s in self._store.sources.listed())
+        if not is_source and self._store.find(name):
+            return remove_thread(self._store, self._store.find_one(name))
+        return remove_source(self._store, self._source_named(name), self._reporter)
 
     def status(self) -> Status:
-        sources = self._store.sources()
+        sources = self._store.sources.listed()
         return Status(
             threads=self._store.coverage().threads,
             posts=self._store.post_count(),
@@ -139,6 +143,7 @@ class Whyso:
         for link in thread_links_in(question):
             self._fetch_if_new(link)
         self._require_threads()
+        self._embed_after_conversion()
         return self._graph.answer(
             question,
             conversation,
@@ -193,6 +198,7 @@ class Whyso:
 
     def blame(self, place: str) -> Blame:
         """Why the lines at `FILE`, `FILE:LINE` or `FILE:LINE-LINE` are as they are."""
+        self._embed_after_conversion()
         return blame(self._store, lambda: self._extractor, place)
 
     def adr(self, key: str, solution: str | None = None) -> Decision:
@@ -201,10 +207,12 @@ class Whyso:
 
     def review(self, key: str) -> Review:
         """A pull request's design points, and the earlier threads on its matter."""
+        self._embed_after_conversion()
         return review_of(self._search, self._mining, self._thread_named(key))
 
     def mine(self) -> int:
         """Mines every thread that is new or has changed, and says how many there were."""
+        self._store.db.require_writable()
         self._require_threads()
         done = set(self._store.mined_ids(self._mining.version))
         waiting = [id for id in self._store.ids() if id not in done]
@@ -222,6 +230,7 @@ class Whyso:
     def history(self, topic: str) -> History:
         topic = _checked(topic, "topic")
         self._require_threads()
+        self._embed_after_conversion()
         return history_of(self._search, self._mining, topic)
 
     def decisions(self, words: str = "", limit: int = 20) -> list[Thread]:
@@ -233,6 +242,14 @@ class Whyso:
         """Questions that the decisions mined so far can answer."""
         return suggested_questions(self.decisions(), limit)
 
+    def _embedded(self, added: Added) -> Added:
+        return added.model_copy(update={"warnings": (*added.warnings, *self.embed())})
+
+    def _embed_after_conversion(self) -> None:
+        """A new version of whyso may have changed passages, and the user need not know of that."""
+        if self._store.chores.is_due("embed") and not self._store.db.is_read_only():
+            self.embed()
+
     def _thread_named(self, key: str) -> int:
         self._fetch_if_new(key)
         self._require_threads()
@@ -240,7 +257,7 @@ class Whyso:
 
     def _fetch_if_new(self, name: str) -> None:
         if self.settings.fetch and thread_named_by(name) and not self._store.find(name):
-            self._importer.add(name)
+            self._importer.add(name, incidental=True)
             if self.status().unembedded < _EMBEDDED_ON_THE_WAY:
                 self.embed()
 
@@ -250,7 +267,7 @@ class Whyso:
 
     def _source_named(self, name: str) -> Source:
         spellings = {name, name.rstrip("/"), str(expand_home(name).resolve())}
-        for source in self._store.sources():
+        for source in self._store.sources.listed():
             if spellings & {source.name, source.location}:
                 return source
         raise SourceError(f"{name} is not in the store; `whyso status` lists its sources")

@@ -16,6 +16,10 @@ class StoreError(WhysoError):
     """The store is empty, cannot be opened, or lacks what was asked for."""
 
 
+class DamagedStore(StoreError):
+    """Something in the store is not as whyso wrote it."""
+
+
 class ModelError(WhysoError):
     """A model could not be downloaded, loaded or run."""
 

@@ -164,15 +164,6 @@ class Thread(BaseModel, frozen=True):
         found = {"problem": rationale.problem, "solutions": rationale.solutions}
         return self.model_copy(update={"mined": True, **found})
 
-    def is_poorer_than(self, other: "Thread") -> bool:
-        """Whether this export of a thread holds less than `other`, or as much but is older."""
-        return self._richness() < other._richness()
-
-    def _richness(self) -> tuple[object, ...]:
-        described = any(post.raw for post in self.posts[:1])
-        facts = sum(map(bool, (self.state, self.closed, self.versions)))
-        return len(self.posts), bool(self.url), described, self.updated or "", facts
-
 
 class Nearness(NamedTuple):
     """How near search found a passage to be to a question."""
@@ -310,6 +301,7 @@ class History(BaseModel, frozen=True):
     topic: str
     changes: tuple[Change, ...]
     searched: Coverage
+    warnings: tuple[Notice, ...] = ()
 
 
 class Match(BaseModel, frozen=True):
@@ -415,3 +407,4 @@ class Review(BaseModel, frozen=True):
     earlier: tuple[Thread, ...]
     people: tuple[Participant, ...]  # who argued in the earlier threads
     searched: Coverage
+    warnings: tuple[Notice, ...] = ()

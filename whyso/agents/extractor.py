@@ -6,7 +6,6 @@ That is all that the first screen needs. `with_options` then mines the thread fo
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from whyso.agents.mining import Mining
 from whyso.agents.options import leading_reasons, with_decision
@@ -15,6 +14,7 @@ from whyso.reader.reading import Reader, Reading
 from whyso.records import Answer, Candidate, Notice, Thread
 from whyso.retrieval import lineage
 from whyso.retrieval.candidates import candidates_for
+from whyso.retrieval.gaps import gaps, missing_comments
 from whyso.retrieval.search import Search
 
 MOST_REASONS = 5
@@ -28,7 +28,6 @@ MOST_POSTS_MINED_QUICKLY = 250
 _BESIDE_SURE, _BESIDE_UNSURE, _AKIN = 0.05, 0.01, 0.03
 _IF_NAMED = 0.2  # the least chance of answering at which a named thread is quoted
 _LIKE_TITLE = 0.5  # the least cosine
-_STALE_AFTER_DAYS = 7
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,9 @@ class Extractor:
         if finding.named and sum(reading.chance for reading in readings.values()) >= _IF_NAMED:
             insist = True
         if not (readings and (answers or insist)):
-            return self._listing(finding, [*finding.named, *finding.candidates]), None
+            nothing = self._listing(finding, [*finding.named, *finding.candidates])
+            warnings = (*nothing.warnings, *missing_comments(self.store))
+            return nothing.model_copy(update={"warnings": warnings}), None
         # A named thread leads, even if the best reason is in the thread that it grew from.
         first = [*(id for id in readings if id in finding.named), *finding.named, *readings][0]
         successors = lineage.linked(self.store, first, "continued_in")
@@ -115,7 +116,7 @@ class Extractor:
             status="not_recorded",
             threads=tuple(threads),
             searched=self.store.coverage(),
-            warnings=tuple(self._warnings()),
+            warnings=gaps(self.search),
         )
 
     def _later(
@@ -141,22 +142,6 @@ class Extractor:
     def _titled_alike(self, lead: Thread, others: list[Thread]) -> list[Thread]:
         own, *vectors = self.search.embedder.embed([t.title for t in (lead, *others)])
         return [t for t, vector in zip(others, vectors, strict=True) if vector @ own >= _LIKE_TITLE]
-
-    def _warnings(self) -> list[Notice]:
-        warnings = []
-        if self.search.index.is_partial():
-            text = "Some passages can be found by keyword only so far; `whyso sync` embeds them."
-            warnings.append(Notice(code="partly_indexed", text=text))
-        for source in self.store.sources():
-            if source.live and not source.read:
-                text = f"{source.name} has not been read to its end; `whyso sync` goes on with it."
-                warnings.append(Notice(code="source_incomplete", text=text))
-            elif source.live and source.read:
-                days = (datetime.now(UTC) - datetime.fromisoformat(source.read)).days
-                if days >= _STALE_AFTER_DAYS:
-                    text = f"{source.name} was last read {days} days ago; `whyso sync` updates it."
-                    warnings.append(Notice(code="source_stale", text=text))
-        return warnings
 
 
 def with_warning(answer: Answer, warning: Notice) -> Answer:

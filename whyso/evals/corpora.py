@@ -45,13 +45,13 @@ def _read_if_changed(whyso: Whyso, corpus: Path) -> None:
 
     def reading() -> str:
         # The time shows a later reading by a version of whyso that does not write this file.
-        return digest([inputs, [source.read for source in store.sources()]])
+        return digest([inputs, [source.read for source in store.sources.listed()]])
 
     if last.exists() and last.read_text(encoding="utf-8") == reading():
         return
     last.unlink(missing_ok=True)
-    if known := store.sources():
-        whyso.sync(known[0].name, full=True)
+    if known := store.sources.listed():
+        whyso.sync(known[0].name, full=True, embed=False)
     else:
         whyso.add(corpus, embed=False)
     last.write_text(reading(), encoding="utf-8")

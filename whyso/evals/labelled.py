@@ -15,6 +15,7 @@ from whyso.evals.questions import BlindQuestion, QuestionedThread
 from whyso.records import Outcome, Quote, Thread
 from whyso.retrieval.sources.files import read_path
 from whyso.retrieval.sources.forms import decoded
+from whyso.retrieval.store.merging import merged_in_order
 from whyso.text.words import words
 
 SAMPLE = Path(__file__).parent / "sample"
@@ -138,10 +139,9 @@ class DataFolder:
         if corpus not in self._corpora:
             threads: dict[str, Thread] = {}
             for item in read_path(self.corpus_path(corpus)):
-                if isinstance(item, Thread) and not item.is_poorer_than(
-                    threads.get(item.key, item)
-                ):
-                    threads[item.key] = item
+                if isinstance(item, Thread):
+                    earlier = threads.get(item.key)
+                    threads[item.key] = merged_in_order([earlier, item]) if earlier else item
             self._corpora[corpus] = threads
         return self._corpora[corpus]
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from whyso.models.encoders import Vectors
 from whyso.retrieval.store.database import Database
+from whyso.retrieval.store.folder import INDEX_FILE
 
 _ROWS_AT_ONCE = 20_000
 _WORTH_SAVING = 20_000  # vectors that the file lacks
@@ -22,7 +23,7 @@ _WORTH_SAVING = 20_000  # vectors that the file lacks
 
 class ApproximateIndex:
     def __init__(self, db: Database, embedder: str) -> None:
-        self._db, self._embedder, self._file = db, embedder, db.path.with_name("index.npz")
+        self._db, self._embedder, self._file = db, embedder, db.path.with_name(INDEX_FILE)
         self._lock = threading.Lock()
         self._index: faiss.IndexBinaryFlat | None = None
         self._rows = np.zeros(0, dtype=np.int64)
@@ -53,7 +54,8 @@ class ApproximateIndex:
                 " ORDER BY rowid LIMIT ?",
                 [self._last(), self._embedder, _ROWS_AT_ONCE],
             ):
-                self._append(np.array([row for row, _ in rows]), _signs(vectors_in(rows)))
+                with self._db.decoding("a passage's vector"):
+                    self._append(np.array([row for row, _ in rows]), _signs(vectors_in(rows)))
             if len(self._rows) != known or not known:
                 self._mark = self._mark_now()
         if len(self._rows) - known >= _WORTH_SAVING:
@@ -87,6 +89,7 @@ class ApproximateIndex:
         signs = self._index.reconstruct_n(0, self._index.ntotal)
         with suppress(OSError):  # on a full disk, a question can still be answered
             try:
+                partial.touch(mode=0o600)
                 np.savez(partial, rows=self._rows, signs=signs, mark=self._mark)
                 partial.replace(self._file)
             finally:

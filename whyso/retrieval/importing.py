@@ -2,27 +2,45 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from whyso.errors import SourceError
 from whyso.progress import Reporter
 from whyso.records import Added, Notice, Thread
+from whyso.retrieval.language import LanguageTally
 from whyso.retrieval.sources.files import read_path
 from whyso.retrieval.sources.live import Batch, Place, Sync, place_at_path, place_at_url
 from whyso.retrieval.sources.malformed import MALFORMED, cause_of
 from whyso.retrieval.sources.omissions import Omissions
-from whyso.retrieval.store import Effect, Store
+from whyso.retrieval.store import Store
+from whyso.retrieval.store.copies import Intake
 from whyso.settings import expand_home
 
 _THREADS_A_COMMIT = 50
+_LACKS_COMMENTS = {"no_comments", "comments_missing"}
 
 
 class Importer:
     def __init__(self, store: Store, reporter: Reporter) -> None:
         self._store, self._reporter = store, reporter
+        self._sources, self._copies = store.sources, store.copies
 
-    def add(self, source: str | Path, *, restricted: bool = False, full: bool = False) -> Added:
-        """A source keeps its restricted comments from the time that they are first asked for."""
+    def add(
+        self,
+        source: str | Path,
+        *,
+        restricted: bool = False,
+        full: bool = False,
+        restore: bool = False,
+        incidental: bool = False,
+    ) -> Added:
+        """Reads a source, for the first time or again.
+
+        It keeps its `restricted` comments from the time that they are first asked for. `restore`
+        brings back threads that the user removed. An `incidental` source is never synced.
+        """
+        self._store.db.require_writable()
         place: Place | None
         if isinstance(source, str) and "://" in source:
             place = place_at_url(source)
@@ -31,54 +49,76 @@ class Importer:
             place = place_at_path(path.resolve())
         name = place.name if place else _name_of(path.resolve())
         location = place.location if place else str(path.resolve())
-        known = self._store.source_at(location)
-        cursor = last_cursor = self._store.cursor(known) if known else {}
+        known = self._sources.at(location)
+        cursor = last_cursor = self._sources.cursor(known) if known else {}
         omissions = Omissions(restricted or cursor.get("restricted", False))
-        if full or omissions.keep_restricted != cursor.get("restricted"):
+        must_restore = restore and known and self._copies.exclusions.has_removals(known)
+        if full or must_restore or omissions.keep_restricted != cursor.get("restricted"):
             cursor = {"restricted": omissions.keep_restricted}
-        sync = Sync(dict(cursor), full, self._stored, omissions, self._reporter, dict(last_cursor))
-        batches = _fetched(place, sync) if place else _read(path, omissions)
+        # A new source is registered only once it has given a thread. Until then its id is 0.
+        intake = Intake(known or 0, live=bool(place), full=full, restores=restore)
+        own_copy = partial(self._own_copy, intake)
+        sync = Sync(dict(cursor), full, own_copy, omissions, self._reporter, dict(last_cursor))
+        if known and place:
+            self._sources.mark_unfinished(known)
 
-        effects: dict[int, Effect] = {}
         notices: list[Notice] = []
         hidden: list[Callable[[Thread], bool]] = []
-        task = f"Reading {name}"
-        for batch in batches:
+        language, task = LanguageTally(), f"Reading {name}"
+        for batch in _fetched(place, sync) if place else _read(path, omissions):
             notices += batch.notices
             hidden += [batch.hidden] if batch.hidden else []
             cursor |= batch.cursor
-            if batch.threads or (known and batch.cursor):
+            # A sync sees only the few threads that changed, which say little of the whole source.
+            for thread in () if known else batch.threads:
+                language.count(thread)
+            if batch.threads or (intake.source and batch.cursor):
                 with self._store.db.transaction():
-                    known = known or self._store.register(name, location, live=bool(place))
-                    for id, effect in self._store.put(known, batch.threads, live=bool(place)):
-                        if effects.get(id, "unchanged") == "unchanged":
-                            effects[id] = effect
-                    self._store.keep_cursor(known, cursor)
-                self._reporter.step(task, len(effects), None)
+                    intake.source = self._sources.register(
+                        name, location, live=bool(place), incidental=incidental
+                    )
+                    self._sources.mark_unfinished(intake.source)
+                    self._sources.keep_cursor(intake.source, cursor)
+                    self._copies.put(intake, batch.threads)
+                self._reporter.step(task, len(intake.editions), None)
         # With nothing read, a full sync would take a failure for the deletion of everything.
-        if not known or (not effects and (full or not place)):
+        if not intake.source or (not intake.met and (full or not place)):
             raise _nothing_read(str(source), notices, live=bool(place))
-        self._store.mark_read(known)
-        self._reporter.step(task, len(effects), len(effects))
-        whole = full and not any(notice.code == "skipped" for notice in notices)
-        gone = self._gone(known, effects, hidden) if whole else []
+        self._reporter.step(task, len(intake.editions), len(intake.editions))
+        if full and not any(notice.code == "skipped" for notice in notices):
+            intake.removed += self._copies.release(intake.source, self._gone(intake, hidden))
+        name = self._sources.name(intake.source)
+        return self._finish(intake, [*notices, *omissions.notices(), *language.notices(name)])
+
+    def _finish(self, intake: Intake, notices: list[Notice]) -> Added:
+        lacks_comments = any(notice.code in _LACKS_COMMENTS for notice in notices)
+        self._sources.mark_read(intake.source, lacks_comments=lacks_comments)
+        self._store.scrub()
+        if intake.restored:
+            text = f"{intake.restored:,} threads that you had removed are in the store again"
+            notices = [*notices, Notice(code="threads_restored", text=text)]
+        effects = Counter(
+            "added" if was is None else "unchanged" if was == self._store.edition(id) else "updated"
+            for id, was in intake.editions.items()
+            if self._store.has(id)
+        )
         return Added(
-            source=self._store.source_name(known),
-            removed=self._store.release(known, gone),
-            warnings=(*notices, *omissions.notices()),
-            **Counter(map(str, effects.values())),
+            source=self._sources.name(intake.source),
+            added=effects["added"],
+            updated=effects["updated"],
+            unchanged=effects["unchanged"],
+            removed=intake.removed,
+            warnings=tuple(notices),
         )
 
-    def _gone(
-        self, source: int, seen: dict[int, Effect], hidden: list[Callable[[Thread], bool]]
-    ) -> list[int]:
+    def _gone(self, intake: Intake, hidden: list[Callable[[Thread], bool]]) -> list[int]:
         """The source's threads that a full reading did not meet, although it could have."""
-        unseen = (id for id in self._store.held_by(source) if id not in seen)
+        unseen = (id for id in self._copies.held_by(intake.source) if id not in intake.editions)
         return [id for id in unseen if not any(picks(self._store.heading(id)) for picks in hidden)]
 
-    def _stored(self, url: str) -> Thread | None:
-        found = self._store.find(url)
-        return self._store.thread(found[0]) if found else None
+    def _own_copy(self, intake: Intake, name: str) -> Thread | None:
+        copies = (copy for id in self._store.find(name) for copy in self._copies.of(id))
+        return next((copy.thread for copy in copies if copy.source == intake.source), None)
 
 
 def _fetched(place: Place, sync: Sync) -> Iterator[Batch]:

@@ -73,5 +73,8 @@ class VectorIndex:
             f"SELECT passages.id, vector FROM json_each(?) CROSS JOIN {joined} WHERE embedder = ?",
             [json.dumps(sorted(ids)), self._embedder.name],
         )
-        cosines = (vectors_in(rows).astype(np.float32) * query).sum(axis=1).tolist() if rows else []
+        if not rows:
+            return {}
+        with self._db.decoding("a passage's vector"):
+            cosines = (vectors_in(rows).astype(np.float32) * query).sum(axis=1).tolist()
         return dict(zip((id for id, _ in rows), cosines, strict=True))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from whyso.agents.mining import Mined, Mining
 from whyso.records import Change, History
 from whyso.retrieval import lineage
+from whyso.retrieval.gaps import gaps, missing_comments
 from whyso.text.words import without_urls
 
 if TYPE_CHECKING:
@@ -36,7 +37,12 @@ def history_of(search: "Search", mining: Mining, topic: str) -> History:
     chosen = [id for id in best if id in named or scores[id] >= max(scores.values()) - _SPREAD]
     changes = [_change(search, subject, mining.mined(id)) for id in chosen]
     changes.sort(key=lambda change: change.date or "")
-    return History(topic=topic, changes=tuple(changes), searched=search.store.coverage())
+    return History(
+        topic=topic,
+        changes=tuple(changes),
+        searched=search.store.coverage(),
+        warnings=(*gaps(search), *missing_comments(search.store)),
+    )
 
 
 def _is_about(hit: "Hit") -> bool:

@@ -17,6 +17,7 @@ from whyso.records import (
     Thread,
 )
 from whyso.retrieval import lineage
+from whyso.retrieval.gaps import gaps, missing_comments
 from whyso.text.words import without_urls
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ def review_of(search: "Search", mining: Mining, id: int) -> Review:
         earlier=tuple(sorted(earlier, key=lineage.date_of)),
         people=tuple(_people(earlier, without=thread.posts[0].author)),
         searched=search.store.coverage(),
+        warnings=(*gaps(search), *missing_comments(search.store)),
     )
 
 

@@ -285,7 +285,7 @@ def test_an_interrupted_sync_goes_on_where_it_stopped(importer, store, tmp_path,
         log_in(monkeypatch, site)
         with pytest.raises(SourceError, match="503"):
             importer.add(f"{site}/o/r")
-        assert store.sources()[0].read is None
+        assert store.sources.listed()[0].read is None
         importer.add(f"{site}/o/r")
     assert all("since" in r.query for r in github.requests[9:] if r.path.endswith("/issues"))
     assert texts_by_post(store) == from_files(tmp_path, github.backups)
@@ -313,11 +313,11 @@ def test_a_sync_without_its_token_stops_and_changes_nothing(
     with serving(github if path == "/o/r" else jira) as site:
         log_in(monkeypatch, site)
         importer.add(site + path)
-        cursor = store.cursor(1)
+        cursor = store.sources.cursor(1)
         log_in(monkeypatch, site, token="")
         with pytest.raises(SourceError, match="was read with a token"):
             importer.add(site + path, full=full)
-    assert (len(store.ids()), store.cursor(1)) == (2, cursor)
+    assert (len(store.ids()), store.sources.cursor(1)) == (2, cursor)
 
 
 def test_a_first_jira_token_brings_the_old_private_issues(importer, store, monkeypatch):
@@ -380,7 +380,7 @@ def test_an_expired_token_is_an_error(importer, store, monkeypatch, tracker, pat
         log_in(monkeypatch, site, "expired-token")
         with pytest.raises(SourceError, match="refused the token"):
             importer.add(site + path)
-    assert store.sources() == []
+    assert store.sources.listed() == []
 
 
 def test_a_token_goes_only_to_its_own_site_and_is_not_stored(importer, store, monkeypatch):

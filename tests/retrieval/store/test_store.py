@@ -20,14 +20,7 @@ def test_adding_twice_changes_nothing(importer, store, tmp_path):
     before = dump(store)
     assert importer.add(file).unchanged == 1
     assert dump(store) == before
-    assert len(store.sources()) == 1
-
-
-def test_a_poorer_export_never_replaces_a_richer_one(importer, store, tmp_path):
-    importer.add(saved(tmp_path / "rich.json", jira_issue(comments=["One.", "Two."])))
-    importer.add(saved(tmp_path / "newer.json", jira_issue(updated="2025-01-01T00:00:00Z")))
-    importer.add(saved(tmp_path / "poor.csv", "Issue key,Summary\nEX-1,Title of EX-1\n"))
-    assert [len(store.thread(id).posts) for id in store.ids()] == [3]
+    assert len(store.sources.listed()) == 1
 
 
 def test_two_trackers_with_one_key_stay_apart(importer, store, tmp_path):
@@ -42,7 +35,7 @@ def test_two_trackers_with_one_key_stay_apart(importer, store, tmp_path):
 def test_removing_a_source_keeps_what_another_holds(importer, store, tmp_path):
     importer.add(saved(tmp_path / "a.json", [jira_issue("EX-1"), jira_issue("EX-2")]))
     importer.add(saved(tmp_path / "b.json", jira_issue("EX-2")))
-    assert store.remove_source("a") == 1
+    assert store.copies.remove_source(1) == 1
     assert [match.thread.key for match in exact_matches(store, "cache", 9).matches] == ["EX-2"]
 
 

@@ -18,7 +18,7 @@ from helpers import Listener, jira_issue, saved
 from whyso.errors import StoreError
 from whyso.progress import Reporter
 from whyso.retrieval.importing import Importer
-from whyso.retrieval.keywords import exact_matches
+from whyso.retrieval.removing import remove_source, remove_thread
 from whyso.retrieval.store import Store, backups, upgrade
 
 FORMAT_1 = Path(__file__).with_name("format-1.sqlite.gz")
@@ -27,15 +27,14 @@ ADD_NOTES = """
 -- A semicolon in a comment; in a string; or in a trigger ends no statement.
 CREATE TABLE notes (thread INTEGER REFERENCES threads ON DELETE CASCADE, text TEXT);
 CREATE TRIGGER note_thread AFTER INSERT ON threads BEGIN
-    INSERT INTO notes VALUES (new.id, 'new; unread');
+    INSERT INTO notes (thread, text) VALUES (new.id, 'new; unread');
 END; INSERT INTO notes SELECT id, 'old; read' FROM threads
 -- The last statement needs no semicolon."""
 
-CONVERT_AGAIN = """
+EDIT_POSTS = """
 def migrate(connection):
     for id, raw in connection.execute("SELECT id, raw FROM posts").fetchall():
-        connection.execute("UPDATE posts SET text = ? WHERE id = ?", [raw + " Reconverted.", id])
-    connection.execute("INSERT INTO post_words (post_words) VALUES ('rebuild')")
+        connection.execute("UPDATE posts SET raw = ? WHERE id = ?", ["Edited. " + raw, id])
 """
 
 OPEN_IN_ANOTHER_PROCESS = """
@@ -102,12 +101,12 @@ def test_sql_and_python_migrations_run_in_order_on_old_and_new_stores(
     home, tmp_path, add_migration
 ):
     add_migration(".sql", ADD_NOTES)
-    add_migration(".py", CONVERT_AGAIN)
+    add_migration(".py", EDIT_POSTS)
     add_migration(".sql", "ALTER TABLE notes ADD COLUMN author TEXT;")
     old, new = Store(home), Store(tmp_path / "new")
     assert schema(old) == schema(new) and schema(old)[0] == len(upgrade.migrations())
     assert old.db.rows("SELECT text, author FROM notes") == [("old; read", None)] * 12
-    assert exact_matches(old, "Reconverted", 1).total > 0
+    assert old.thread(1).posts[0].raw.startswith("Edited.")
     assert copies(tmp_path / "new") == []
 
 
@@ -131,7 +130,7 @@ def test_a_table_can_be_made_again_without_emptying_those_that_refer_to_it(home,
 
 
 def test_the_old_store_is_copied_once_for_its_owner_alone_and_the_user_is_told(home, add_migration):
-    add_migration(".py", CONVERT_AGAIN)
+    add_migration(".py", EDIT_POSTS)
     listener, copy = Listener(), home / "whyso.sqlite.format-1.backup"
     with closing(sqlite3.connect(home / "whyso.sqlite", isolation_level=None)) as older_whyso:
         # While it stays open, what it writes is in the write-ahead log and not in the main file.
@@ -172,7 +171,7 @@ def test_a_kill_part_way_changes_nothing_and_the_next_run_upgrades(home, add_mig
     before = dump(home / "whyso.sqlite")
     # With so small a cache, the changes reach the disk before the kill.
     add_migration(".sql", "PRAGMA cache_size = 1;" + ADD_NOTES)
-    add_migration(".py", CONVERT_AGAIN)
+    add_migration(".py", EDIT_POSTS)
     fatal = add_migration(".py", "import os\ndef migrate(_): os.kill(os.getpid(), 9)")
     with opening(home) as process:
         assert process.wait() == -signal.SIGKILL
@@ -229,16 +228,16 @@ def test_a_store_that_a_newer_whyso_upgraded_is_refused_untouched(home, add_migr
     before = dump(home / "whyso.sqlite"), copies(home)
     for store in (running, Store(home)):
         with pytest.raises(StoreError, match="newer whyso"):
-            store.remove_thread(1)
+            remove_thread(store, 1)
     assert (dump(home / "whyso.sqlite"), copies(home)) == before
 
 
 @pytest.mark.parametrize(
     "remove",
     [
-        lambda store: store.remove_thread(1),
-        lambda store: store.remove_source(store.source_name(1)),
-        lambda store: store.release(1, [1]),
+        lambda store: remove_thread(store, 1),
+        lambda store: remove_source(store, store.sources.listed()[0], Reporter()),
+        lambda store: (store.copies.release(1, [1]), store.scrub()),
     ],
     ids=["a thread", "a source", "a full sync"],
 )

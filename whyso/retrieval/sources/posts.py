@@ -55,6 +55,22 @@ def make_post(
     )
 
 
+def converted_again(post: Post) -> Post:
+    """A stored post as this version of whyso would have read it."""
+    return make_post(
+        id=post.id,
+        author=post.author,
+        date=post.date,
+        url=post.url,
+        body=post.raw,
+        markup=post.markup,
+        bot=post.bot,
+        reply_to=post.reply_to,
+        path=post.path,
+        restricted=post.restricted,
+    )
+
+
 def make_thread(
     *, title: str, posts: Iterable[Post], links: Iterable[Link] = (), **fields: Any
 ) -> Thread:

@@ -1,5 +1,5 @@
-"""The record, in SQLite: sources, their threads and posts, and what was mined from them."""
+"""The record, in SQLite: sources, their copies of threads, and what was mined from those."""
 
-from whyso.retrieval.store.store import Effect, Store
+from whyso.retrieval.store.store import Store
 
-__all__ = ["Effect", "Store"]
+__all__ = ["Store"]

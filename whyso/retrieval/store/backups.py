@@ -1,6 +1,6 @@
 """The copy of a store that is made before it is upgraded, in case the upgrade has a bug.
 
-A copy holds every thread's text, so it is deleted when the user removes anything from the store,
+A copy holds every thread's text, so it is deleted when any text leaves the store,
 and in any case when it is old.
 """
 

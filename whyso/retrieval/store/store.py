@@ -1,99 +1,35 @@
-"""The record: sources, their threads and posts, and what was mined from them."""
+"""The store as the rest of whyso sees it: finds and reads threads, and keeps what was mined."""
 
-import hashlib
-import json
 import re
-from collections.abc import Iterable
-from datetime import UTC, datetime
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import ValidationError
 
 from whyso.errors import StoreError
 from whyso.progress import Reporter
-from whyso.records import Coverage, Post, Rationale, Source, Thread, alias_of
-from whyso.retrieval.passages import passages_of
+from whyso.records import Coverage, Rationale, Thread, alias_of
 from whyso.retrieval.sources.links import thread_named_by
+from whyso.retrieval.store.chores import Chores
+from whyso.retrieval.store.conversion import convert_again
+from whyso.retrieval.store.copies import Copies
 from whyso.retrieval.store.database import Database
-from whyso.text.words import identifier_parts
-
-Effect = Literal["added", "updated", "unchanged"]
-
-_NOT_STORED = {"source", "mined", "problem", "solutions", "posts"}
+from whyso.retrieval.store.scrubbing import scrub
+from whyso.retrieval.store.sources import Sources
+from whyso.retrieval.store.threads import read_heading, read_thread
 
 
 class Store:
+    """Threads come in and go out through `copies`, since each belongs to its sources."""
+
     def __init__(self, home: Path, reporter: Reporter | None = None) -> None:
-        self.db = Database(home / "whyso.sqlite", reporter or Reporter())
+        self._reporter = reporter = reporter or Reporter()
+        self.db = Database(home / "whyso.sqlite", reporter, on_open=convert_again)
+        self.sources, self.copies, self.chores = Sources(self.db), Copies(self.db), Chores(self.db)
 
-    def register(self, name: str, location: str, *, live: bool = False) -> int:
-        """The id of the source at `location`. A new one is named `name`, or `name-2` if taken."""
-        with self.db.transaction():
-            if known := self.source_at(location):
-                return known
-            taken = set(self.db.column("SELECT name FROM sources"))
-            names = [name, *(f"{name}-{number}" for number in range(2, len(taken) + 3))]
-            return int(
-                self.db.value(
-                    "INSERT INTO sources (name, location, live) VALUES (?, ?, ?) RETURNING id",
-                    [next(name for name in names if name not in taken), location, live],
-                )
-            )
-
-    def source_at(self, location: str) -> int | None:
-        found: int | None = self.db.value("SELECT id FROM sources WHERE location = ?", [location])
-        return found
-
-    def source_name(self, source: int) -> str:
-        return str(self.db.value("SELECT name FROM sources WHERE id = ?", [source]))
-
-    def sources(self) -> list[Source]:
-        rows = self.db.rows(
-            "SELECT name, location, live, (SELECT count(*) FROM holdings WHERE source = id), read"
-            " FROM sources ORDER BY id"
-        )
-        return [Source(**dict(zip(Source.model_fields, row, strict=True))) for row in rows]
-
-    def cursor(self, source: int) -> dict[str, Any]:
-        """Where reading a live source has got to."""
-        return dict(json.loads(self.db.value("SELECT cursor FROM sources WHERE id = ?", [source])))
-
-    def keep_cursor(self, source: int, cursor: dict[str, Any]) -> None:
-        self.db.rows("UPDATE sources SET cursor = ? WHERE id = ?", [json.dumps(cursor), source])
-
-    def mark_read(self, source: int) -> None:
-        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        self.db.rows("UPDATE sources SET read = ? WHERE id = ?", [now, source])
-
-    def put(
-        self, source: int, threads: Iterable[Thread], *, live: bool = False
-    ) -> list[tuple[int, Effect]]:
-        """Stores the threads. Only a live tracker's copy may replace a richer one."""
-        with self.db.transaction():
-            return [self._put(source, thread, live) for thread in threads]
-
-    def remove_source(self, name: str) -> int:
-        """Removes a source and the threads that no other holds, and says how many those were."""
-        with self.db.transaction():
-            self.db.rows("DELETE FROM sources WHERE name = ?", [name])
-            self.db.delete_backups()
-            return self._remove_unheld()
-
-    def release(self, source: int, threads: Iterable[int]) -> int:
-        """Takes threads out of one source, and says how many thereby left the store."""
-        with self.db.transaction():
-            for id in threads:
-                self.db.rows("DELETE FROM holdings WHERE source = ? AND thread = ?", [source, id])
-            return self._remove_unheld()
-
-    def remove_thread(self, id: int) -> int:
-        with self.db.transaction():
-            self.db.rows("DELETE FROM holdings WHERE thread = ?", [id])
-            return self._remove_unheld()
-
-    def held_by(self, source: int) -> list[int]:
-        return self.db.column("SELECT thread FROM holdings WHERE source = ?", [source])
+    def scrub(self) -> None:
+        """Wipes all traces of the text that has left the store. Call it after a change."""
+        scrub(self.db, self._reporter)
 
     def ids(self) -> list[int]:
         return self.db.column("SELECT id FROM threads ORDER BY id")
@@ -103,9 +39,8 @@ class Store:
 
     def find(self, name: str) -> list[int]:
         """The threads that a key, an alias, a link, `#12` or `SOURCE:KEY` names."""
-        sql = "SELECT id FROM threads WHERE key = ?"
         if named := thread_named_by(name):
-            return self.db.column(sql + " AND tracker IN (?, '')", [named.key, named.tracker])
+            return self._keyed(named.key, "tracker IN (?, '')", named.tracker)
         if re.fullmatch(r"#\d+", name):
             return self.db.column("SELECT id FROM threads WHERE key LIKE ?", ["%" + name])
         if re.fullmatch(r"mail-[0-9a-f]{8}", name):
@@ -114,9 +49,7 @@ class Store:
                 return aliased
         source, _, key = name.rpartition(":")
         held = "SELECT thread FROM holdings JOIN sources ON source = sources.id WHERE name = ?"
-        return self.db.column(sql, [name]) or self.db.column(
-            f"{sql} AND id IN ({held})", [key, source]
-        )
+        return self._keyed(name) or self._keyed(key, f"id IN ({held})", source)
 
     def has_project(self, project: str) -> bool:
         """Whether any thread has a key such as `PROJECT-12`."""
@@ -134,21 +67,10 @@ class Store:
 
     def heading(self, id: int) -> Thread:
         """A thread without its posts."""
-        rows = self.db.rows(
-            "SELECT fields, (SELECT name FROM holdings JOIN sources ON source = sources.id"
-            " WHERE thread = threads.id ORDER BY source) FROM threads WHERE id = ?",
-            [id],
-        )
-        if not rows:
-            raise StoreError("a thread was removed while it was being read; try again")
-        return Thread(**json.loads(rows[0][0]), source=rows[0][1] or "")
+        return read_heading(self.db, id)
 
     def thread(self, id: int) -> Thread:
-        sql = "SELECT fields, text, raw FROM posts WHERE thread = ? ORDER BY position"
-        with self.db.transaction(writes=False):
-            rows, heading = self.db.rows(sql, [id]), self.heading(id)
-        posts = (Post(**json.loads(fields), text=text, raw=raw) for fields, text, raw in rows)
-        return heading.model_copy(update={"posts": tuple(posts)})
+        return read_thread(self.db, id)
 
     def rationale(self, id: int, miner: str) -> Rationale | None:
         """What this miner found in the thread as it now stands."""
@@ -157,14 +79,18 @@ class Store:
             " WHERE id = ? AND miner = ? AND mined.digest = threads.digest",
             [id, miner],
         )
-        return Rationale.model_validate_json(kept) if kept else None
+        with suppress(ValidationError):  # A damaged result is mined again.
+            return Rationale.model_validate_json(kept) if kept else None
+        return None
 
     def edition(self, id: int) -> str:
         """Changes whenever the thread does."""
         return str(self.db.value("SELECT digest FROM threads WHERE id = ?", [id]))
 
     def keep_rationale(self, id: int, edition: str, miner: str, rationale: Rationale) -> None:
-        """Unless the thread has changed since that edition was read."""
+        """Unless the thread has changed since that edition was read, or nothing can be kept."""
+        if self.db.is_read_only():
+            return
         self.db.rows(
             "INSERT OR REPLACE INTO mined SELECT id, digest, ?, ? FROM threads"
             " WHERE id = ? AND digest = ?",
@@ -179,11 +105,13 @@ class Store:
         )
 
     def coverage(self) -> Coverage:
-        return Coverage(
-            threads=self.db.value("SELECT count(*) FROM threads"),
-            newest=self.db.value("SELECT max(newest) FROM threads"),
-            sources=tuple(self.db.column("SELECT name FROM sources ORDER BY id")),
-        )
+        names = self.db.column("SELECT name FROM sources WHERE NOT incidental ORDER BY id")
+        with self.db.decoding("a thread's date or a source's name"):
+            return Coverage(
+                threads=self.db.value("SELECT count(*) FROM threads"),
+                newest=self.db.value("SELECT max(newest) FROM threads"),
+                sources=tuple(names),
+            )
 
     def post_count(self) -> int:
         return int(self.db.value("SELECT count(*) FROM posts WHERE NOT bot"))
@@ -197,100 +125,11 @@ class Store:
             [embedder],
         )
 
-    def _put(self, source: int, thread: Thread, live: bool) -> tuple[int, Effect]:
-        effect: Effect = "added"
-        id = self._same_thread(thread)
-        if id is not None:
-            kept = self.thread(id)
-            same = _content_digest(kept) == _content_digest(thread)
-            poorer = thread.is_poorer_than(kept)
-            effect = "unchanged" if (poorer and not live) or same else "updated"
-        if effect != "unchanged":
-            id = self._write(id, thread)
-        self.db.rows("INSERT OR IGNORE INTO holdings VALUES (?, ?)", [source, id])
-        return int(id or 0), effect
-
-    def _same_thread(self, thread: Thread) -> int | None:
-        for id in self.db.column("SELECT id FROM threads WHERE key = ?", [thread.key]):
-            kept = self.heading(id)
-            if kept.tracker and thread.tracker:
-                if kept.tracker.lower() == thread.tracker.lower():
-                    return int(id)
-            # Some exports do not say which tracker they are from.
-            elif kept.title == thread.title or _begun_together(kept, thread):
-                return int(id)
-        return None
-
-    def _write(self, id: int | None, thread: Thread) -> int:
-        dates = [thread.closed, *(post.date for post in thread.posts if not post.bot)]
-        id = self.db.value(
-            "INSERT INTO threads VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE"
-            " SET tracker = ?2, digest = ?4, newest = ?5, fields = ?6 RETURNING id",
-            [
-                id,
-                thread.tracker,
-                thread.key,
-                _content_digest(thread),
-                max(filter(None, dates), default=None),
-                _fields(thread, _NOT_STORED),
-            ],
-        )
-        for table in ("posts", "links", "passages"):
-            self.db.rows(f"DELETE FROM {table} WHERE thread = ?", [id])
-        for position, post in enumerate(thread.posts):
-            title, fields = "" if position else thread.title, _fields(post, {"text", "raw"})
-            self.db.rows(
-                "INSERT INTO posts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                [id, position, post.bot, title, fields, post.text, post.raw],
-            )
-        for link in thread.links:
-            self.db.rows("INSERT INTO links VALUES (?, ?, ?)", [id, link.kind, link.key])
-        self._index(int(id or 0), thread)
-        return int(id or 0)
-
-    def _index(self, id: int, thread: Thread) -> None:
-        def add_words(table: str, row: int, text: str) -> None:
-            parts = " ".join(identifier_parts(f"{thread.title} {text}"))
-            self.db.rows(
-                f"INSERT OR REPLACE INTO {table} (rowid, title, text, parts) VALUES (?, ?, ?, ?)",
-                [row, thread.title, text, parts],
-            )
-
-        passages = list(passages_of(thread))
-        for passage in passages:
-            row = self.db.value(
-                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
-                [id, passage.position, passage.start, passage.end, _digest(passage.titled())],
-            )
-            add_words("passage_words", row, passage.text)
-        paths = dict.fromkeys(post.path for post in thread.posts if post.path)
-        add_words("thread_words", id, "\n".join([*(p.text for p in passages), *paths]))
-
-    def _remove_unheld(self) -> int:
-        gone = self.db.rows(
-            "DELETE FROM threads WHERE id NOT IN (SELECT thread FROM holdings) RETURNING id"
-        )
-        if gone:
-            self.db.rows("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)")
-            self.db.delete_backups()
-        return len(gone)
-
-
-def _begun_together(one: Thread, other: Thread) -> bool:
-    """To the minute. Exports differ in their time zone, so the hour says nothing."""
-    first, second = one.created or "", other.created or ""
-    return bool(first) and (first[:10], first[14:16]) == (second[:10], second[14:16])
-
-
-def _fields(record: BaseModel, without: set[str]) -> str:
-    """A record as JSON, with the fields that its public JSON leaves out."""
-    return json.dumps({name: value for name, value in record if name not in without}, default=dict)
-
-
-def _content_digest(thread: Thread) -> str:
-    posts = (_fields(post, set()) for post in thread.posts)
-    return _digest("".join([_fields(thread, _NOT_STORED | {"updated"}), *posts]))
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:24]
+    def _keyed(self, key: str, condition: str = "1", *values: str) -> list[int]:
+        """The threads with this key that meet an SQL condition, or else those that once had it."""
+        now, once = "key = ?", "id IN (SELECT thread FROM former_keys WHERE key = ?)"
+        for has_key in (now, once):
+            sql = f"SELECT id FROM threads WHERE {has_key} AND {condition}"
+            if found := self.db.column(sql, [key, *values]):
+                return found
+        return []

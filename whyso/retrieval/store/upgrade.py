@@ -46,7 +46,7 @@ def upgrade(connection: sqlite3.Connection, store: Path, reporter: Reporter) -> 
             with backed_up(store, found) as copy:
                 reporter.say(
                     f"Upgrading the store to format {len(steps)}, once. The old store is kept as "
-                    f"{copy} for {DAYS_KEPT} days, or until you remove a source or a thread."
+                    f"{copy} for {DAYS_KEPT} days, or until any text is removed from the store."
                 )
                 _migrate_and_commit(connection, steps, found)
         except Exception as error:  # a migration in Python may raise anything

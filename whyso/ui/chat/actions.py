@@ -142,7 +142,7 @@ def _shown(
                 result = history_html(event)
             case Added():
                 result = tag("div", result, added_html(event))
-        if isinstance(event, Answer | Explanation | Added):
+        if isinstance(event, Answer | Explanation | History | Added):
             notices += event.warnings
         yield drawn(doing)
     yield drawn(None)

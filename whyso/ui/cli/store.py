@@ -10,6 +10,7 @@ from whyso.records import Added
 from whyso.ui.cli.batch import run_each
 from whyso.ui.cli.console import FAILED, print_json, print_record
 from whyso.ui.cli.options import Json, MinerFolder, open_whyso, reporter
+from whyso.ui.cli.pipes import outlasting_the_reader
 from whyso.ui.render.terminal.store import print_added, print_status
 from whyso.ui.render.wording import counted
 
@@ -23,10 +24,11 @@ def add(
 ) -> None:
     """Read files, folders, archives or live trackers into the store."""
     whyso = open_whyso()
-    code = run_each(
-        sources, lambda s: _report(whyso.add(s, restricted=restricted, embed=False), json), json
-    )
-    raise typer.Exit(code if code == FAILED else reporter.warn(whyso.embed()) or code)
+    with outlasting_the_reader():
+        code = run_each(
+            sources, lambda s: _report(whyso.add(s, restricted=restricted, embed=False), json), json
+        )
+        raise typer.Exit(code if code == FAILED else reporter.warn(whyso.embed()) or code)
 
 
 def sync(
@@ -41,8 +43,9 @@ def sync(
     names = sources or [source.name for source in whyso.status().source_list]
     if not names:
         raise WhysoError("there is nothing to sync; add a tracker first: whyso add PATH|URL")
-    code = run_each(names, lambda name: _report(whyso.sync(name, full=full), json), json)
-    embedding = reporter.warn(whyso.embed())
+    with outlasting_the_reader():
+        code = run_each(names, lambda n: _report(whyso.sync(n, full=full, embed=False), json), json)
+        embedding = reporter.warn(whyso.embed())
     raise typer.Exit(code or embedding)
 
 
@@ -60,7 +63,8 @@ def remove(
             print(f"Removed {counted(removed, 'thread')}.")
         return 0
 
-    raise typer.Exit(run_each(names, remove_one, json))
+    with outlasting_the_reader():
+        raise typer.Exit(run_each(names, remove_one, json))
 
 
 def status(json: Json = False) -> None:

@@ -50,6 +50,7 @@ def history(topic: list[str], miner: MinerFolder = None, json: Json = False) -> 
     """Tell how a matter evolved, oldest first."""
     found = open_whyso(miner=miner).history(" ".join(topic))
     print_record(found, print_history, json)
+    raise typer.Exit(reporter.warn(found.warnings))
 
 
 def blame(
@@ -86,3 +87,4 @@ def review(key: Key, miner: MinerFolder = None, json: Json = False) -> None:
         print_json(found.model_dump(mode="json") | {"markdown": review_comment(found)})
     else:
         print(review_comment(found))
+    raise typer.Exit(reporter.warn(found.warnings))

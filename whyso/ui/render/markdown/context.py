@@ -33,7 +33,7 @@ def history_context(history: History) -> str:
         rows.append(Row(1, f"- {wording.day(change.date)} {titled(change.thread)}"))
         if change.quote:
             rows.append(Row(2, f"  - {wording.OUTCOMES[change.outcome]}: {quoted(change.quote)}"))
-    return bounded([*rows, *ending(history.searched)], 2 * CHARACTERS)
+    return bounded([*rows, *ending(history.searched, history.warnings)], 2 * CHARACTERS)
 
 
 def blame_context(blame: Blame) -> str:

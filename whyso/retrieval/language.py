@@ -1,0 +1,43 @@
+"""Tells whether a source is mostly in English, which is the only language that the models read."""
+
+import re
+
+from whyso.records import Notice, Thread
+from whyso.text.words import without_urls
+
+# These are a fifth of English prose, and are rare in other languages.
+_ENGLISH_WORDS = re.compile(
+    r"\b(?:the|and|that|this|with|for|from|not|are|have|has|should|would|when|which|it|we|you"
+    r"|be|but|can|if|of|because|there|they|does)\b",
+    re.IGNORECASE,
+)
+_CHARACTERS_READ = 2000
+_MOST_LETTERS_TO_AN_ENGLISH_WORD = 100
+
+
+class LanguageTally:
+    def __init__(self) -> None:
+        self._english = self._other = 0
+
+    def count(self, thread: Thread) -> None:
+        """A thread that is too short to tell is not counted."""
+        sentences = (post.text[slice(*span)] for post in thread.posts for span in post.sentences)
+        prose = without_urls(" ".join([thread.title, *sentences])[:_CHARACTERS_READ])
+        letters = [letter for letter in prose if letter.isalpha()]
+        english_words = len(_ENGLISH_WORDS.findall(prose))
+        in_another_script = 2 * sum(not letter.isascii() for letter in letters) > len(letters)
+        if in_another_script or len(letters) > _MOST_LETTERS_TO_AN_ENGLISH_WORD * (
+            english_words + 1
+        ):
+            self._other += 1
+        elif english_words:
+            self._english += 1
+
+    def notices(self, source: str) -> list[Notice]:
+        if self._other <= self._english:
+            return []
+        text = (
+            f"{source} seems to be mostly not in English. `whyso search` finds its words, but "
+            "whyso's models read only English, so answers from it will be poor"
+        )
+        return [Notice(code="not_english", text=text)]

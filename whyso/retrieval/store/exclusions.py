@@ -1,0 +1,65 @@
+"""The threads that a sync must not bring back: those removed by the user, and those restricted."""
+
+from whyso.records import Thread
+from whyso.retrieval.store.database import Database
+from whyso.retrieval.store.encoding import digest
+from whyso.retrieval.store.merging import as_of
+
+# Some exports do not say which tracker they are from.
+_IS_THIS_THREAD = "name = ?1 AND (tracker IN (?2, '') OR ?2 = '')"
+
+
+class Exclusions:
+    """Each is tied to a source that held the thread, and ends when that source is removed."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def note_removed(self, id: int) -> None:
+        """The user is removing this thread. It reads no JSON, since that may be what is damaged."""
+        for source, tracker, key in self._db.rows(
+            "SELECT source, tracker, key FROM holdings JOIN threads ON thread = id WHERE id = ?1"
+            " UNION SELECT source, tracker, former_keys.key FROM holdings JOIN former_keys"
+            " USING (thread) JOIN threads ON thread = id WHERE id = ?1",
+            [id],
+        ):
+            self._add(source, tracker, key, None)
+
+    def is_removed(self, thread: Thread) -> bool:
+        return any(since is None for _, since in self._matching(thread))
+
+    def forget_removal(self, thread: Thread) -> None:
+        self._delete(thread, "restricted_as_of IS NULL")
+
+    def has_removals(self, source: int) -> bool:
+        sql = "SELECT 1 FROM exclusions WHERE source = ? AND restricted_as_of IS NULL"
+        return bool(self._db.value(sql, [source]))
+
+    def note_access(self, source: int, thread: Thread, *, restricted: bool) -> None:
+        """Keeps what this source now says of whether the whole thread is restricted."""
+        self._delete(thread, "restricted_as_of IS NOT NULL AND source = ?3", source)
+        for key in (thread.key, *thread.former_keys) if restricted else ():
+            self._add(source, thread.tracker, key, as_of(thread))
+
+    def is_restricted(self, thread: Thread) -> bool:
+        """Whether a source says so, and this copy is not known to be newer than that source's."""
+        times = [since for _, since in self._matching(thread) if since is not None]
+        # A copy that names no tracker is from a form of export that cannot say what is restricted.
+        return any(not (since and thread.tracker and as_of(thread) > since) for since in times)
+
+    def _add(self, source: int, tracker: str, key: str, restricted_as_of: str | None) -> None:
+        row = [source, tracker, digest(key.lower()), restricted_as_of]
+        self._db.rows("INSERT INTO exclusions VALUES (?, ?, ?, ?)", row)
+
+    def _matching(self, thread: Thread) -> list[tuple[int, str | None]]:
+        sql = f"SELECT source, restricted_as_of FROM exclusions WHERE {_IS_THIS_THREAD}"
+        return [row for name in _names(thread) for row in self._db.rows(sql, name)]
+
+    def _delete(self, thread: Thread, condition: str, *values: int) -> None:
+        sql = f"DELETE FROM exclusions WHERE {_IS_THIS_THREAD} AND {condition}"
+        for name in _names(thread):
+            self._db.rows(sql, [*name, *values])
+
+
+def _names(thread: Thread) -> list[tuple[str, str]]:
+    return [(digest(key.lower()), thread.tracker) for key in (thread.key, *thread.former_keys)]
