@@ -3,7 +3,7 @@
 import re
 
 from whyso.records import Notice, Thread
-from whyso.text.words import without_urls
+from whyso.text.words import without_urls, words
 
 # These are a fifth of English prose, and are rare in other languages.
 _ENGLISH_WORDS = re.compile(
@@ -23,7 +23,8 @@ class LanguageTally:
         """A thread that is too short to tell is not counted."""
         sentences = (post.text[slice(*span)] for post in thread.posts for span in post.sentences)
         prose = without_urls(" ".join([thread.title, *sentences])[:_CHARACTERS_READ])
-        letters = [letter for letter in prose if letter.isalpha()]
+        # Each word counts once, since a few words that are repeated show no language.
+        letters = [letter for word in set(words(prose)) for letter in word if letter.isalpha()]
         english_words = len(_ENGLISH_WORDS.findall(prose))
         in_another_script = 2 * sum(not letter.isascii() for letter in letters) > len(letters)
         if in_another_script or len(letters) > _MOST_LETTERS_TO_AN_ENGLISH_WORD * (
