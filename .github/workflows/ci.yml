@@ -22,3 +22,26 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: .ci/run
+
+  # A user's first steps on the other systems that whyso's libraries are built for.
+  first-answer:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [macos-15, windows-latest]
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 30
+    defaults:
+      run:
+        shell: bash
+    env:
+      WHYSO_HOME: .demo
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: python -m pip install .
+      - run: whyso add whyso/evals/sample/corpora/fictional-parcel.json
+      - run: whyso ask --quick "Why was the payload limit raised to 256 KB?" | tee answer.txt
+      - run: grep "^From .*PARCEL-11" answer.txt
