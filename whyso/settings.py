@@ -3,7 +3,7 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, ValidationError, field_validator
@@ -47,8 +47,10 @@ class Settings(BaseSettings):
     context: int = Field(default=32768, ge=1024)  # how many tokens the chat model can hold
     quick: bool = False
     web: bool = False
+    web_fallback: Literal["brave", "mojeek", "startpage", "yahoo"] | None = None
     check: bool = False
     fetch: bool = True
+    chat_any_site: bool = False
     aspects: int | None = Field(default=None, ge=1, le=6)
     passages: int | None = Field(default=None, ge=1, le=10)
 

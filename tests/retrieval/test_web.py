@@ -1,11 +1,14 @@
+from types import SimpleNamespace
+
 import pytest
 from helpers import POLLING, POLLING_REPLIES, FakeModel, Listener, serving
 
 from whyso.api import Whyso
 from whyso.errors import SourceError
 from whyso.models.encoders import Embedder
-from whyso.retrieval import fetching
+from whyso.retrieval import fetching, search_engines
 from whyso.retrieval.fetching import fetch_page, is_public
+from whyso.retrieval.search_engines import SearchEngines
 from whyso.retrieval.web import Web
 
 HTML = {"Content-Type": "text/html"}
@@ -106,3 +109,39 @@ def test_offline_the_answer_completes_and_says_so(demo, tmp_path):
     answer = with_web(demo, tmp_path, offline)[0].ask(POLLING, web=True)
     assert answer.analysis.tradeoff
     assert [warning.code for warning in answer.warnings] == ["web_failed"]
+
+
+def test_no_more_is_searched_for_once_there_are_enough_pages(tmp_path):
+    def search(phrase):
+        return [f"ftp://127.0.0.1/{phrase}/{number}" for number in range(2)]
+
+    background = Web(tmp_path, None, Listener(), search).passages(["a", "b", "c"], "topic", 3)
+    assert background.searches == ["a", "b"]
+
+
+@pytest.mark.parametrize("fallback", [None, "mojeek"])
+def test_searches_are_paced_and_a_throttling_engine_is_left_alone(monkeypatch, fallback):
+    clock, asked = [0], []
+
+    def throttling(_, phrase, backend, **options):
+        """Like DuckDuckGo through ddgs, it says "no results" when it has had enough."""
+        asked.append((backend, sum(clock)))
+        if backend == "duckduckgo" and len(asked) > 2 and sum(clock) < 60:
+            raise RuntimeError("No results found.")
+        return [{"href": backend}]
+
+    def answer():
+        try:
+            return engines.links("phrase")
+        except SourceError:
+            return []
+
+    monkeypatch.setattr("ddgs.ddgs.DDGS.text", throttling)
+    fake_time = SimpleNamespace(monotonic=lambda: sum(clock), sleep=clock.append)
+    monkeypatch.setattr(search_engines, "time", fake_time)
+    engines = SearchEngines(fallback, Listener())
+    answers = [answer() for _ in range(8)]
+    assert answers == [["duckduckgo"]] * 2 + [[fallback] if fallback else []] * 6
+    assert [moment for engine, moment in asked if engine == "duckduckgo"] == [0, 3, 6, 9]
+    clock.append(60)
+    assert answer() == ["duckduckgo"]

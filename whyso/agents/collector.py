@@ -25,11 +25,11 @@ def collect(
     brief, aspect = branch.brief, branch.aspect
     phrases, from_web, warnings = list[str](), list[WebPassage](), list[Notice]()
     if web:
-        phrases = _search_phrases(brief, aspect)
         # A decision that is in no tracker has only the web for background.
         share = (limit + 1) // 2 if brief.thread else limit
         topic = f"{brief.problem} {brief.decision}"
-        from_web, warnings = web.passages(phrases, topic, share, brief.avoid)
+        wanted = _search_phrases(brief, aspect)
+        from_web, phrases, warnings = web.passages(wanted, topic, share, brief.avoid)
     room = limit - len(from_web)
     own = _nearest(search, described(aspect), brief.arguments(), (room + 1) // 2, least=0)
     others = _from_other_threads(search, brief, aspect, room - len(own)) if brief.thread else []

@@ -306,9 +306,14 @@ class Graph:
 
     @built_once
     def _web(self) -> "Web":
+        from whyso.retrieval.search_engines import SearchEngines
         from whyso.retrieval.web import Web
 
-        return Web(self._settings.cache / "web", self._search.embedder, self._reporter)
+        cache, engines = (
+            self._settings.cache,
+            SearchEngines(self._settings.web_fallback, self._reporter),
+        )
+        return Web(cache / "web", self._search.embedder, self._reporter, engines.links)
 
 
 def _after_reading(answer: Answer, run: Run) -> Literal["mine", "__end__"]:

@@ -5,15 +5,14 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import faiss
 import trafilatura
 
 from whyso.errors import SourceError
-from whyso.lazy import LOADING
 from whyso.models.downloads import first_line
 from whyso.models.encoders import Embedder
 from whyso.progress import Reporter
@@ -23,22 +22,16 @@ from whyso.text.convert import convert
 from whyso.text.sentences import sentence_groups
 from whyso.text.words import stems
 
-RESULTS_A_PHRASE = 20
-
 _PAGES_A_PASSAGE = 4
 _PASSAGES_A_PAGE = 12
 _FETCHES_AT_ONCE = 8
 _CACHE_SECONDS = 30 * 24 * 3600
 
 
-def duckduckgo(phrase: str) -> list[str]:
-    with LOADING:  # ddgs imports most of itself when its first client is made.
-        from ddgs import DDGS
-
-        client = DDGS()
-    # Any other backend name, or none, would send the phrase to several more engines.
-    results = client.text(phrase, backend="duckduckgo", max_results=RESULTS_A_PHRASE)
-    return [result["href"] for result in results if result.get("href")]
+class Background(NamedTuple):
+    passages: list[WebPassage]
+    searches: list[str]  # the phrases that were needed
+    warnings: list[Notice]
 
 
 class Web:
@@ -47,7 +40,7 @@ class Web:
         cache: Path,
         embedder: Embedder,
         reporter: Reporter,
-        search: Callable[[str], list[str]] = duckduckgo,
+        search: Callable[[str], list[str]],
         allowed: AddressRule = is_public,
     ) -> None:
         self._cache, self._embedder, self._reporter = cache, embedder, reporter
@@ -55,18 +48,27 @@ class Web:
 
     def passages(
         self, phrases: list[str], topic: str, limit: int, avoid: Sequence[str] = ()
-    ) -> tuple[list[WebPassage], list[Notice]]:
-        """The passages nearest to `topic`. A web that cannot be read is a warning."""
-        results, causes = [], []
+    ) -> Background:
+        """The passages nearest to `topic`. A web that cannot be read is a warning.
+
+        Search engines throttle after a few searches, so a phrase is searched for only if those
+        before it found fewer pages than there are to be passages.
+        """
+        searches: list[str] = []
+        links: list[str] = []
+        causes = []
         for phrase in phrases:
+            if len(links) >= limit:
+                break
+            searches.append(phrase)
             self._reporter.say(f"Searching DuckDuckGo for: {phrase}")
             try:
-                results.append(self._search(phrase))
-            except Exception as error:  # ddgs passes on its HTTP client's errors too
+                results = self._search(phrase)
+            except (SourceError, OSError) as error:
                 causes.append(first_line(error))
-        in_turn = (link for links in zip_longest(*results) for link in links if link)
-        in_turn = (link for link in in_turn if not any(is_copy(link, own) for own in avoid))
-        links = list(dict.fromkeys(in_turn))[: _PAGES_A_PASSAGE * limit]
+                continue
+            usable = (link for link in results if not any(is_copy(link, own) for own in avoid))
+            links = list(dict.fromkeys([*links, *usable]))[: _PAGES_A_PASSAGE * limit]
         with ThreadPoolExecutor(_FETCHES_AT_ONCE) as pool:
             pages = list(pool.map(self._main_text, links))
         found = [
@@ -79,12 +81,12 @@ class Web:
         elif not found:
             warnings.append(Notice(code="web_failed", text="No web page found could be read."))
         if not found:
-            return [], warnings
+            return Background([], searches, warnings)
         vectors = self._embedder.embed([topic, *(passage.text for passage in found)])
         index = faiss.IndexFlatIP(vectors.shape[1])
         index.add(vectors[1:])
         _, rows = index.search(vectors[:1], min(limit, len(found)))
-        return [found[row] for row in rows[0]], warnings
+        return Background([found[row] for row in rows[0]], searches, warnings)
 
     def _main_text(self, link: str) -> str:
         file = self._cache / f"{_digest(link)}.txt"
