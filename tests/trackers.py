@@ -172,6 +172,7 @@ def review_node(review):
         "body": review.get("body") or "",
         "submittedAt": review.get("submitted_at"),
         "state": review["state"],
+        "minimizedReason": review.get("hidden_in_graphql"),
         "author": user and {"login": user["login"], "__typename": user["type"]},
     }
 

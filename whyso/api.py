@@ -34,6 +34,7 @@ from whyso.retrieval.keywords import exact_matches
 from whyso.retrieval.lineage import thread_links_in
 from whyso.retrieval.removing import remove_source, remove_thread
 from whyso.retrieval.sources.links import thread_named_by
+from whyso.retrieval.sources.live import place_at_url, site_of
 from whyso.retrieval.store import Store
 from whyso.settings import EMBEDDER, LONGEST_QUESTION, Settings, expand_home, load_settings
 from whyso.text.words import well_formed, words
@@ -68,9 +69,15 @@ class Whyso:
         self._reporter, self._model = reporter or Reporter(), model
         self._store = Store(self.settings.home, self._reporter)
         self._mining = Mining(self._store, self.settings.miner, self._reporter)
+        self._keeps_to_known_sites = False
+
+    def keep_to_known_sites(self) -> None:
+        """For a shared server: from now on, fetch only from the sites of the live sources."""
+        self._keeps_to_known_sites = True
 
     def add(self, source: str | Path, *, restricted: bool = False, embed: bool = True) -> Added:
         """Reads a file, folder, archive or live tracker. Without `embed`, call `embed()` later."""
+        self._require_allowed_site(source)
         added = self._importer.add(source, restricted=restricted, restore=True)
         return self._embedded(added) if embed else added
 
@@ -140,11 +147,10 @@ class Whyso:
         question = " ".join(_checked(question, "question").split())
         if not question:
             raise WhysoError("the question is empty")
-        for link in thread_links_in(question):
-            self._fetch_if_new(link)
+        unfetched = self._fetch_links(question)
         self._require_threads()
         self._embed_after_conversion()
-        return self._graph.answer(
+        events = self._graph.answer(
             question,
             conversation,
             quick=self.settings.quick if quick is None else quick,
@@ -152,6 +158,7 @@ class Whyso:
             web=self.settings.web if web is None else web,
             cancelled=cancelled or threading.Event(),
         )
+        return _with_warnings(events, unfetched) if unfetched else events
 
     def forget(self, conversation: str) -> None:
         self._graph.forget(conversation)
@@ -255,8 +262,32 @@ class Whyso:
         self._require_threads()
         return self._store.find_one(key)
 
+    def _fetch_links(self, question: str) -> list[Notice]:
+        """A link that cannot be fetched is only a warning, if the store has anything else."""
+        warnings = []
+        for link in thread_links_in(question):
+            try:
+                self._fetch_if_new(link)
+            except (SourceError, StoreError) as error:
+                text = f"A link in the question could not be fetched: {error}"
+                warnings.append(Notice(code="source_failed", text=text))
+        if warnings and not self._store.coverage().threads:
+            raise SourceError(warnings[0].text)
+        return warnings
+
+    def _require_allowed_site(self, source: str | Path) -> None:
+        if self._keeps_to_known_sites and isinstance(source, str) and "://" in source:
+            # An export can name any site, so only the live sources count.
+            known = {site_of(each.location) for each in self.status().source_list if each.live}
+            if (site := site_of(place_at_url(source).location)) not in known:
+                raise SourceError(
+                    f"this server fetches only from the sites of its live sources, and {site} is "
+                    "not one; its owner can add the source there, or set chat_any_site"
+                )
+
     def _fetch_if_new(self, name: str) -> None:
         if self.settings.fetch and thread_named_by(name) and not self._store.find(name):
+            self._require_allowed_site(name)
             self._importer.add(name, incidental=True)
             if self.status().unembedded < _EMBEDDED_ON_THE_WAY:
                 self.embed()
@@ -302,6 +333,15 @@ class Whyso:
         from whyso.agents.graph import Graph
 
         return Graph(self.settings, self._extractor, self._reporter, self._chat_model)
+
+
+def _with_warnings(
+    events: Iterator[Answer | Step], warnings: list[Notice]
+) -> Iterator[Answer | Step]:
+    for event in events:
+        if isinstance(event, Answer):
+            event = event.model_copy(update={"warnings": (*warnings, *event.warnings)})
+        yield event
 
 
 def _checked(text: str, what: str) -> str:

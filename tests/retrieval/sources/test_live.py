@@ -3,7 +3,7 @@ import re
 import tarfile
 
 import pytest
-from helpers import Listener, jira_issue, saved, serving, texts_by_post
+from helpers import POLLING, Listener, jira_issue, saved, serving, texts_by_post
 from trackers import TOKEN, GitHub, Jira
 
 from whyso.errors import SourceError
@@ -167,6 +167,16 @@ def test_sync_drops_deleted_and_hidden_comments(importer, store, monkeypatch, ch
         edited |= {"updated_at": moment(50), "body": edited["body"] + " "}
         assert importer.add(f"{site}/o/r").updated == 1
     assert sorted(text.strip() for text in texts(store, "o/r#1")[1:]) == left
+
+
+def test_a_review_that_only_graphql_calls_hidden_is_dropped(importer, store, monkeypatch):
+    pull = backup(1)
+    with serving(GitHub([pull])) as site:
+        log_in(monkeypatch, site)
+        importer.add(f"{site}/o/r")
+        pull["events"][-1]["hidden_in_graphql"], pull["pull"]["updated_at"] = "SPAM", moment(5)
+        importer.add(f"{site}/o/r")
+    assert texts(store, "o/r#1") == ["Body.", "Comment 0.", "On the diff."]
 
 
 def test_github_without_pull_requests_and_with_heavy_pages(importer, store, monkeypatch):
@@ -435,6 +445,13 @@ def test_show_and_ask_fetch_just_the_thread_that_is_linked(cli):
     assert len(shown.objects()[0]["posts"]) == 4
     assert asked.objects()[0]["threads"][0]["key"] == "o/r#3"
     assert len(github.requests) == 8
+
+
+def test_a_link_that_cannot_be_fetched_is_only_a_warning(demo):
+    with serving(GitHub([])) as site:
+        answer = demo.ask(f"{POLLING} See {site}/o/r/issues/4", quick=True, early=True)
+    assert answer.threads[0].key == "PARCEL-1"
+    assert answer.warnings[0].code == "source_failed" and "404" in answer.warnings[0].text
 
 
 @pytest.mark.parametrize(

@@ -95,6 +95,12 @@ def place_at_url(url: str) -> Place:
     raise SourceError(f"{url} is not {known} or one of their threads")
 
 
+def site_of(location: str) -> str:
+    """The scheme, host and port of a place's location."""
+    parts = urlsplit(location)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
 def place_at_path(path: Path) -> Place | None:
     return next(filter(None, (kind.at_path(path) for kind in _kinds())), None)
 

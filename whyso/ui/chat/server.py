@@ -1,7 +1,8 @@
 """Serves the page: on loopback, or elsewhere behind a login; and with nothing remote."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 from typing import Any
 
@@ -14,6 +15,7 @@ from whyso.api import Whyso
 from whyso.errors import WhysoError
 
 _LOOPBACK = ["127.0.0.1", "localhost"]
+_NO_PROXY = "no_proxy"  # where both are set, this spelling beats NO_PROXY
 # Gradio's own page asks for scripts and fonts from other sites. The browser is told to refuse.
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'"
 
@@ -23,7 +25,16 @@ def launch(whyso: Whyso, host: str, port: int | None, *, browser: bool = False) 
     login = os.environ.get("WHYSO_CHAT_USER", "whyso"), os.environ.get("WHYSO_CHAT_PASSWORD", "")
     if host not in _LOOPBACK and not login[1]:
         raise WhysoError(f"others could reach {host}, so it needs a login: set WHYSO_CHAT_PASSWORD")
+    if host not in _LOOPBACK and not whyso.settings.chat_any_site:
+        whyso.keep_to_known_sites()
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+    with _without_proxy():
+        return _start(whyso, host, port, login if login[1] else None, browser=browser)
+
+
+def _start(
+    whyso: Whyso, host: str, port: int | None, login: tuple[str, str] | None, *, browser: bool
+) -> Any:
     import gradio as gr
 
     from whyso.ui.chat.page import build_page
@@ -40,7 +51,7 @@ def launch(whyso: Whyso, host: str, port: int | None, *, browser: bool = False) 
     page.launch(
         server_name=host,
         server_port=port,
-        auth=login if login[1] else None,
+        auth=login,
         inbrowser=browser,
         share=False,
         run_history=False,
@@ -58,6 +69,18 @@ def launch(whyso: Whyso, host: str, port: int | None, *, browser: bool = False) 
         quiet=True,
     )
     return page
+
+
+@contextmanager
+def _without_proxy() -> Iterator[None]:
+    """As it starts, Gradio asks its own server for a page. Through a proxy, that would fail."""
+    before = os.environ.get(_NO_PROXY)
+    os.environ[_NO_PROXY] = "*"
+    try:
+        yield
+    finally:
+        del os.environ[_NO_PROXY]
+        os.environ.update({} if before is None else {_NO_PROXY: before})
 
 
 def _with_policy(app: ASGIApp) -> Callable[[Scope, Receive, Send], Any]:

@@ -236,8 +236,11 @@ class _RepositoryReading:
         if not known or not reviews or reviews["pageInfo"]["hasNextPage"]:
             return self._whole(number)
         posts = list(review_posts(reviews, pull["url"]))
-        self._unconfirmed.get(number, set()).difference_update(post.id for post in posts)
-        return with_posts(known, [*known.posts, *posts]) if posts else None
+        # Every review is listed here, and only GraphQL says which of them are hidden.
+        stored = {post.id for post in known.posts if "#pullrequestreview" in (post.url or "")}
+        self._unconfirmed.get(number, set()).difference_update(stored, (p.id for p in posts))
+        others = [post for post in known.posts if post.id not in stored]
+        return with_posts(known, [*others, *posts]) if posts or stored else None
 
     def _discussions(self) -> Iterator[Batch]:
         if self._repository.get("has_discussions", True):

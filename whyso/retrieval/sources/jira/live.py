@@ -21,10 +21,8 @@ from whyso.retrieval.sources.service import Refused, Service
 
 Json = dict[str, Any]
 
-_FIELDS = (
-    "summary,description,comment,worklog,reporter,creator,created,updated,"
-    "issuetype,status,resolution,resolutiondate,fixVersions,issuelinks,security"
-)
+# A site's own fields may hold prose too, and `names` says what each is called.
+_CONTENT = {"fields": "*all", "expand": "names"}
 _PAGE = 100
 # Search lags behind writes, so a sync begins a little before the last one ended.
 _OVERLAP_MS = 10 * 60 * 1000
@@ -143,11 +141,14 @@ class _Tracker:
         # A date in JQL is read in the account's time zone; milliseconds are not.
         changed = f" AND updated >= {since}" if since else ""
         jql = f"({self._place.jql}){changed} ORDER BY updated ASC, key ASC"
-        return self.service.get(path, jql=jql, fields=_FIELDS, maxResults=_PAGE, **paging)
+        page = self.service.get(path, jql=jql, maxResults=_PAGE, **_CONTENT, **paging)
+        for issue in page["issues"]:
+            issue.setdefault("names", page.get("names"))
+        return page
 
     def _fetch(self, key: str) -> Thread:
         try:
-            issue = self.service.get(f"{self._version}/issue/{key}", fields=_FIELDS)
+            issue = self.service.get(f"{self._version}/issue/{key}", **_CONTENT)
         except Refused as error:
             if error.status == 404:
                 raise Gone(str(error)) from error
