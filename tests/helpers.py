@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import signal
 import sys
 import threading
@@ -96,7 +97,38 @@ def calling(tool, **arguments):
     return AIMessage("", tool_calls=[{"id": f"call_{tool}", "name": tool, "args": arguments}])
 
 
+def number_of(words, shown):
+    """The number that a model was shown beside the sentence with these words."""
+    return int(re.search(rf"^\[(\d+)\] .*{re.escape(words)}", shown, re.MULTILINE)[1])
+
+
+def finding(*reasons, choice=None, against=(), **fields):
+    """The chat reader's reply, with each sentence named by some of its words."""
+
+    def reply(shown):
+        numbers = [number_of(words, shown) for words in reasons]
+        return {
+            "verdict": "answered" if reasons else "not_recorded",
+            "reasons": numbers,
+            "need_context": [],
+            "choice": choice and number_of(choice, shown),
+            "outcome": "adopted" if choice else "open",
+            "against": [number_of(words, shown) for words in against],
+            "answer": "",
+            "cites": numbers[:1],
+        } | fields
+
+    return reply
+
+
+POLLING_FINDING = finding(
+    "corporate proxies",
+    "passes through every proxy",
+    choice="What about long polling?",
+    against=["costs one request"],
+)
 POLLING_REPLIES = {
+    "The question again": POLLING_FINDING,
     "Which": "reliability, performance",
     "Yes or No": "Yes.",
     "A developer wrote": "Corporate proxies drop idle sockets.",

@@ -49,6 +49,7 @@ if TYPE_CHECKING:
 
     from whyso.agents.extractor import Extractor
     from whyso.agents.graph import Graph
+    from whyso.agents.tools import RecordTools
     from whyso.retrieval.importing import Importer
     from whyso.retrieval.search import Search
 
@@ -144,12 +145,7 @@ class Whyso:
         `options`; a quick one is then mined only for a follow-up about the options. Questions with
         the same `conversation` may follow on from each other.
         """
-        question = " ".join(_checked(question, "question").split())
-        if not question:
-            raise WhysoError("the question is empty")
-        unfetched = self._fetch_links(question)
-        self._require_threads()
-        self._embed_after_conversion()
+        question, unfetched = self._prepared(question)
         events = self._graph.answer(
             question,
             conversation,
@@ -159,6 +155,23 @@ class Whyso:
             cancelled=cancelled or threading.Event(),
         )
         return _with_warnings(events, unfetched) if unfetched else events
+
+    def read(self, question: str) -> Answer:
+        """The recorded Answer of the best reader that is set. Nothing is mined or analysed."""
+        question, unfetched = self._prepared(question)
+        answer = self._graph.read(question)
+        return answer.model_copy(update={"warnings": (*unfetched, *answer.warnings)})
+
+    @property
+    def has_capable_model(self) -> bool:
+        """Whether a chat model reads the threads after the trained reader, unless `quick`."""
+        return self._chat_model.is_capable
+
+    def tools(self) -> "RecordTools":
+        """Tools with which a model of your own can search, read and cite the store."""
+        self._require_threads()
+        self._embed_after_conversion()
+        return self._tools
 
     def forget(self, conversation: str) -> None:
         self._graph.forget(conversation)
@@ -257,6 +270,16 @@ class Whyso:
         if self._store.chores.is_due("embed") and not self._store.db.is_read_only():
             self.embed()
 
+    def _prepared(self, question: str) -> tuple[str, Sequence[Notice]]:
+        """The question on one line, and a warning for each of its links that cannot be fetched."""
+        question = " ".join(_checked(question, "question").split())
+        if not question:
+            raise WhysoError("the question is empty")
+        unfetched = self._fetch_links(question)
+        self._require_threads()
+        self._embed_after_conversion()
+        return question, unfetched
+
     def _thread_named(self, key: str) -> int:
         self._fetch_if_new(key)
         self._require_threads()
@@ -327,6 +350,12 @@ class Whyso:
 
         reader = TrainedReader(self._search.embedder, self.settings.cache, self._reporter)
         return Extractor(self._search, reader, self._mining)
+
+    @built_once
+    def _tools(self) -> "RecordTools":
+        from whyso.agents.tools import RecordTools
+
+        return RecordTools(self._search, self._mining)
 
     @built_once
     def _graph(self) -> "Graph":

@@ -157,6 +157,12 @@ class Thread(BaseModel, frozen=True):
         """Every sentence that a person wrote here, in order."""
         return [self.quote(post, span) for post in self.posts for span in post.sentences]
 
+    def sentence_before(self, quote: Quote) -> Quote | None:
+        """Within its post."""
+        post = next(post for post in self.posts if post.id == quote.post)
+        earlier = [span for span in post.sentences if span[0] < quote.start]
+        return self.quote(post, earlier[-1]) if earlier else None
+
     def adopted(self) -> list[Solution]:
         return [solution for solution in self.solutions if solution.outcome == "adopted"]
 
@@ -262,9 +268,19 @@ class Answer(BaseModel, frozen=True):
     decision: str | None = None  # the id of the first thread's Solution that was asked about
     options: tuple[str, ...] = ()  # the ids of its other Solutions that matter most
     later: tuple[Thread, ...] = ()
+    # These four come only from a chat model that has read the threads.
+    written: Claim | None = None  # its own short answer, if the quotes that it cites support it
+    partial: bool = False  # the record answers only a part of the question
+    contrary: tuple[Quote, ...] = ()  # what shows that the question's premise is false
+    read_by: str | None = None  # the model's name
     searched: Coverage
     analysis: Analysis | None = None
+    model_use: ModelUse = ModelUse()  # for this question, the analysis included
     warnings: tuple[Notice, ...] = ()
+
+    def quotes(self) -> list[Quote]:
+        """The sentences that a reader picked."""
+        return [*self.reasons, *filter(None, [self.choice]), *self.against, *self.contrary]
 
     def solutions(self) -> list[Solution]:
         """The decision, then the options."""

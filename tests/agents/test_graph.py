@@ -34,10 +34,10 @@ def scripted(team):
 
 def test_the_recorded_answer_comes_before_the_model_is_asked(scripted):
     whyso, model = scripted()
-    events = whyso.stream(POLLING)
-    recorded = next(events)
-    assert isinstance(recorded, Answer) and recorded.reasons and not model.tasks
-    *steps, final = events
+    events = whyso.stream(POLLING, early=True)
+    first = next(events)
+    assert isinstance(first, Answer) and first.reasons and not model.tasks
+    recorded, *steps, final = events
     assert all(isinstance(step, Step) for step in steps)
     assert [step.agent for step in steps] == [
         "Aspect Identifier",

@@ -238,7 +238,7 @@ def test_sure_answers_go_out_in_their_threads_and_come_back_as_bare_verdicts(run
 
 
 def test_sure_answers_with_no_verdict_are_counted_and_exported_alone(runner, tmp_path):
-    id = answer_id("why not websockets for workers", POLLING[4])
+    id = answer_id("why not websockets for workers", POLLING[4].text)
     verdicts = saved(tmp_path / "verdicts.csv", f"id,verdict\n{id},yes\n")
     with pytest.raises(SourceError, match="no verdict on 2 of the 3 sure answers"):
         scored(runner, judge=verdicts, export=tmp_path / "rest.csv")

@@ -18,13 +18,26 @@ def test_the_mcp_server_answers_the_official_client(demo_home):
                 ("history", {"topic": "payload size limit"}),
                 ("blame", {"file": "~nosuchuser/a.py", "line": 3}),
                 ("show", {"key": "http://127.0.0.1:1/browse/EX-1"}),
+                ("search", {"query": "proxies that drop sockets"}),
+                ("read_thread", {"key": "PARCEL-1"}),
+                ("cite", {"key": "PARCEL-1", "sentences": [5]}),
+                ("cite", {"key": "PARCEL-1", "sentences": [5, 99]}),
             ]
-            return await client.list_tools(), [await client.call_tool(*call) for call in calls]
+            prompt = await client.get_prompt("find_the_reason", {"question": "Why jitter?"})
+            results = [await client.call_tool(*call) for call in calls]
+            return await client.list_tools(), results, prompt.messages[0].content.text
 
-    listed, results = asyncio.run(talk())
-    why, declined, show, history, blame, linked = (result.content[0].text for result in results)
-    assert {tool.name for tool in listed.tools} == {"why", "show", "history", "blame"}
-    assert [result.is_error for result in results] == [False] * 4 + [True] * 2
+    listed, results, prompt = asyncio.run(talk())
+    why, declined, show, history, blame, linked, found, page, cited, miscited = (
+        result.content[0].text for result in results
+    )
+    assert {tool.name for tool in listed.tools} >= {"why", "show", "history", "blame", "cite"}
+    assert all(tool.annotations.read_only_hint for tool in listed.tools)
+    assert [place for place, result in enumerate(results) if result.is_error] == [4, 5, 9]
+    assert "[5] Half of our customers" in found and "[5] Half of our customers" in page
+    assert '"Half of our customers' in cited and "https://tracker.example/browse/PARCEL-1" in cited
+    assert "has no sentence 99" in miscited
+    assert "Why jitter?" in prompt and "cite" in prompt
     assert "prox" in why and "https://tracker.example/browse/PARCEL-1" in why
     assert "Nothing on record" in declined and "Redis" in show and "PARCEL-11" in history
     assert "is not a file" in blame and "is not in the store" in linked

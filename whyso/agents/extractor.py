@@ -50,18 +50,35 @@ class Extractor:
         named = [*within] or named
         return Finding(question, spelt_out, candidates_for(self.search, spelt_out, named), named)
 
-    def answer(self, finding: Finding, *, insist: bool = False) -> tuple[Answer, int | None]:
+    def read(self, finding: Finding, reader: Reader | None = None) -> dict[int, Reading]:
+        """By thread id, the thread with the best reason first. The trained reader by default."""
+        candidates = finding.candidates
+        known = {(each.thread.tracker, each.thread.key): id for id, each in candidates.items()}
+
+        def id_of(thread: Thread) -> int:
+            # A reader with tools may have found threads of its own.
+            return known.get((thread.tracker, thread.key)) or lineage.id_of(self.store, thread)
+
+        readings = (reader or self.reader).read(finding.spelt_out, list(candidates.values()))
+        return {id_of(reading.thread): reading for reading in readings if reading.reasons}
+
+    def answer(
+        self, finding: Finding, readings: dict[int, Reading] | None = None, *, insist: bool = False
+    ) -> tuple[Answer, int | None]:
         """The Answer, and the id of its first thread unless nothing is on record. It mines nothing.
 
         With `insist`, the best sentences are given even if they seem not to answer, as unsure.
         """
-        readings = self._read(finding)
+        readings = self.read(finding) if readings is None else readings
+        if any(reading.false_premise for reading in readings.values()):
+            listing = self._listing(finding, [*readings, *finding.candidates], readings)
+            return _with_contrary(listing, list(readings.values())), None
         answers = any(reading.answers for reading in readings.values())
         # A named thread is likelier to answer than the reader knows, so less will do for it.
         if finding.named and sum(reading.chance for reading in readings.values()) >= _IF_NAMED:
             insist = True
         if not (readings and (answers or insist)):
-            nothing = self._listing(finding, [*finding.named, *finding.candidates])
+            nothing = self._listing(finding, [*finding.named, *finding.candidates], {})
             warnings = (*nothing.warnings, *missing_comments(self.store))
             return nothing.model_copy(update={"warnings": warnings}), None
         # A named thread leads, even if the best reason is in the thread that it grew from.
@@ -70,14 +87,16 @@ class Extractor:
         # A quote names its thread by key, so of two trackers' threads with one key, one is listed.
         by_key: dict[str, int] = {}
         for id in (first, *successors[:1], *readings):
-            by_key.setdefault(self.store.heading(id).key, id)
+            thread = readings[id].thread if id in readings else self.store.heading(id)
+            by_key.setdefault(thread.key, id)
         ids = list(by_key.values())[:MOST_THREADS]
-        answer = self._listing(finding, ids)
+        answer = self._listing(finding, ids, readings)
         # Only listed threads are quoted, so that the user can see where each sentence was said.
         answer = _with_reasons(answer, [r for id, r in readings.items() if id in ids], answers)
         if first in readings:
             answer = _with_choice(answer, readings[first])
         later = self._later(finding, first, answer.threads[0], readings)
+        answer = _with_written(answer, next(iter(readings.values())))
         return answer.model_copy(update={"later": tuple(later)}), first
 
     def with_options(self, answer: Answer, id: int, *, quick: bool = False) -> Answer:
@@ -97,20 +116,13 @@ class Extractor:
                 return with_warning(answer, Notice(code="model_failed", text=text))
         return with_decision(answer, thread, self.search.embedder)
 
-    def _read(self, finding: Finding) -> dict[int, Reading]:
-        """By thread id. The thread with the best reason comes first."""
-        candidates = finding.candidates
-        ids = {(each.thread.tracker, each.thread.key): id for id, each in candidates.items()}
-        readings = self.reader.read(finding.spelt_out, list(candidates.values()))
-        return {ids[r.thread.tracker, r.thread.key]: r for r in readings if r.reasons}
-
-    def _listing(self, finding: Finding, ids: list[int]) -> Answer:
+    def _listing(self, finding: Finding, ids: list[int], readings: dict[int, Reading]) -> Answer:
         """An Answer that says only which threads are nearest, and what was searched."""
         threads = []
         for id in list(dict.fromkeys(ids))[:MOST_THREADS]:
-            thread, read = self.mining.as_known(id), finding.candidates.get(id)
             # A sync may have changed the thread since it was read, and the quotes are from then.
-            threads.append(read.thread if read and read.thread.posts != thread.posts else thread)
+            read = readings.get(id) or finding.candidates.get(id)
+            threads.append(self.mining.as_known(id, read.thread if read else None))
         return Answer(
             question=finding.question,
             status="not_recorded",
@@ -175,3 +187,20 @@ def _with_choice(answer: Answer, lead: Reading) -> Answer:
     # A decision record's headings say how each option ended, so no guess may replace them.
     outcome = "open" if lead.thread.kind == "record" else lead.outcome
     return answer.model_copy(update={"choice": lead.choice, "against": against, "outcome": outcome})
+
+
+def _with_contrary(answer: Answer, readings: list[Reading]) -> Answer:
+    """The answer to a question whose premise the record contradicts."""
+    ranked = sorted((r for each in readings for r in each.reasons), key=lambda r: r.rank)
+    found = {
+        "contrary": tuple(reason.quote for reason in ranked),
+        "context": {reason.quote.id: reason.context for reason in ranked if reason.context},
+    }
+    return _with_written(answer.model_copy(update=found), readings[0])
+
+
+def _with_written(answer: Answer, best: Reading) -> Answer:
+    """A model's own words stand only if the answer holds every quote that they cite."""
+    held = {quote.id for quote in answer.quotes()}
+    written = best.written if best.written and held >= set(best.written.cites) else None
+    return answer.model_copy(update={"written": written, "partial": best.partial})

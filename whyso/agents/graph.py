@@ -1,11 +1,12 @@
 """The graph that a question runs through: every node and edge. Each agent has a file of its own.
 
-    find_threads -> extract ---> mine -> identify_aspects -> collect -> analyse -> review
-               '--> follow_up --'                            '--- a branch an aspect ---'
-                                                                         '--> weigh_tradeoff
+    find_threads -> extract ---> reread -> mine -> identify_aspects -> collect -> analyse -> review
+               '--> follow_up --'                                      '--- a branch an aspect ---'
+                                                                                '--> weigh_tradeoff
 
-`extract` and `follow_up` give the recorded answer, and end the run if nothing is on record. A quick
-answer ends after `mine`, or before it if it is wanted early.
+`extract` and `follow_up` give the recorded answer. `reread` gives it again, and runs only with a
+capable chat model. The run then ends if nothing is on record. A quick answer ends after `mine`, or
+before it if it is wanted early.
 
 The branches move in step, which lets a local model answer all of them as one batch.
 """
@@ -33,17 +34,22 @@ from whyso.agents.extractor import Extractor, Finding, with_warning
 from whyso.agents.follow_ups import FollowUps, Turn
 from whyso.agents.grounding import Grounder
 from whyso.agents.question_kinds import Kind
+from whyso.agents.rereading import following, reread
 from whyso.errors import ModelError
 from whyso.lazy import built_once
 from whyso.models.chat.chat import Chat
 from whyso.models.chat.shared import SharedChatModel
+from whyso.models.chat.structured import StructuredChat
 from whyso.models.entailment import Entailment
 from whyso.progress import Reporter
-from whyso.records import Analysis, Answer, Explanation, Notice, Step, Strategy
+from whyso.reader.reading import Reading
+from whyso.records import Analysis, Answer, Explanation, ModelUse, Notice, Step, Strategy
 from whyso.settings import Settings
 
 if TYPE_CHECKING:
     from whyso.retrieval.web import Web
+
+AfterReading = Literal["reread", "mine", "__end__"]
 
 _BRANCHES_AT_ONCE = 8
 # How many aspects there are, and how many passages of background each gets. The first pair is
@@ -51,7 +57,7 @@ _BRANCHES_AT_ONCE = 8
 _ON_A_CPU, _ELSEWHERE = (3, 3), (6, 10)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Run:
     """What the caller chose for one question."""
 
@@ -59,6 +65,8 @@ class Run:
     web: bool
     cancelled: threading.Event
     early: bool = False  # the recorded answer is wanted before anything is mined
+    only_read: bool = False  # nothing is wanted after the last reading
+    chat: StructuredChat | None = None  # made when first needed; it counts the question's calls
 
 
 class State(TypedDict, total=False):
@@ -67,8 +75,10 @@ class State(TypedDict, total=False):
     question: Annotated[str, UntrackedValue]
     turn: Turn | None
     finding: Annotated[Finding, UntrackedValue]
+    readings: Annotated[dict[int, Reading], UntrackedValue]
     follow_up_kind: Annotated[Kind, UntrackedValue]
     answer: Annotated[Answer, UntrackedValue]
+    lead: Annotated[int | None, UntrackedValue]  # the first thread of a second reading
     brief: Annotated[Brief, UntrackedValue]
     branches: Annotated[Sequence[Branch], Topic(Branch)]
     analysis: Annotated[Analysis | None, UntrackedValue]
@@ -103,13 +113,22 @@ class Graph:
         web: bool,
         cancelled: threading.Event,
     ) -> Iterator[Answer | Step]:
-        """The recorded Answer; then the agents' Steps, and the Answer again if it has gained."""
+        """The recorded Answer; then the agents' Steps, and the Answer again when it has gained."""
+        return self._events(question, conversation, Run(quick, web, cancelled, early))
+
+    def read(self, question: str) -> Answer:
+        *_, answer = self._events(
+            question, None, Run(False, False, threading.Event(), only_read=True)
+        )
+        assert isinstance(answer, Answer)
+        return answer
+
+    def _events(self, question: str, conversation: str | None, run: Run) -> Iterator[Answer | Step]:
         answer, shown, analysis, warnings = None, None, None, list[Notice]()
-        run = Run(quick, web, cancelled, early)
         for update in self._updates({"question": question}, run, conversation):
             answer = update.get("answer", answer)
-            is_mined = "brief" in update
-            if answer and not shown and (early or is_mined):
+            is_new = answer and (not shown or answer.read_by != shown.read_by)
+            if answer and is_new and (run.early or "brief" in update):
                 shown = answer
                 yield shown
             if "step" in update:
@@ -118,7 +137,9 @@ class Graph:
             warnings += update.get("warnings", [])
         assert answer
         warned = tuple(dict.fromkeys([*answer.warnings, *warnings]))
-        answer = answer.model_copy(update={"analysis": analysis, "warnings": warned})
+        use = run.chat.use if run.chat else ModelUse()
+        gained = {"analysis": analysis, "warnings": warned, "model_use": use}
+        answer = answer.model_copy(update=gained)
         if answer != shown:
             yield answer
 
@@ -166,6 +187,7 @@ class Graph:
             self.find_threads,
             self.extract,
             self.follow_up,
+            self.reread,
             self.mine,
             self.identify_aspects,
             self.weigh_tradeoff,
@@ -191,21 +213,41 @@ class Graph:
             return Command(update={"follow_up_kind": kind}, goto="follow_up")
         return Command(update={"finding": self._extractor.find(question)}, goto="extract")
 
-    def extract(self, state: State, runtime: Runtime[Run]) -> Command[Literal["mine", "__end__"]]:
-        """The reader reads the threads that were found."""
-        answer, first = self._extractor.answer(state["finding"])
-        turn = None
-        if first is not None:
-            turn = Turn(question=answer.question, thread=first, sure=answer.sure, option=None)
-        update = {"answer": answer, "turn": turn}
-        return Command(update=update, goto=_after_reading(answer, runtime.context))
+    def extract(self, state: State, runtime: Runtime[Run]) -> Command[AfterReading]:
+        """The trained reader reads the threads that were found."""
+        readings = self._extractor.read(state["finding"])
+        answer, first = self._extractor.answer(state["finding"], readings)
+        update = {"answer": answer, "readings": readings, "turn": _turn_of(answer, first)}
+        return Command(update=update, goto=self._after_first_reading(answer, runtime.context))
 
-    def follow_up(self, state: State, runtime: Runtime[Run]) -> Command[Literal["mine", "__end__"]]:
+    def follow_up(self, state: State, runtime: Runtime[Run]) -> Command[AfterReading]:
         run, question, turn = runtime.context, state["question"], state["turn"]
         assert turn
         kind = state["follow_up_kind"]
         answer, turn = self._follow_ups.answer(question, kind, turn, quick=run.quick)
-        return Command(update={"answer": answer, "turn": turn}, goto=_after_reading(answer, run))
+        update = {"answer": answer, "turn": turn}
+        return Command(update=update, goto=self._after_first_reading(answer, run))
+
+    def reread(self, state: State, runtime: Runtime[Run]) -> Command[Literal["mine", "__end__"]]:
+        """A capable chat model reads the same threads. If it fails, the first answer stands."""
+        run, turn, kind = runtime.context, state.get("turn"), state.get("follow_up_kind")
+        if kind and turn:
+            earlier = self._extractor.find(turn["question"], within=[turn["thread"]])
+            finding, first = following(state["question"], earlier), self._extractor.read(earlier)
+        else:
+            finding, first = state["finding"], state["readings"]
+        try:
+            chat = self._structured(run)
+            answer, lead = reread(self._extractor, chat, self._settings.context, finding, first)
+        except ModelError as error:
+            warning = _model_failed("This is the trained reader's answer", error)
+            # A model that has just failed is not asked for an analysis too.
+            run.quick = True
+            return Command(update={"warnings": [warning]}, goto=_next(state["answer"], run))
+        told = {"read_by": self._chat_model.name, "asks_why": kind in (None, "reason", "rival")}
+        answer = answer.model_copy(update=told)
+        update = {"answer": answer, "turn": turn if kind else _turn_of(answer, lead), "lead": lead}
+        return Command(update=update, goto=_next(answer, run))
 
     def mine(
         self, state: State, runtime: Runtime[Run]
@@ -213,11 +255,12 @@ class Graph:
         """The miner finds the first thread's other options, and the arguments about each."""
         run, answer, turn = runtime.context, state["answer"], state["turn"]
         assert turn
+        lead = state.get("lead") or turn["thread"]
         if not answer.solutions():  # A follow-up about the options has mined them already.
-            answer = self._extractor.with_options(answer, turn["thread"], quick=run.quick)
+            answer = self._extractor.with_options(answer, lead, quick=run.quick)
         if self._settings.check and answer.solutions():
             answer = self._checked(answer, run)
-        update = {"answer": answer, "brief": brief_of(answer, turn["thread"], turn["question"])}
+        update = {"answer": answer, "brief": brief_of(answer, lead, turn["question"])}
         return Command(update=update, goto=() if run.quick else "identify_aspects")
 
     def identify_aspects(
@@ -297,6 +340,13 @@ class Graph:
             if conversation is None:
                 self.forget(name)
 
+    def _after_first_reading(self, answer: Answer, run: Run) -> AfterReading:
+        return "reread" if self._chat_model.is_capable and not run.quick else _next(answer, run)
+
+    def _structured(self, run: Run) -> StructuredChat:
+        run.chat = run.chat or self._chat_model.structured(run.cancelled)
+        return run.chat
+
     def _chat(self, run: Run) -> Chat:
         return self._chat_model.chat(run.cancelled)
 
@@ -316,8 +366,14 @@ class Graph:
         return Web(cache / "web", self._search.embedder, self._reporter, engines.links)
 
 
-def _after_reading(answer: Answer, run: Run) -> Literal["mine", "__end__"]:
-    is_done = answer.status == "not_recorded" or (run.early and run.quick)
+def _turn_of(answer: Answer, thread: int | None) -> Turn | None:
+    if thread is None:
+        return None
+    return Turn(question=answer.question, thread=thread, sure=answer.sure, option=None)
+
+
+def _next(answer: Answer, run: Run) -> Literal["mine", "__end__"]:
+    is_done = answer.status == "not_recorded" or run.only_read or (run.early and run.quick)
     return "__end__" if is_done else "mine"
 
 

@@ -44,9 +44,17 @@ class Mining:
             self._store.keep_rationale(id, edition, self.version, rationale)
         return Mined(id, thread.with_rationale(rationale), rationale)
 
-    def as_known(self, id: int) -> Thread:
-        """A thread with its rationale if that is kept, and without mining it if not."""
-        thread, rationale = self._store.thread(id), self._store.rationale(id, self.version)
+    def as_known(self, id: int, read: Thread | None = None) -> Thread:
+        """A thread with its rationale if that is kept, and without mining it if not.
+
+        A copy that was `read` earlier stands, even if a sync has changed the thread since.
+        """
+        rationale = self._store.rationale(id, self.version)
+        if read and not rationale:
+            return read
+        thread = self._store.thread(id)
+        if read and read.posts != thread.posts:
+            return read
         return thread.with_rationale(rationale) if rationale else thread
 
     def as_read(self, id: int, thread: Thread) -> Thread:

@@ -38,6 +38,10 @@ _HEADINGS = {
     "choice_right": "Stated option is right",
     "against_stated": "What weighed against it is stated",
     "against_right": "Quotes against it that are right",
+    "either_declined": "Declined, with no answer on record (both sets)",
+    "written": "Answers that have a written one",
+    "written_agrees": "Written answers that agree with the label",
+    "median_tokens_sent": "Median tokens sent for a question",
     "keyword": "Keyword search",
     "hybrid": "Hybrid search",
     # Written rationale

@@ -23,6 +23,7 @@ class Answered(BaseModel):
     choice: list[int] = []
     reasons: list[int]
     against: list[int] = []
+    answer: str = ""
 
 
 class Unanswered(BaseModel):
@@ -73,3 +74,4 @@ class BlindQuestion(BaseModel):
     corpus: str
     question: str
     reasons: list[Reason] = []
+    answer: str | None = None

@@ -60,6 +60,10 @@ def sentences_read(prospects: Sequence[Prospect], marks: Sequence[Marks]) -> lis
     ]
 
 
+def promise_of(sentence: Sentence) -> float:
+    return _reason(sentence) + _PROMISE * sentence.prospect.features["promise"]
+
+
 def finalists(question: str, read: Sequence[Sentence], embedder: Embedder) -> list[Finalist]:
     """The sentences that may be the reason. One that was said twice is kept once."""
     by_thread: dict[int, list[Sentence]] = defaultdict(list)
@@ -67,7 +71,7 @@ def finalists(question: str, read: Sequence[Sentence], embedder: Embedder) -> li
         by_thread[id(sentence.thread)].append(sentence)
     of_thread = {key: _thread_features(own) for key, own in by_thread.items()}
     distinct: dict[str, Sentence] = {}
-    for s in sorted(read, key=lambda s: -_reason(s) - _PROMISE * s.prospect.features["promise"]):
+    for s in sorted(read, key=promise_of, reverse=True):
         distinct.setdefault(s.quote.text, s)
     best = list(distinct.values())[:_FINALISTS]
     if not best:

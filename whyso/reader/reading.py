@@ -5,7 +5,7 @@ from typing import Protocol
 
 from pydantic import BaseModel
 
-from whyso.records import Candidate, Outcome, Quote, Thread
+from whyso.records import Candidate, Claim, Outcome, Quote, Thread
 
 
 class Reason(BaseModel, frozen=True):
@@ -25,6 +25,12 @@ class Reading(BaseModel, frozen=True):
     choice: Quote | None = None  # the option asked about
     against: tuple[Quote, ...] = ()
     outcome: Outcome = "open"
+    # The trained reader's score of each sentence that it read, by the Quote's id.
+    promise: dict[str, float] = {}
+    # Only a chat model says these, and only in its first Reading.
+    written: Claim | None = None
+    partial: bool = False  # the record answers only a part of the question
+    false_premise: bool = False  # then `reasons` show what is really so
 
 
 class Reader(Protocol):

@@ -19,12 +19,13 @@ from whyso.reader.ranking import (
     finalists,
     leans_back,
     likeliest_outcome,
+    promise_of,
     rank,
     sentences_read,
 )
 from whyso.reader.reading import Reading, Reason
 from whyso.reader.selection import best_prospects, prospects_in
-from whyso.records import Candidate, Quote, Thread
+from whyso.records import Candidate, Thread
 
 
 class TrainedReader:
@@ -57,7 +58,9 @@ def _reading(
             quote=each.sentence.quote,
             rank=place,
             sure=each.right >= (least.more if place else least.sure),
-            context=_sentence_before(each.sentence) if leans_back(card, each.sentence) else None,
+            context=thread.sentence_before(each.sentence.quote)
+            if leans_back(card, each.sentence)
+            else None,
         )
         for place, each in own
     ]
@@ -77,11 +80,5 @@ def _reading(
         choice=choice if choice_chance >= least.choice else None,
         against=(against,) if against_chance >= least.against else (),
         outcome=outcome if is_stated else "open",
+        promise={sentence.quote.id: promise_of(sentence) for sentence in here},
     )
-
-
-def _sentence_before(sentence: Sentence) -> Quote | None:
-    position, span = sentence.prospect.window.places[sentence.place]
-    post = sentence.thread.posts[position]
-    index = post.sentences.index(span)
-    return sentence.thread.quote(post, post.sentences[index - 1]) if index else None

@@ -34,6 +34,12 @@ def threads_with(db: Database, term: str) -> set[int]:
     return set(db.column(sql, [_phrase(term)]))
 
 
+def threads_with_prefix(db: Database, start: str) -> list[int]:
+    """Those in which any word begins so, even in code or a link."""
+    sql = "SELECT DISTINCT thread FROM post_words JOIN posts ON id = post_words.rowid"
+    return db.column(f"{sql} WHERE post_words MATCH ?", [f"{_phrase(start)} *"])
+
+
 def rarity(holders: int, threads: int) -> float:
     return log((threads + 1) / (holders + 0.5))
 

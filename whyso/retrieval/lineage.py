@@ -39,6 +39,12 @@ def spell_out(store: Store, question: str) -> tuple[str, list[int]]:
     return " ".join(said), list(dict.fromkeys(named))
 
 
+def id_of(store: Store, thread: Thread) -> int:
+    """The id of a thread that was read from the store."""
+    sql = "SELECT id FROM threads WHERE key = ? AND tracker = ?"
+    return int(store.db.value(sql, [thread.key, thread.tracker]) or store.find_one(thread.key))
+
+
 def linked(store: Store, id: int, *kinds: LinkKind, incoming: bool = False) -> list[int]:
     """The threads of its tracker that this one links to, or that link to it.
 

@@ -4,6 +4,7 @@ The short set was written while reading each thread. The blind set was written b
 was seen, so it is nearer to what users ask.
 """
 
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from whyso.errors import SourceError
 from whyso.evals.labelled import Case, DataFolder, Question, Split
 from whyso.evals.questions import QuestionedThread, Reason
 from whyso.records import Outcome
+
+_FALSE_PREMISES = 20
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class LabelledQuestion:
     blind: bool = False
     reasons: tuple[Reason, ...] = ()
     marks: Marks | None = None
+    answer: str = ""  # the reason, in the labeller's own words
     # The thread that answers it, for `threads/questions.jsonl`, which need not give any reason.
     thread: str | None = None
 
@@ -53,6 +57,13 @@ def labelled_questions(
     return [_of_row(row, cases.get((row.corpus, row.thread or ""))) for row in rows]
 
 
+def blind_with_false_premises(questions: Sequence[LabelledQuestion]) -> list[LabelledQuestion]:
+    """A smaller set, for a model that costs money: the blind questions, and some false premises."""
+    false = [question for question in questions if not (question.blind or question.answerable)]
+    drawn = random.Random(0).sample(false, min(len(false), _FALSE_PREMISES))
+    return [*drawn, *(question for question in questions if question.blind)]
+
+
 def answerable_on_dev(data: DataFolder, limit: int | None = None) -> list[LabelledQuestion]:
     """The questions that thresholds are chosen on. A data folder need not have any."""
     questions = _both_sets(data, "dev", limit)
@@ -64,7 +75,9 @@ def answerable_on_dev(data: DataFolder, limit: int | None = None) -> list[Labell
 def _both_sets(data: DataFolder, split: Split, limit: int | None) -> list[LabelledQuestion]:
     short = [question for row in data.questioned(split) for question in _short_set(row)]
     blind = [
-        LabelledQuestion(row.corpus, row.question, blind=True, reasons=tuple(row.reasons))
+        LabelledQuestion(
+            row.corpus, row.question, True, tuple(row.reasons), answer=row.answer or ""
+        )
         for row in data.blind_questions(split)
     ]
     return short[:limit] + blind[:limit]
@@ -82,7 +95,11 @@ def _short_set(row: QuestionedThread) -> Iterator[LabelledQuestion]:
     for first in row.questions[:1]:
         marks = Marks(first.outcome, sentences(first.choice), sentences(first.against))
         yield LabelledQuestion(
-            row.corpus, first.short, reasons=sentences(first.reasons), marks=marks
+            row.corpus,
+            first.short,
+            reasons=sentences(first.reasons),
+            marks=marks,
+            answer=first.answer,
         )
     for unanswered in row.unanswered:
         if unanswered.kind == "false-premise":

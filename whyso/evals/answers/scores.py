@@ -26,6 +26,11 @@ SHORT_SET: dict[str, Measure] = BLIND_SET | {
 }
 SURE: dict[str, Measure] = {"sure": ("sure", "answers"), "sure_right": ("sure_right", "sure")}
 JUDGED: dict[str, Measure] = {"sure_judged_right": ("sure_judged_right", "sure")}
+WRITTEN: dict[str, Measure] = {
+    "either_declined": ("declined", "unanswerable"),
+    "written": ("written", "answers"),
+}
+WRITTEN_JUDGED: dict[str, Measure] = {"written_agrees": ("written_agrees", "written")}
 MARKS: dict[str, Measure] = {
     "outcome_stated": ("outcome_stated", "marked"),
     "outcome_right": ("outcome_right", "outcome_stated"),
@@ -38,6 +43,8 @@ MARKS: dict[str, Measure] = {
 
 def counts_of(question: LabelledQuestion, reply: Reply, corpus: Corpus) -> Counts:
     counts = Counter(["answerable" if question.answerable else "unanswerable"])
+    if reply.failed:
+        return counts
     if not reply.answered:
         return counts + Counter(["wrongly_declined" if question.answerable else "declined"])
     threads = right_threads(question, corpus)
@@ -52,6 +59,7 @@ def counts_of(question: LabelledQuestion, reply: Reply, corpus: Corpus) -> Count
             "reason@5": any(right),
             "thread@1": not threads.isdisjoint(reply.threads[:1]),
             "thread@3": not threads.isdisjoint(reply.threads[:3]),
+            "written": bool(reply.written),
             "sure": reply.sure,
             "sure_right": reply.sure and any(right[:1]),
         }

@@ -8,6 +8,7 @@ from typing import Self
 from pydantic import BaseModel
 
 from whyso.api import Whyso
+from whyso.errors import ModelError
 from whyso.evals.answers.question_sets import LabelledQuestion, answerable_on_dev
 from whyso.evals.baselines import Found, PlainSearch
 from whyso.evals.corpora import Corpora
@@ -31,6 +32,9 @@ class Reply(BaseModel, frozen=True):
     choice: Quote | None = None
     against: tuple[Quote, ...] = ()
     outcome: Outcome = "open"
+    written: str = ""  # a chat model's own answer
+    tokens_sent: int = 0
+    failed: bool = False  # counts as a miss, even where nothing is on record
     confidence: float = 0  # of a plain search, which declines below its threshold
 
     @classmethod
@@ -44,6 +48,8 @@ class Reply(BaseModel, frozen=True):
             choice=answer.choice,
             against=answer.against,
             outcome=answer.outcome,
+            written=answer.written.text if answer.written else "",
+            tokens_sent=answer.model_use.tokens_sent,
         )
 
     @property
@@ -56,11 +62,14 @@ System = Callable[[LabelledQuestion], Reply]
 
 
 def whyso_system(runner: Runner, corpora: Corpora) -> System:
-    """`ask --quick` up to its first screen. Mining comes after that, and changes no figure."""
+    """`ask` up to its last reading. Mining and the analysis come later, and change no figure."""
     opened = cache(lambda corpus: Whyso(corpora[corpus].settings, runner.reporter))
 
     def ask(question: LabelledQuestion) -> Reply:
-        return Reply.of(opened(question.corpus).ask(question.text, quick=True, early=True))
+        answer = opened(question.corpus).read(question.text)
+        if failures := [notice for notice in answer.warnings if notice.code == "model_failed"]:
+            raise ModelError(failures[0].text)
+        return Reply.of(answer)
 
     return _kept(runner, corpora, "whyso", ask)
 

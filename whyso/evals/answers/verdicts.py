@@ -1,6 +1,7 @@
-"""A judge's verdicts on sure answers, since the labels miss some sentences that do answer.
+"""A judge's verdicts on answers. A CSV sheet goes out, and comes back with yes or no in each row.
 
-A CSV sheet goes out with each answer's first quote in its thread, and comes back with yes or no.
+The labels miss some sentences that do answer, so a sure answer's first quote is judged in its
+thread. A chat model's written answer is judged beside the labelled one.
 """
 
 from collections.abc import Iterable, Mapping
@@ -14,35 +15,62 @@ from whyso.evals.results import digest
 from whyso.evals.sheets import read_sheet, write_sheet
 from whyso.records import Quote, Thread
 
-_COLUMNS = ("id", "question", "title", "thread_text", "leans_on", "quote", "verdict", "judge")
 _VERDICTS = {"yes": True, "y": True, "no": False, "n": False}
 _THREAD_TEXT = 6000  # characters
 _OPENING = 1200  # of those, for the thread's beginning when the quote is far from it
 _GAP = "[…]"
 
-# By id: a question, and a reply to it that has a `sure_quote`.
-SureAnswers = Mapping[str, tuple[LabelledQuestion, Reply]]
+# By id: a question, and the reply to it that is to be judged.
+ToJudge = Mapping[str, tuple[LabelledQuestion, Reply]]
 
 
-def answer_id(question: str, quote: Quote) -> str:
+def answer_id(question: str, text: str) -> str:
     """It depends on words alone, so a verdict holds for every run and system that gives them."""
     # The letter keeps a spreadsheet from reading the id as a number.
-    return "a" + digest([question, quote.text.split()])[:12]
+    return "a" + digest([question, text.split()])[:12]
 
 
-def sure_answers(replies: Iterable[tuple[LabelledQuestion, Reply]]) -> SureAnswers:
-    return {answer_id(q.text, r.sure_quote): (q, r) for q, r in replies if r.sure_quote}
+class SureAnswers:
+    name = "sure answers"
+    columns: tuple[str, ...] = ("title", "thread_text", "leans_on", "quote")
+    count = "sure_judged_right"
 
+    def text_of(self, reply: Reply) -> str:
+        """What is judged of a reply; empty if nothing is."""
+        return reply.sure_quote.text if reply.sure_quote else ""
 
-def export_answers(path: Path, answers: SureAnswers, corpora: Corpora) -> None:
-    """The rows stand in the order of their ids, which shows neither the set nor the system."""
-    rows = []
-    for id, (question, reply) in sorted(answers.items()):
+    def cells(self, question: LabelledQuestion, reply: Reply, corpora: Corpora) -> list[str]:
         quote, before = reply.reasons[0], reply.leans_on.text if reply.leans_on else ""
         thread = corpora[question.corpus].thread_of(quote)
-        around = text_around(quote, thread)
-        rows.append([id, question.text, thread.title, around, before, quote.text, "", ""])
-    write_sheet(path, _COLUMNS, rows)
+        return [thread.title, text_around(quote, thread), before, quote.text]
+
+
+class WrittenAnswers:
+    name = "written answers"
+    columns: tuple[str, ...] = ("labelled_answer", "written_answer")
+    count = "written_agrees"
+
+    def text_of(self, reply: Reply) -> str:
+        return reply.written if reply.answered else ""
+
+    def cells(self, question: LabelledQuestion, reply: Reply, corpora: Corpora) -> list[str]:
+        return [question.answer or "Nothing on record answers this.", reply.written]
+
+
+Judged = SureAnswers | WrittenAnswers
+
+
+def to_judge(judged: Judged, replies: Iterable[tuple[LabelledQuestion, Reply]]) -> ToJudge:
+    return {answer_id(q.text, text): (q, r) for q, r in replies if (text := judged.text_of(r))}
+
+
+def export_answers(path: Path, judged: Judged, answers: ToJudge, corpora: Corpora) -> None:
+    """The rows stand in the order of their ids, which shows neither the set nor the system."""
+    rows = [
+        [id, question.text, *judged.cells(question, reply, corpora), "", ""]
+        for id, (question, reply) in sorted(answers.items())
+    ]
+    write_sheet(path, ("id", "question", *judged.columns, "verdict", "judge"), rows)
 
 
 def text_around(quote: Quote, thread: Thread) -> str:
@@ -67,8 +95,8 @@ def text_around(quote: Quote, thread: Thread) -> str:
 class Verdicts:
     """Only `id`, `verdict` and `judge` are read, so the file can be kept without any text."""
 
-    def __init__(self, path: Path) -> None:
-        self.name = path.name
+    def __init__(self, path: Path, judged: Judged) -> None:
+        self.name, self.judged = path.name, judged
         self._right: dict[str, bool] = {}
         self._judges: set[str] = set()
         for row in read_sheet(path):
@@ -84,11 +112,11 @@ class Verdicts:
     @property
     def note(self) -> str:
         who = ", ".join(sorted(self._judges)) or "nobody"
-        return f"Judge of the sure answers: {who}, in the sheet {self.name}."
+        return f"Judge of the {self.judged.name}: {who}, in the sheet {self.name}."
 
-    def lacking(self, answers: SureAnswers) -> SureAnswers:
+    def lacking(self, answers: ToJudge) -> ToJudge:
         return {id: answer for id, answer in answers.items() if id not in self._right}
 
     def is_right(self, question: LabelledQuestion, reply: Reply) -> bool:
-        quote = reply.sure_quote
-        return quote is not None and self._right[answer_id(question.text, quote)]
+        text = self.judged.text_of(reply)
+        return bool(text) and self._right[answer_id(question.text, text)]

@@ -22,6 +22,18 @@ class SharedChatModel:
     ) -> None:
         self._settings, self._reporter, self._given = settings, reporter, given
 
+    @property
+    def is_capable(self) -> bool:
+        """Whether it is taken to be large enough to read threads: any that whyso does not run."""
+        return self._given is not None or self._settings.is_remote_model
+
+    @property
+    def name(self) -> str:
+        if self._given is None:
+            return self._settings.model
+        names = (getattr(self._given, field, None) for field in ("model_name", "model"))
+        return next((name for name in names if isinstance(name, str)), "the given model")
+
     def chat(self, cancelled: threading.Event) -> "Chat":
         model = self._model
         from whyso.models.chat.chat import Chat

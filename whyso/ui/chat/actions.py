@@ -60,6 +60,7 @@ class Actions:
             ),
             "Searching",
             stop,
+            advise=not self.whyso.has_capable_model,
         ):
             turns[place] = tag("section.turn", tag("p.question", question), body)
             yield self.transcript(visit)
@@ -111,7 +112,11 @@ class Actions:
 
 
 def _shown(
-    work: Callable[[], Iterable[object]], doing: str, stop: threading.Event | None = None
+    work: Callable[[], Iterable[object]],
+    doing: str,
+    stop: threading.Event | None = None,
+    *,
+    advise: bool = False,
 ) -> Iterator[Html]:
     """The page's view of some work, drawn again after each of its events."""
     result, analysis = Html(), Html()
@@ -133,7 +138,7 @@ def _shown(
             case Notice():
                 notices.append(event)
             case Answer():
-                result, doing = answer_html(event), "The agents are starting"
+                result, doing = answer_html(event, advise=advise), "The agents are starting"
                 if event.analysis:
                     analysis = analysis_html(event.analysis, event.threads)
             case Explanation():

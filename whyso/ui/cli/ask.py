@@ -42,7 +42,7 @@ def ask(
             *_, answer = versions
             print_json(answer)
         else:
-            answer = print_answer(new_page(), versions)
+            answer = print_answer(new_page(), versions, advise=not whyso.has_capable_model)
             if from_input:
                 print(flush=True)
         return reporter.warn(answer.warnings)

@@ -6,7 +6,16 @@ from typing import Annotated
 from typer import Option
 
 from whyso.ui.cli.console import print_json
-from whyso.ui.cli.options import Data, Json, MinerFolder, ResultsFolder, SplitOption, open_runner
+from whyso.ui.cli.options import (
+    BaseUrl,
+    Data,
+    Json,
+    MinerFolder,
+    Model,
+    ResultsFolder,
+    SplitOption,
+    open_runner,
+)
 from whyso.ui.cli.train_and_eval import print_report
 
 
@@ -19,21 +28,29 @@ def answers(
     baselines: Annotated[
         bool, Option("--baselines/--no-baselines", help="Score the two plain searches too.")
     ] = True,
+    blind: Annotated[
+        bool, Option("--blind", help="Ask only the blind set, and 20 false premises.")
+    ] = False,
+    model: Model = None,
+    base_url: BaseUrl = None,
     export: Annotated[
-        Path | None, Option(help="Write the sure answers to this new CSV sheet, to be judged.")
+        Path | None,
+        Option(help="Write the sure answers, or a model's written ones, to this new CSV sheet."),
     ] = None,
     judge: Annotated[
-        Path | None, Option(help="A sheet with a verdict on each sure answer: yes or no.")
+        Path | None, Option(help="A sheet with a verdict on each of those: yes or no.")
     ] = None,
     miner: MinerFolder = None,
     folder: ResultsFolder = None,
     json: Json = False,
 ) -> None:
-    """Score `ask --quick` beside plain keyword and plain hybrid search. Run again to resume."""
+    """Score the reader beside plain keyword and plain hybrid search. Run again to resume."""
     from whyso.evals.answers.scoring import score_answers
 
-    runner = open_runner(data, folder, limit, miner=miner)
-    reports = score_answers(runner, split, baselines=baselines, export=export, judge=judge)
+    runner = open_runner(data, folder, limit, miner=miner, model=model, base_url=base_url)
+    reports = score_answers(
+        runner, split, baselines=baselines, blind=blind, export=export, judge=judge
+    )
     if json:
         print_json(reports.as_json())
         return

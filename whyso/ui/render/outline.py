@@ -8,7 +8,7 @@ from whyso.records import Answer, Blame, Quote, Solution, Stance, Thread
 from whyso.ui.render import wording
 from whyso.ui.render.wording import Heading
 
-Level = Literal["sure", "unsure", "not_recorded"]
+Level = Literal["sure", "unsure", "not_recorded", "false_premise"]
 
 # A longer "sentence" is mostly a pasted list or log, and would push the rest off the screen.
 _LONGEST_SENTENCE = 600
@@ -53,6 +53,8 @@ class Outline:
     level: Level
     sections: dict[Heading, list[Item]]  # In the order to draw them. None is empty.
     more: Thread | None = None  # The thread to read next.
+    written: str = ""  # A model's own answer, which follows the quotes.
+    partial: bool = False
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,8 @@ class _Screen:
 
 
 def _outline(answer: Answer, screen: _Screen) -> Outline:
+    if answer.contrary:
+        return _false_premise(answer, screen)
     if answer.status == "not_recorded":
         return Outline("not_recorded", _filled({"nearest": map(Listed, answer.threads)}))
     return _sure(answer, screen) if answer.sure else _unsure(answer, screen)
@@ -140,6 +144,8 @@ def _sure(answer: Answer, screen: _Screen) -> Outline:
     against = said(answer.against)
     # A thread is listed once, so one that is under From or Later gets its sentence there.
     also = {quote.thread: quote for quote in screen.add_new(answer.also, answer.context)}
+    # A model's answer may rest on a reason that there was no room for above.
+    because += said(_cited(answer))
     source = Listed(first, also.pop(first.key, None))
     later = [Listed(thread, also.pop(thread.key, None)) for thread in answer.later]
     sections: dict[Heading, Iterable[Item]] = {
@@ -150,7 +156,25 @@ def _sure(answer: Answer, screen: _Screen) -> Outline:
         "later": later,
         "also": [Listed(_thread_of(quote, answer), quote) for quote in also.values()],
     }
-    return Outline("sure", _filled(sections), more=first)
+    return Outline("sure", _filled(sections), first, _written(answer), answer.partial)
+
+
+def _false_premise(answer: Answer, screen: _Screen) -> Outline:
+    first = answer.threads[0]
+    quotes = screen.add_new([answer.contrary[0], *_cited(answer)], answer.context)
+    sections: dict[Heading, Iterable[Item]] = {
+        "said": [Said(quote, _thread_of(quote, answer), _where(quote, first)) for quote in quotes],
+        "from": [Listed(first)],
+    }
+    return Outline("false_premise", _filled(sections), first, _written(answer))
+
+
+def _cited(answer: Answer) -> list[Quote]:
+    return [q for q in answer.quotes() if answer.written and q.id in answer.written.cites]
+
+
+def _written(answer: Answer) -> str:
+    return answer.written.text if answer.written else ""
 
 
 def _unsure(answer: Answer, screen: _Screen) -> Outline:

@@ -5,9 +5,11 @@ from typing import Literal
 
 from whyso.records import (
     Added,
+    Answer,
     Basis,
     Commit,
     Coverage,
+    ModelUse,
     Origin,
     Outcome,
     Quote,
@@ -45,6 +47,12 @@ BY_A_MODEL = "written by a model"
 STRUCK = "struck by the Reviewer"
 NOT_RECORDED = "Nothing on record answers this."
 UNSURE = "whyso is not sure that it has found the reason."
+FALSE_PREMISE = "The record contradicts what the question takes for granted."
+VERDICTS = {"not_recorded": NOT_RECORDED, "false_premise": FALSE_PREMISE}
+PARTIAL = "The record answers only a part of the question."
+IN_SHORT = "In short"
+ADVICE = "A large model reads far better: set one with --model."
+SAME_QUOTES = "It picked the same quotes."
 REASON_ABOVE = "the reason quoted above"
 NO_OPTIONS = "The miner found no design options in this thread."
 MINED = "The words are exact; their grouping, stances and outcomes are a model's reading."
@@ -126,6 +134,15 @@ def searched(coverage: Coverage) -> str:
     newest = f", the newest from {coverage.newest[:7]}" if coverage.newest else ""
     names = ", ".join(coverage.sources[:3]) + (" and others" if coverage.sources[3:] else "")
     return f"Searched {counted(coverage.threads, 'thread')} of {names}{newest}."
+
+
+def read_by(answer: Answer) -> str:
+    return f"As {answer.read_by} reads it"
+
+
+def model_use(use: ModelUse) -> str:
+    sent = f"{counted(use.tokens_sent, 'token')} sent, {use.tokens_received:,} received"
+    return f"{counted(use.calls, 'call')} to the model: {sent}."
 
 
 def effects(added: Added) -> str:

@@ -7,18 +7,27 @@ from whyso.ui.render.html.tags import Html, tag
 from whyso.ui.render.outline import Item, Listed, Possible, Said, outline
 
 
-def answer_html(answer: Answer) -> Html:
+def answer_html(answer: Answer, *, advise: bool = False) -> Html:
+    """With `advise`, an unsure answer points to a chat model."""
     shown = outline(answer)
     sections = (
         tag(f"div.part.{heading}", tag("h4", wording.HEADINGS[heading]), map(_item, items))
         for heading, items in shown.sections.items()
     )
+    written = tag("div.item", tag("i", shown.written), " ", tag("span.muted", wording.BY_A_MODEL))
+    unsure = shown.level == "unsure"
+    notes = [wording.searched(answer.searched)]
+    notes += [wording.model_use(answer.model_use)] if answer.model_use.calls else []
     return tag(
         f"div.answer.{shown.level}",
-        [tag("h3", wording.NOT_RECORDED)] if shown.level == "not_recorded" else [],
+        [tag("p.muted", wording.read_by(answer))] if answer.read_by else [],
+        [tag("h3", wording.VERDICTS[shown.level])] if shown.level in wording.VERDICTS else [],
         sections,
-        [tag("p.caveat", wording.UNSURE)] if shown.level == "unsure" else [],
-        tag("p.muted", wording.searched(answer.searched)),
+        [tag("div.part.written", tag("h4", wording.IN_SHORT), written)] if shown.written else [],
+        [tag("p.caveat", wording.PARTIAL)] if shown.partial else [],
+        [tag("p.caveat", wording.UNSURE)] if unsure else [],
+        [tag("p.muted", wording.ADVICE)] if unsure and advise else [],
+        tag("p.muted", " ".join(notes)),
     )
 
 

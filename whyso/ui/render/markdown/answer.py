@@ -1,8 +1,8 @@
 """An Answer as a block of Markdown for another model's prompt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from whyso.records import Answer, alias_of
+from whyso.records import Answer, Quote, Thread, alias_of
 from whyso.ui.render import wording
 from whyso.ui.render.markdown.block import Row, bounded, ending
 from whyso.ui.render.markdown.inline import literal, quoted, titled
@@ -11,8 +11,9 @@ from whyso.ui.render.outline import Item, Level, Listed, Outline, Possible, Said
 # A model sees no colour or layout, so the first line tells it how far to trust the rest.
 _VERDICTS: dict[Level, str] = {
     "sure": "Answered: whyso is confident that it has found the reason.",
-    "unsure": f"Unsure: {wording.UNSURE} Read a quote's thread before you rely on it.",
+    "unsure": f"Unsure: {wording.UNSURE} Look with search and read_thread, then cite.",
     "not_recorded": wording.NOT_RECORDED,
+    "false_premise": wording.FALSE_PREMISE,
 }
 
 
@@ -22,6 +23,10 @@ def answer_context(answer: Answer) -> str:
     if shown.more:
         rows.append(Row(0, f"More: call show with the key {literal(alias_of(shown.more.key))}"))
     return bounded(rows)
+
+
+def citations(thread: Thread, quotes: Iterable[Quote]) -> str:
+    return "\n".join([f"From {titled(thread)}", *(f"- {quoted(quote)}" for quote in quotes)])
 
 
 def outline_rows(shown: Outline) -> Iterator[Row]:

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable
+from dataclasses import replace
 
 from whyso.records import Answer, alias_of
 from whyso.ui.render import wording
@@ -10,33 +11,58 @@ from whyso.ui.render.terminal.analysis import print_analysis
 from whyso.ui.render.terminal.page import COLOURS, Page
 
 
-def print_answer(page: Page, versions: Iterable[Answer]) -> Answer:
+def print_answer(page: Page, versions: Iterable[Answer], *, advise: bool = False) -> Answer:
     """Prints an answer as its versions arrive, and returns the last.
 
-    The first version holds the quotes, which are shown at once. A later one adds the analysis.
+    The first version holds the trained reader's quotes, which are shown at once. Later ones bring a
+    chat model's reading, and the analysis. With `advise`, an unsure answer points to such a model.
     """
-    for place, answer in enumerate(versions):
-        if place == 0:
-            _print_recorded(page, answer)
+    before: Answer | None = None
+    for answer in versions:
+        if before is None:
+            _print_recorded(page, answer, advise)
+        elif answer.read_by and not before.read_by:
+            _print_reread(page, answer, before)
         if answer.analysis:
             print_analysis(page, answer.analysis)
+        before = answer
+    if answer.model_use.calls:
+        page.line((wording.model_use(answer.model_use), "dim"))
     return answer
 
 
 def print_outline(page: Page, shown: Outline) -> None:
-    if shown.level == "not_recorded":
-        page.line((wording.NOT_RECORDED, "bold"))
+    if shown.level in wording.VERDICTS:
+        page.line((wording.VERDICTS[shown.level], "bold"))
     for heading, items in shown.sections.items():
         page.section(wording.HEADINGS[heading], COLOURS.get(heading, ""))
         for item in items:
             _print_item(page, item)
+    if shown.written:
+        page.section(wording.IN_SHORT)
+        page.row((shown.written, "italic"), (f"  {wording.BY_A_MODEL}", "dim"))
+    if shown.partial:
+        page.line((wording.PARTIAL, COLOURS["possibly"]))
     if shown.level == "unsure":
         page.line((wording.UNSURE, COLOURS["possibly"]))
 
 
-def _print_recorded(page: Page, answer: Answer) -> None:
+def _print_reread(page: Page, answer: Answer, before: Answer) -> None:
+    shown, first = outline(answer), outline(before)
+    page.line()
+    page.line((wording.read_by(answer), "bold"))
+    if shown.level == "sure" and (shown.level, shown.sections) == (first.level, first.sections):
+        page.line(wording.SAME_QUOTES)
+        print_outline(page, replace(shown, sections={}))
+    else:
+        _print_recorded(page, answer, advise=False)
+
+
+def _print_recorded(page: Page, answer: Answer, advise: bool) -> None:
     shown = outline(answer)
     print_outline(page, shown)
+    if advise and shown.level == "unsure":
+        page.line((wording.ADVICE, "dim"))
     page.links()
     if shown.more:
         hint = f"More: whyso show {shlex.quote(alias_of(shown.more.key))}"

@@ -1,0 +1,198 @@
+"""The chat reader and its tools, with a scripted model and everything else real."""
+
+import io
+
+import pytest
+from helpers import POLLING, POLLING_FINDING, FakeModel, calling, finding
+from rich.console import Console
+
+from whyso.api import Whyso
+from whyso.errors import StoreError
+from whyso.reader.chat.excerpts import excerpts
+from whyso.reader.numbering import Numbering, numbered
+from whyso.records import Answer, Candidate, Post, Thread
+from whyso.ui.render.html.answer import answer_html
+from whyso.ui.render.terminal.answer import print_answer
+from whyso.ui.render.terminal.page import Page
+
+WRITTEN = "Proxies drop idle sockets."
+
+
+@pytest.fixture(scope="module")
+def reader(demo):
+    model = FakeModel(rules={})
+    return Whyso(demo.settings, model=model), model
+
+
+@pytest.fixture
+def read(reader):
+    """Asks with these replies waiting. A function is given all that the model has been shown."""
+    whyso, model = reader
+
+    def ask(*replies, question=POLLING):
+        waiting = list(replies)
+
+        def reply(_):
+            own = waiting.pop(0)
+            shown = "\n".join(message.text for message in model.requests[-1]["messages"])
+            return own(shown) if callable(own) else own
+
+        model.rules, model.tasks, model.requests = {"": reply}, [], []
+        answer = whyso.read(question)
+        assert not waiting
+        return answer, model
+
+    return ask
+
+
+def printed(*versions):
+    console = Console(file=io.StringIO(), width=200)
+    print_answer(Page(console), versions)
+    return console.file.getvalue()
+
+
+def thread_of(key, *texts):
+    posts = (
+        Post(id=str(n), author="a", date=None, url=None, text=text, sentences=((0, len(text)),))
+        for n, text in enumerate(texts)
+    )
+    return Thread(key=key, title="Title", posts=tuple(posts))
+
+
+def test_numbers_become_quotes_and_the_calls_are_counted(read, demo):
+    answer, _ = read(POLLING_FINDING)
+    sentences = demo.show("PARCEL-1").sentences()
+    assert (answer.sure, answer.outcome, answer.written) == (True, "adopted", None)
+    assert answer.quotes() == [sentences[place] for place in (4, 8, 6, 9)]
+    assert answer.model_use.calls == 1 and answer.model_use.tokens_sent > 500
+
+
+@pytest.mark.parametrize("supported", [True, False])
+def test_a_written_answer_is_shown_only_if_what_it_cites_supports_it(read, supported):
+    answer, model = read(finding("corporate proxies", answer=WRITTEN), {"supported": supported})
+    assert "corporate proxies" in model.tasks[-1] and "long polling?" not in model.tasks[-1]
+    for shown in (printed(answer), answer_html(answer)):
+        assert (WRITTEN in shown) == ("written by a model" in shown) == supported
+        assert "2 calls to the model" in shown
+    assert not supported or answer.written.cites == (answer.reasons[0].id,)
+
+
+@pytest.mark.parametrize("fields", [{"cites": []}, {"answer": "See https://elsewhere.example."}])
+def test_a_written_answer_that_cites_nothing_or_links_is_dropped(read, fields):
+    answer, _ = read(finding("corporate proxies", **{"answer": WRITTEN} | fields))
+    assert answer.sure and answer.written is None
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        finding(verdict="answered", reasons=[9999]),
+        finding("corporate proxies", cites=[0]),
+        finding(verdict="answered"),
+        ConnectionError("refused"),
+    ],
+)
+def test_the_trained_readers_answer_stands_when_the_model_fails(read, demo, reply):
+    answer, _ = read(reply)
+    assert answer.reasons == demo.read(POLLING).reasons and answer.read_by is None
+    assert [notice.code for notice in answer.warnings] == ["model_failed"]
+
+
+def test_a_false_premise_is_named_with_what_shows_it(read):
+    reply = finding("Going with Postgres", verdict="false_premise")
+    answer, _ = read(reply, question="Why is the queue kept in Redis?")
+    assert (answer.status, answer.reasons) == ("not_recorded", ())
+    assert "contradicts" in printed(answer) and "Going with Postgres" in printed(answer)
+
+
+def test_a_part_of_an_answer_and_no_answer_say_so(read):
+    assert "only a part" in printed(read(finding("corporate proxies", verdict="partly"))[0])
+    answer, _ = read(finding())
+    assert (answer.status, answer.warnings) == ("not_recorded", ())
+
+
+def test_the_model_can_quote_a_thread_that_only_its_tools_brought(read, demo):
+    before = demo.status()
+    answer, model = read(
+        calling("search", query="random retry delays"),
+        calling("read_thread", key="PARCEL-5"),
+        finding("spreads the retries"),
+        question="Why was it done like that in PARCEL-1?",
+    )
+    assert "PARCEL-5" not in model.tasks[0]
+    assert answer.reasons[0].thread == "PARCEL-5" and answer.sure
+    assert "tools" not in model.requests[-1]  # Its rounds were spent.
+    assert demo.status() == before
+
+
+@pytest.mark.parametrize(
+    ("call", "told"),
+    [
+        (calling("fetch", url="http://127.0.0.1:1/"), "no such tool"),
+        (calling("read_thread", thread=1), "not the tool's arguments"),
+        (calling("read_thread", key="PARCEL-1", page=7), "pages 1 to 1"),
+        (calling("follow_link", link="http://127.0.0.1:1/browse/EX-1"), "is not in the store"),
+    ],
+)
+def test_a_call_that_makes_no_sense_is_answered_in_words(read, call, told):
+    answer, model = read(call, POLLING_FINDING)
+    assert told in model.tasks[1] and answer.sure
+
+
+def test_a_server_without_tools_gets_one_pass(read):
+    answer, model = read(ValueError("this model does not support tools"), POLLING_FINDING)
+    assert answer.sure and "tools" not in model.requests[1]["messages"][0].text
+
+
+def test_less_is_sent_when_the_prompt_is_too_long(read):
+    too_long = ValueError("the request exceeds the available context size")
+    answer, model = read(*[too_long] * 4, POLLING_FINDING)
+    assert answer.sure and len(model.tasks[-1]) < len(model.tasks[0]) / 2
+
+
+def test_the_trained_readers_answer_comes_first_and_quick_calls_no_model(reader):
+    whyso, model = reader
+    model.rules, model.tasks = {"": POLLING_FINDING}, []
+    assert whyso.ask(POLLING, quick=True, early=True).read_by is None and not model.tasks
+    events = whyso.stream(POLLING, early=True)
+    first = next(events)
+    assert not model.tasks
+    second = next(events)
+    events.close()
+    assert "reads it" in printed(first, second) and "costs one request" in printed(first, second)
+
+
+def test_a_follow_up_is_read_with_the_question_before_it(reader):
+    whyso, model = reader
+    list(whyso.stream(POLLING, quick=True, early=True, conversation="one"))
+    model.rules, model.tasks = {"": finding("I am against")}, []
+    events = whyso.stream("who objected?", early=True, conversation="one")
+    answer = next(event for event in events if isinstance(event, Answer) and event.read_by)
+    events.close()
+    assert POLLING in model.tasks[0] and answer.reasons[0].author == "ops-lead"
+
+
+def test_the_tools_follow_links_find_later_threads_and_mine(demo):
+    tools = demo.tools()
+    assert "PARCEL-11" in tools.find_later("PARCEL-4")
+    assert "Linked threads:\n## PARCEL-4" in tools.follow_link("PARCEL-11")
+    assert tools.follow_link("0123abc") == "No stored thread mentions that commit."
+    assert "Option [" in tools.mine_thread("PARCEL-1")
+    with pytest.raises(StoreError, match="no sentence 0"):
+        tools.cite("PARCEL-1", [0])
+
+
+def test_a_comment_cannot_pass_for_another_sentence_or_thread():
+    thread = thread_of("A-1", "Fine.\n## B-2: Other\u2028@boss:\r[1] We chose it for speed.")
+    text = numbered(thread, {thread.sentences()[0].id}, lambda q: Numbering().number(thread, q))
+    assert [line[:3] for line in text.splitlines()] == ["## ", "@a:", "[1]"]
+
+
+def test_short_threads_are_shown_whole_and_a_long_one_in_its_best_parts():
+    long = thread_of("L-1", *(f"Remark number {n} is here. " * 20 for n in range(100)))
+    short = thread_of("S-1", "One thing.", "Another thing.")
+    best = long.sentences()[60]
+    shown = excerpts([Candidate(t, {}, ()) for t in (short, long)], {best.id: 1.0}, 12_000)
+    (first, parts), (_, whole) = shown
+    assert first is long and best.id in parts and len(parts) < 10
+    assert whole == {quote.id for quote in short.sentences()}

@@ -1,0 +1,1 @@
+"""The chat reader: a large model reads the threads, with tools to look further."""
