@@ -69,7 +69,7 @@ class Whyso:
         self.settings = settings or load_settings()
         self._reporter, self._model = reporter or Reporter(), model
         self._store = Store(self.settings.home, self._reporter)
-        self._mining = Mining(self._store, self.settings.miner, self._reporter)
+        self._mining = Mining(self._store, self.settings, self._reporter, self._chat_model)
         self._keeps_to_known_sites = False
 
     def keep_to_known_sites(self) -> None:
@@ -146,10 +146,13 @@ class Whyso:
         the same `conversation` may follow on from each other.
         """
         question, unfetched = self._prepared(question)
+        quick = self.settings.quick if quick is None else quick
+        if not quick:
+            self._mining.require_model()
         events = self._graph.answer(
             question,
             conversation,
-            quick=self.settings.quick if quick is None else quick,
+            quick=quick,
             early=early,
             web=self.settings.web if web is None else web,
             cancelled=cancelled or threading.Event(),
@@ -230,16 +233,26 @@ class Whyso:
         self._embed_after_conversion()
         return review_of(self._search, self._mining, self._thread_named(key))
 
-    def mine(self) -> int:
-        """Mines every thread that is new or has changed, and says how many there were."""
+    def mine(self, limit: int | None = None) -> int:
+        """Mines the threads that are new or have changed, and says how many there were.
+
+        If the chat miner fails on some, the others are mined and kept before MinedInPart is raised.
+        """
         self._store.db.require_writable()
         self._require_threads()
-        done = set(self._store.mined_ids(self._mining.version))
-        waiting = [id for id in self._store.ids() if id not in done]
-        for count, id in enumerate(waiting, 1):
-            self._mining.mined(id)
-            self._reporter.step("Mining threads", count, len(waiting))
+        waiting = self._mining.waiting(limit)
+        self._mining.mine_all(waiting)
         return len(waiting)
+
+    def mining_cost(self, limit: int | None = None) -> tuple[int, int]:
+        """How many threads `mine` would mine, and about how many tokens that would send."""
+        self._require_threads()
+        waiting = self._mining.waiting(limit)
+        return len(waiting), self._mining.tokens_to_send(waiting)
+
+    def mined_threads(self) -> Iterator[Thread]:
+        """Every thread that the chosen miner has mined."""
+        return self._mining.kept()
 
     def search(self, text: str, limit: int = 20) -> Matches:
         """The threads that hold these exact words."""

@@ -40,7 +40,9 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: user_data_path("whyso", appauthor=False))
     cache: Path = Field(default_factory=lambda: user_cache_path("whyso", appauthor=False))
-    miner: Path | None = None
+    miner: Literal["chat"] | Path | None = None
+    # Whether the chat miner may be asked about a thread that `whyso mine` has not given it yet.
+    mine_on_demand: bool = True
     model: str = DEFAULT_MODEL
     base_url: str | None = None
     timeout: float = Field(default=120, gt=0)
@@ -56,11 +58,13 @@ class Settings(BaseSettings):
 
     @field_validator("home", "cache", "miner")
     @classmethod
-    def _expand_home(cls, path: Path | None) -> Path | None:
+    def _expand_home(cls, path: Path | str | None) -> Path | str | None:
+        if not isinstance(path, Path):
+            return path
         # Left as it is, such a path would make a folder named `~name` wherever whyso is run.
-        if path and str(expand_home(path)).startswith("~"):
+        if str(expand_home(path)).startswith("~"):
             raise ValueError(f"{path} is in the home folder of an unknown user")
-        return path and expand_home(path)
+        return expand_home(path)
 
     @property
     def remote_model(self) -> tuple[str, str] | None:

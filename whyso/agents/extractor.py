@@ -110,7 +110,7 @@ class Extractor:
             if quick and len(thread.posts) > MOST_POSTS_MINED_QUICKLY:
                 return answer
             try:
-                thread = self.mining.as_read(id, thread)
+                thread = self.mining.as_read(id, thread, quick=quick)
             except WhysoError as error:
                 text = f"The options in {thread.key} could not be mined: {error}."
                 return with_warning(answer, Notice(code="model_failed", text=text))

@@ -1,22 +1,30 @@
 """Mines threads for their options and arguments, and keeps what was found in the store.
 
-The miner's two steps run as LangChain tools: DSEA finds the sentences that are about design, and
-DSPA says how they bear on each other. The Extractor and the views both mine through this module.
+A trained miner's two steps run as LangChain tools: DSEA finds the sentences that are about design,
+and DSPA says how they bear on each other. The chat miner does both in one request. The Extractor
+and the views both mine through this module.
 """
 
-from collections.abc import Callable
+import random
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from whyso.errors import ModelError
-from whyso.lazy import built_once
+from whyso.errors import ModelError, WhysoError
+from whyso.lazy import LOADING, built_once
 from whyso.miner.card import SHIPPED, miner_version
-from whyso.miner.loading import open_miner
+from whyso.miner.loading import chat_miner_name, open_miner
 from whyso.miner.miner import Miner
+from whyso.models.chat.shared import SharedChatModel
 from whyso.progress import Reporter
-from whyso.records import Rationale, Thread
+from whyso.records import ModelUse, Notice, Rationale, Thread
 from whyso.retrieval.store import Store
+from whyso.settings import Settings
+
+# After so many failures in a row, the fault is taken to be the model's and not the threads'.
+_MOST_FAILURES_IN_A_ROW = 8
 
 
 class Mined(NamedTuple):
@@ -25,24 +33,82 @@ class Mined(NamedTuple):
     rationale: Rationale
 
 
+class MinedInPart(ModelError):
+    """Some threads could not be mined. The others are kept."""
+
+    def __init__(self, mined: int, failures: Sequence[Notice], untried: int) -> None:
+        left = f"{len(failures):,} failed" + (f" and {untried:,} were not tried" if untried else "")
+        super().__init__(f"of the threads to mine, {left}; run it again to go on with those")
+        self.mined, self.failures = mined, tuple(failures)
+
+
+class ChatMining:
+    """The chat miner with its model. It counts what it asks of that model."""
+
+    def __init__(self, model: SharedChatModel, context: int) -> None:
+        self._model, self._context = model, context
+        self.version = chat_miner_name(model.name)
+        self.use, self._use_lock = ModelUse(), threading.Lock()
+
+    def require_model(self) -> None:
+        if not self._model.is_capable:
+            raise WhysoError(
+                "--miner chat needs a large model, on a server or hosted; name one, such as "
+                "ollama:NAME or openai:NAME, with --model or WHYSO_MODEL"
+            )
+
+    def load_model(self) -> None:
+        """Fails once, for a cause that would otherwise fail every thread."""
+        self.require_model()
+        self._model.structured(threading.Event())
+
+    def tokens_to_send(self, thread: Thread) -> int:
+        with LOADING:
+            from whyso.miner.chat import tokens_to_send
+
+        return tokens_to_send(thread, self._context)
+
+    def mine(self, thread: Thread) -> Rationale:
+        self.require_model()
+        with LOADING:
+            from whyso.miner.chat import mine_by_chat
+
+        chat = self._model.structured(threading.Event())
+        try:
+            return mine_by_chat(thread, chat, self._context)
+        except ModelError as error:
+            raise ModelError(f"the chat miner failed on {thread.key} ({error})") from error
+        finally:
+            with self._use_lock:
+                self.use += chat.use
+
+
 class Mining:
-    def __init__(self, store: Store, miner: Path | None, reporter: Reporter) -> None:
-        self._store, self._folder, self._reporter = store, miner or SHIPPED, reporter
+    """With the chat miner chosen, the trained one still mines wherever no model may be asked."""
 
-    @cached_property
+    def __init__(
+        self, store: Store, settings: Settings, reporter: Reporter, chat_model: SharedChatModel
+    ) -> None:
+        self._store, self._reporter, self._on_demand = store, reporter, settings.mine_on_demand
+        self._folder = settings.miner if isinstance(settings.miner, Path) else SHIPPED
+        self._chat = ChatMining(chat_model, settings.context) if settings.miner == "chat" else None
+
+    @property
     def version(self) -> str:
-        """Names the miner in the store. It loads no model, so it needs no lock."""
-        return miner_version(self._folder)
+        """Names the chosen miner in the store."""
+        return self._chat.version if self._chat else self._trained_version
 
-    def mined(self, id: int) -> Mined:
-        """A thread with its rationale. The miner loads only when one is not yet kept."""
-        with self._store.db.transaction(writes=False):
-            thread, rationale = self._store.thread(id), self._store.rationale(id, self.version)
-            edition = self._store.edition(id)
-        if rationale is None:
-            rationale = self.mine(thread)
-            self._store.keep_rationale(id, edition, self.version, rationale)
-        return Mined(id, thread.with_rationale(rationale), rationale)
+    def require_model(self) -> None:
+        """Raises an error if a thread may have to go to the chat miner, and that has no model."""
+        if self._chat and self._on_demand:
+            self._chat.require_model()
+
+    def mined(self, id: int, *, quick: bool = False) -> Mined:
+        """A thread with its rationale. A miner loads only when none is kept.
+
+        If it is `quick`, the chat miner's result is used if it is kept, but is not asked for.
+        """
+        return self._mined(id, None if quick or not self._on_demand else self._chat)
 
     def as_known(self, id: int, read: Thread | None = None) -> Thread:
         """A thread with its rationale if that is kept, and without mining it if not.
@@ -57,12 +123,86 @@ class Mining:
             return read
         return thread.with_rationale(rationale) if rationale else thread
 
-    def as_read(self, id: int, thread: Thread) -> Thread:
+    def as_read(self, id: int, thread: Thread, *, quick: bool = False) -> Thread:
         """A thread that was read earlier, mined as it stood then even if a sync has changed it."""
-        mined = self.mined(id).thread
+        mined = self.mined(id, quick=quick).thread
+        # A result for the older text cannot be kept, so no chat model is paid for it.
         return mined if mined.posts == thread.posts else thread.with_rationale(self.mine(thread))
 
+    def kept(self) -> Iterator[Thread]:
+        """Every thread that the chosen miner has mined as it now stands."""
+        threads = map(self.as_known, self._store.mined_ids(self.version))
+        return (thread for thread in threads if thread.mined)
+
+    def waiting(self, limit: int | None = None) -> list[int]:
+        """The threads that are new or have changed since the chosen miner last mined.
+
+        Their order is random, so that a limit takes a fair sample, and so that a few threads that
+        always fail do not end each run before it reaches the rest.
+        """
+        done = set(self._store.mined_ids(self.version))
+        ids = [id for id in self._store.ids() if id not in done]
+        return random.sample(ids, len(ids))[:limit]
+
+    def tokens_to_send(self, ids: Sequence[int]) -> int:
+        """About how many tokens mining these threads would send to a chat model."""
+        chat = self._chat
+        return sum(chat.tokens_to_send(self._store.thread(id)) for id in ids) if chat else 0
+
+    def mine_all(self, ids: Sequence[int]) -> None:
+        """Each result is kept as it comes, so a run that is stopped loses one thread at most."""
+        if not self._chat:
+            for count, id in enumerate(ids, 1):
+                self._mined(id, None)
+                self._reporter.step("Mining threads", count, len(ids))
+            return
+        self._chat.require_model()
+        if ids:
+            self._chat.load_model()
+            self._reporter.say(
+                f"Mining will send about {self.tokens_to_send(ids):,} tokens to the chat model. "
+                "Ctrl-C stops it, and keeps the threads that are done."
+            )
+            self._ask_for_all(self._chat, ids)
+
+    def _ask_for_all(self, chat: ChatMining, ids: Sequence[int]) -> None:
+        failures, in_a_row, tried = list[Notice](), 0, 0
+        for tried, id in enumerate(ids, 1):
+            try:
+                self._mined(id, chat)
+                in_a_row = 0
+            except ModelError as error:
+                failures.append(Notice(code="model_failed", text=str(error)))
+                in_a_row += 1
+            self._reporter.step("Mining threads", tried, len(ids))
+            if in_a_row == _MOST_FAILURES_IN_A_ROW:
+                break
+        self._reporter.say(
+            f"Calls to the chat model: {chat.use.calls:,}. Tokens sent: {chat.use.tokens_sent:,}; "
+            f"received: {chat.use.tokens_received:,}."
+        )
+        if failures:
+            raise MinedInPart(tried - len(failures), failures, untried=len(ids) - tried)
+
+    def _mined(self, id: int, chat: ChatMining | None) -> Mined:
+        """What the chosen miner has kept; or else what `chat`, or the trained miner, finds."""
+        version = chat.version if chat else self._trained_version
+        with self._store.db.transaction(writes=False):
+            thread, edition = self._store.thread(id), self._store.edition(id)
+            kept = (self._store.rationale(id, own) for own in (self.version, version))
+            rationale = next(filter(None, kept), None)
+        if rationale is None:
+            rationale = chat.mine(thread) if chat else self.mine(thread)
+            self._store.keep_rationale(id, edition, version, rationale)
+        return Mined(id, thread.with_rationale(rationale), rationale)
+
+    @cached_property
+    def _trained_version(self) -> str:
+        """It loads no model, so it needs no lock."""
+        return miner_version(self._folder)
+
     def mine(self, thread: Thread) -> Rationale:
+        """With the trained miner."""
         mine = self._mine
         try:
             return mine(thread)

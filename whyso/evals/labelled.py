@@ -19,6 +19,8 @@ from whyso.retrieval.store.merging import merged_in_order
 from whyso.text.words import words
 
 SAMPLE = Path(__file__).parent / "sample"
+# The ending of a corpus that `whyso mine --export` wrote. It has one whole Thread on each line.
+EXPORTED = ".threads.jsonl"
 
 Split = Literal["train", "dev", "test"]
 Row = TypeVar("Row", bound=BaseModel)
@@ -107,9 +109,9 @@ class DataFolder:
         self.path, self.is_sample = path or SAMPLE, path is None
         self._corpora: dict[str, dict[str, Thread]] = {}
 
-    def cases(self, split: Split) -> list[Case]:
+    def cases(self, split: Split, limit: int | None = None) -> list[Case]:
         cases = []
-        for label in self.labels(split):
+        for label in self.labels(split)[:limit]:
             thread = self.threads(label.corpus).get(label.thread)
             if thread is None:
                 raise SourceError(f"{label.thread} is labelled, but is not in {label.corpus}")
@@ -138,7 +140,8 @@ class DataFolder:
     def threads(self, corpus: str) -> dict[str, Thread]:
         if corpus not in self._corpora:
             threads: dict[str, Thread] = {}
-            for item in read_path(self.corpus_path(corpus)):
+            path = self.corpus_path(corpus)
+            for item in _rows(path, Thread) if path.name.endswith(EXPORTED) else read_path(path):
                 if isinstance(item, Thread):
                     earlier = threads.get(item.key)
                     threads[item.key] = merged_in_order([earlier, item]) if earlier else item
@@ -147,18 +150,10 @@ class DataFolder:
 
     def rows(self, name: str, form: type[Row]) -> list[Row]:
         """A JSON Lines file under `labelled/`."""
-        path, rows = self.path / "labelled" / name, []
+        path = self.path / "labelled" / name
         if not path.is_file():
             raise SourceError(f"{path} does not exist; --data names the folder above labelled/")
-        for number, line in enumerate(decoded(path.read_bytes()).split("\n"), 1):
-            try:
-                if line.strip():
-                    rows.append(form.model_validate_json(line))
-            except ValidationError as error:
-                first = error.errors()[0]
-                field = ".".join(map(str, first["loc"]))
-                raise SourceError(f"{path}, line {number}: {field} {first['msg']}") from error
-        return rows
+        return _rows(path, form)
 
     def has(self, name: str) -> bool:
         return (self.path / "labelled" / name).exists()
@@ -171,6 +166,19 @@ def shortest_with_a_solution(cases: Iterable[Case], count: int = 10) -> list[Cas
     """Threads that are short enough for a miner that puts each pair to a language model."""
     argued = (case for case in cases if case.label.solutions)
     return sorted(argued, key=lambda case: len(case.label.sentences))[:count]
+
+
+def _rows(path: Path, form: type[Row]) -> list[Row]:
+    rows = []
+    for number, line in enumerate(decoded(path.read_bytes()).split("\n"), 1):
+        try:
+            if line.strip():
+                rows.append(form.model_validate_json(line))
+        except ValidationError as error:
+            first = error.errors()[0]
+            field = ".".join(map(str, first["loc"]))
+            raise SourceError(f"{path}, line {number}: {field} {first['msg']}") from error
+    return rows
 
 
 def _align(ours: list[Quote], theirs: dict[int, str]) -> Iterator[tuple[str, frozenset[int]]]:

@@ -11,6 +11,7 @@ from whyso.evals.results import SAMPLE_NOTE, Results
 # By the name that a report is saved under: its title, and the command that makes it.
 SECTIONS = {
     "miner": ("The miner", "miner"),
+    "chat-miner": ("The chat miner", "miner --miner chat --model NAME"),
     "baselines": ("The miner beside others", "miner --baselines"),
     "ablation": ("The five feature groups", "miner --baselines"),
     "design-points": ("Design points in pull requests", "design-points"),

@@ -1,1 +1,4 @@
-"""A Thread in, Solutions out. `miner.py` explains the three steps; `paper/` is DRMiner."""
+"""A Thread in, Solutions out.
+
+`miner.py` explains the three steps, `chat.py` has a chat model do them, and `paper/` is DRMiner.
+"""

@@ -1,4 +1,4 @@
-"""What every miner does: a Thread in, its Rationale out, in three steps.
+"""What every trained miner does: a Thread in, its Rationale out, in three steps.
 
 The steps keep their names from the DRMiner paper. DSEA (design sentence extraction) finds the
 sentences that are about design. DSPA (design sentence pairing) says how two of them bear on each

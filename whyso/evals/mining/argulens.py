@@ -14,8 +14,8 @@ from whyso.evals.figures import Counts
 from whyso.evals.labelled import DataFolder
 from whyso.evals.mining.presplit_threads import Comment, thread_of
 from whyso.evals.runner import Runner
-from whyso.miner.card import SHIPPED, miner_version
-from whyso.miner.loading import open_miner
+from whyso.miner.card import miner_version
+from whyso.miner.loading import open_miner, trained_folder
 from whyso.miner.miner import Miner
 from whyso.records import UNKNOWN_AUTHOR, Stance
 from whyso.retrieval.sources.forms import decoded
@@ -55,7 +55,7 @@ class Marks(NamedTuple):
 
 
 def evaluation(runner: Runner) -> Evaluation:
-    folder = runner.settings.miner or SHIPPED
+    folder = trained_folder(runner.settings)
     miner = open_miner(folder, runner.reporter)
     comments = [
         LabelledComment(document, number, list(own))

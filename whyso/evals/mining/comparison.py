@@ -15,8 +15,8 @@ from whyso.evals.labelled import Case, Split, shortest_with_a_solution
 from whyso.evals.mining.classifiers import Finder, tf_idf_finders
 from whyso.evals.mining.scores import DESIGN_FIGURES, MINER_FIGURES, score_design, score_thread
 from whyso.evals.runner import Runner
-from whyso.miner.card import SHIPPED, miner_version, read_card
-from whyso.miner.loading import open_miner
+from whyso.miner.card import miner_version, read_card
+from whyso.miner.loading import open_miner, trained_folder
 from whyso.miner.miner import Miner
 from whyso.models.chat.chat import Chat, Prompt
 from whyso.models.chat.providers import load_chat_model
@@ -35,7 +35,7 @@ def evaluation(runner: Runner, split: Split, paper: Path | None) -> Evaluation:
         raise ModelError(f"{paper} was not written by `whyso train --recipe paper`")
     cases = data.cases(split)
     short = shortest_with_a_solution(runner.limited(cases))
-    folders = {"whyso": settings.miner or SHIPPED} | ({"paper recipe": paper} if paper else {})
+    folders = {"whyso": trained_folder(settings)} | ({"paper recipe": paper} if paper else {})
     miners = {name: open_miner(folder, reporter) for name, folder in folders.items()}
     finders: dict[str, Finder] = {name: partial(_with_dsea, own) for name, own in miners.items()}
     finders |= tf_idf_finders(data.cases("train"), data.cases("dev"), reporter)

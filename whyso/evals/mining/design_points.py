@@ -16,8 +16,8 @@ from whyso.evals.evaluation import CaseSet, Evaluation, Trial
 from whyso.evals.figures import Figure, Report, figure_of, resamples
 from whyso.evals.mining.presplit_threads import Comment, thread_of
 from whyso.evals.runner import Runner
-from whyso.miner.card import SHIPPED, miner_version
-from whyso.miner.loading import open_miner
+from whyso.miner.card import miner_version
+from whyso.miner.loading import open_miner, trained_folder
 from whyso.miner.miner import Miner
 
 with needing_extra("baselines"):
@@ -58,7 +58,7 @@ def evaluation(runner: Runner) -> Evaluation:
         raise SourceError(
             "design points are scored across projects, so the data needs at least two"
         )
-    folder, forest = runner.settings.miner or SHIPPED, _forest_scores(pulls)
+    folder, forest = trained_folder(runner.settings), _forest_scores(pulls)
     cases = CaseSet[Pull, Sequence[float]](
         pulls,
         systems={

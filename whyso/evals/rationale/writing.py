@@ -16,7 +16,7 @@ from whyso.evals.rationale.problems import Problem
 from whyso.evals.rationale.scores import Tally, score
 from whyso.evals.rationale.sheet import Sheet
 from whyso.evals.runner import Runner
-from whyso.miner.card import SHIPPED, miner_version
+from whyso.miner.loading import miner_name
 from whyso.records import Answer, Explanation
 
 # A writer gives the sentences of its rationale for a problem.
@@ -60,7 +60,7 @@ def write_outputs(
         unit, split = assignment.unit, assignment.split
         raise WhysoError(f"the data has no {unit} with a reference in: {split}")
     settings = runner.settings_with_effect()
-    settings["miner"] = miner_version(runner.settings.miner or SHIPPED)
+    settings["miner"] = miner_name(runner.settings)
 
     def write(strategy: str, problem: Problem) -> list[str]:
         identity = [settings, strategy, problem.model_dump(), assignment.sources(problem)]
@@ -116,7 +116,7 @@ def evaluation(runner: Runner, outputs: Outputs, judge: Judge | Sheet) -> Evalua
         unit=assignment.unit,
         sets=[cases],
         notes=[standing.note],
-        tested=tested | {"miner": miner_version(settings.miner or SHIPPED), "seed": outputs.seed},
+        tested=tested | {"miner": miner_name(settings), "seed": outputs.seed},
     )
 
 

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from whyso.ui.cli.batch import questions_in, run_each
 from whyso.ui.cli.console import new_page, print_json
-from whyso.ui.cli.options import BaseUrl, Json, MinerFolder, Model, Web, open_whyso, reporter
+from whyso.ui.cli.options import BaseUrl, Json, Miner, Model, Web, open_whyso, reporter
 from whyso.ui.render.terminal.answer import print_answer
 
 
@@ -24,7 +24,7 @@ def ask(
     check: Annotated[
         bool | None, Option("--check/--no-check", help="Have the model check the mined options.")
     ] = None,
-    miner: MinerFolder = None,
+    miner: Miner = None,
     json: Json = False,
 ) -> None:
     """Answer a question with quotes, then have the agents weigh the trade-off."""

@@ -10,7 +10,7 @@ from whyso.ui.cli.options import (
     BaseUrl,
     Data,
     Json,
-    MinerFolder,
+    Miner,
     Model,
     ResultsFolder,
     SplitOption,
@@ -40,7 +40,7 @@ def answers(
     judge: Annotated[
         Path | None, Option(help="A sheet with a verdict on each of those: yes or no.")
     ] = None,
-    miner: MinerFolder = None,
+    miner: Miner = None,
     folder: ResultsFolder = None,
     json: Json = False,
 ) -> None:

@@ -19,7 +19,14 @@ Model = Annotated[
     Option(help="A Hugging Face name or folder, or ollama:NAME, openai:NAME, anthropic:NAME."),
 ]
 BaseUrl = Annotated[str | None, Option(help="The model server's address, such as llama.cpp's.")]
-MinerFolder = Annotated[Path | None, Option("--miner", help="A folder that `whyso train` wrote.")]
+Miner = Annotated[
+    str | None,
+    Option(
+        "--miner",
+        metavar="FOLDER|chat",
+        help="A folder that `whyso train` wrote, or `chat` to have the chat model mine.",
+    ),
+]
 Web = Annotated[
     bool | None,
     Option("--web/--no-web", help="Also search the web. Words of your question leave the machine."),

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from whyso.ui.cli.options import BaseUrl, MinerFolder, Model, open_whyso
+from whyso.ui.cli.options import BaseUrl, Miner, Model, open_whyso
 
 
 def chat(
@@ -15,7 +15,7 @@ def chat(
     host: Annotated[str, Option(help="Any other needs WHYSO_CHAT_PASSWORD.")] = "127.0.0.1",
     model: Model = None,
     base_url: BaseUrl = None,
-    miner: MinerFolder = None,
+    miner: Miner = None,
 ) -> None:
     """Serve the chat page."""
     from whyso.api import Whyso
@@ -29,9 +29,9 @@ def chat(
     page.block_thread()
 
 
-def mcp(miner: MinerFolder = None) -> None:
+def mcp(miner: Miner = None) -> None:
     """Serve why, show, history and blame to a coding agent, on standard input and output."""
     from whyso.ui.mcp import build_server
 
     # An agent may be steered by what it reads, so its links must not fetch anything.
-    build_server(open_whyso(miner=miner, fetch=False, check=False)).run()
+    build_server(open_whyso(miner=miner, fetch=False, check=False, mine_on_demand=False)).run()

@@ -1,15 +1,16 @@
 """The commands that fill the store and look after it: add, sync, remove, status and mine."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from whyso.errors import WhysoError
 from whyso.records import Added
 from whyso.ui.cli.batch import run_each
-from whyso.ui.cli.console import FAILED, print_json, print_record
-from whyso.ui.cli.options import Json, MinerFolder, open_whyso, reporter
+from whyso.ui.cli.console import DONE_IN_PART, FAILED, print_json, print_record
+from whyso.ui.cli.options import BaseUrl, Json, Miner, Model, open_whyso, reporter
 from whyso.ui.cli.pipes import outlasting_the_reader
 from whyso.ui.render.terminal.store import print_added, print_status
 from whyso.ui.render.wording import counted
@@ -72,13 +73,59 @@ def status(json: Json = False) -> None:
     print_record(open_whyso().status(), print_status, json)
 
 
-def mine(miner: MinerFolder = None, json: Json = False) -> None:
+def mine(
+    miner: Miner = None,
+    model: Model = None,
+    base_url: BaseUrl = None,
+    limit: Annotated[
+        int | None, Option(min=0, help="Mine only so many threads, chosen at random.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only say how many threads and tokens it would take.")
+    ] = False,
+    export: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Then write the chat miner's labels for `whyso train`."),
+    ] = None,
+    json: Json = False,
+) -> None:
     """Mine every thread now, so that no question waits for it."""
-    mined = open_whyso(miner=miner).mine()
+    from whyso.agents.mining import MinedInPart
+
+    whyso = open_whyso(miner=miner, model=model, base_url=base_url)
+    if export:
+        from whyso.training.miner.export import export_labels, require_empty
+
+        if dry_run or whyso.settings.miner != "chat":
+            raise BadParameter("--export goes with --miner chat, and not with --dry-run")
+        require_empty(export)
+    if dry_run:
+        threads, tokens = whyso.mining_cost(limit)
+        sending = f", and send about {tokens:,} tokens to the chat model" if tokens else ""
+        said = f"It would mine {counted(threads, 'thread')}{sending}."
+        _print({"waiting": threads, "tokens": tokens}, said, json)
+        return
+    found: dict[str, object] = {}
+    try:
+        mined, code = whyso.mine(limit), 0
+    except MinedInPart as part:
+        mined, code = part.mined, DONE_IN_PART if part.mined else FAILED
+        found["warnings"] = [failure.model_dump() for failure in part.failures]
+        reporter.warn(part.failures)
+        reporter.error(part)
+    said = f"Mined {counted(mined, 'thread')}."
+    if export:
+        found["exported"] = sizes = export_labels(whyso.mined_threads(), export)
+        said += f" Wrote the labels of {counted(sum(sizes.values()), 'thread')} to {export}."
+    _print({"mined": mined, **found}, said, json)
+    raise typer.Exit(code)
+
+
+def _print(fields: dict[str, object], text: str, json: bool) -> None:
     if json:
-        print_json({"mined": mined})
+        print_json(fields)
     else:
-        print(f"Mined {counted(mined, 'thread')}.")
+        print(text)
 
 
 def _report(added: Added, json: bool) -> int:

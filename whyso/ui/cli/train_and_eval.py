@@ -14,7 +14,7 @@ from whyso.ui.cli.options import (
     Data,
     Json,
     Limit,
-    MinerFolder,
+    Miner,
     ResultsFolder,
     SplitOption,
     open_runner,
@@ -102,9 +102,12 @@ def miner(
     data: Data = None,
     split: SplitOption = "test",
     limit: Limit = None,
-    miner: MinerFolder = None,
+    miner: Miner = None,
     model: Annotated[
-        str | None, Option(help="Have this chat model check the miner, or be the baseline.")
+        str | None,
+        Option(
+            help="This chat model checks the miner, is the baseline, or with --miner chat mines."
+        ),
     ] = None,
     base_url: BaseUrl = None,
     baselines: Annotated[
@@ -138,7 +141,7 @@ def miner(
 
 
 def design_points(
-    data: OwnData, miner: MinerFolder = None, folder: ResultsFolder = None, json: Json = False
+    data: OwnData, miner: Miner = None, folder: ResultsFolder = None, json: Json = False
 ) -> None:
     """Find the paragraphs of pull requests that raise design points: a forest, and the miner."""
     from whyso.evals.mining.design_points import evaluation
@@ -148,7 +151,7 @@ def design_points(
 
 
 def argulens(
-    data: OwnData, miner: MinerFolder = None, folder: ResultsFolder = None, json: Json = False
+    data: OwnData, miner: Miner = None, folder: ResultsFolder = None, json: Json = False
 ) -> None:
     """Score the miner's arguments and stances against people's labels in ArguLens."""
     from whyso.evals.mining.argulens import evaluation

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from whyso.ui.cli.batch import run_each
 from whyso.ui.cli.console import new_page, print_json, print_record
-from whyso.ui.cli.options import Json, MinerFolder, open_whyso, reporter
+from whyso.ui.cli.options import Json, Miner, open_whyso, reporter
 from whyso.ui.render.markdown.adr import decision_record
 from whyso.ui.render.markdown.block import CHARACTERS, FEWEST_CHARACTERS
 from whyso.ui.render.markdown.context import thread_context
@@ -26,7 +26,7 @@ def show(
     max_chars: Annotated[
         int, Option(min=FEWEST_CHARACTERS, help="The most characters of each context block.")
     ] = CHARACTERS,
-    miner: MinerFolder = None,
+    miner: Miner = None,
     json: Json = False,
 ) -> None:
     """Print a thread's problem, options, arguments and outcomes."""
@@ -46,7 +46,7 @@ def show(
     raise typer.Exit(run_each(keys, show_one, json))
 
 
-def history(topic: list[str], miner: MinerFolder = None, json: Json = False) -> None:
+def history(topic: list[str], miner: Miner = None, json: Json = False) -> None:
     """Tell how a matter evolved, oldest first."""
     found = open_whyso(miner=miner).history(" ".join(topic))
     print_record(found, print_history, json)
@@ -55,7 +55,7 @@ def history(topic: list[str], miner: MinerFolder = None, json: Json = False) -> 
 
 def blame(
     place: Annotated[str, Argument(metavar="FILE[:LINE[-LINE]]")],
-    miner: MinerFolder = None,
+    miner: Miner = None,
     json: Json = False,
 ) -> None:
     """Say why lines of code are as they are, and what to know before changing them."""
@@ -69,7 +69,7 @@ def adr(
     solution: Annotated[
         str | None, Option(metavar="ID", help="Record this option, not the thread's main one.")
     ] = None,
-    miner: MinerFolder = None,
+    miner: Miner = None,
     json: Json = False,
 ) -> None:
     """Print a thread's decision as a MADR record, quoted and linked."""
@@ -80,7 +80,7 @@ def adr(
         print(decision_record(found))
 
 
-def review(key: Key, miner: MinerFolder = None, json: Json = False) -> None:
+def review(key: Key, miner: Miner = None, json: Json = False) -> None:
     """Print a Markdown comment on a pull request's design points. It posts nothing."""
     found = open_whyso(miner=miner).review(key)
     if json:
