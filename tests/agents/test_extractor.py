@@ -136,8 +136,8 @@ def test_an_early_answer_comes_before_any_mining(unmined):
     events = whyso.stream(POLLING, early=True)
     first = next(events)
     assert first.reasons and (first.decision, whyso.status().mined) == (None, 0)
-    [last] = [event for event in events if isinstance(event, Answer)]
-    assert last.reasons == first.reasons and last.decision and last.analysis
+    reread, last = [event for event in events if isinstance(event, Answer)]
+    assert last.reasons == reread.reasons and last.decision and last.analysis
 
 
 def test_a_quick_early_answer_does_not_even_import_the_miner(demo, unmined):

@@ -4,12 +4,13 @@ import csv
 import json
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from helpers import DEMO, saved
 
 from whyso.api import Whyso
-from whyso.errors import SourceError
+from whyso.errors import ModelError, SourceError
 from whyso.evals.answers.question_sets import labelled_questions
 from whyso.evals.answers.scoring import score_answers
 from whyso.evals.answers.systems import Reply
@@ -183,19 +184,43 @@ def test_plain_search_gets_its_threshold_from_dev_whatever_its_corpus(runner, mo
 def test_whyso_is_asked_each_question_once_until_its_corpus_changes(runner, monkeypatch):
     asked = []
 
-    def ask(_, question, **options):
-        asked.append(options)
+    def ask(_, question):
+        asked.append(question)
         searched = Coverage(threads=12, newest=None, sources=())
         return Answer(question=question, status="answered", reasons=POLLING[4:5], searched=searched)
 
-    monkeypatch.setattr(Whyso, "ask", ask)
+    monkeypatch.setattr(Whyso, "read", ask)
     one_of_each = replace(runner, limit=1)
     first, again = (score_answers(one_of_each, "test", baselines=False) for _ in range(2))
     assert first == again and figures(first, "reason@1", "compared") == [1, {}]
-    assert asked == [{"quick": True, "early": True}] * 2
+    assert len(asked) == 2
     saved(runner.data.corpus_path("fictional-parcel"), DEMO.read_text().replace("Merged", "Done"))
     score_answers(one_of_each, "test", baselines=False)
     assert len(asked) == 4
+
+
+def test_a_models_written_answers_are_judged_and_its_failures_are_misses(runner, tmp_path):
+    def system(question):
+        if not question.answerable:
+            raise ModelError("no reply yet")
+        return Reply(answered=True, reasons=POLLING[4:5], written="Proxies.", tokens_sent=900)
+
+    settings = runner.settings.model_copy(update={"model": "openai:large"})
+    score = partial(
+        score_answers,
+        replace(runner, settings=settings),
+        "test",
+        {"whyso": system},
+        baselines=False,
+    )
+    score(export=tmp_path / "sheet.csv")
+    first, *others = rows_of(tmp_path / "sheet.csv")
+    assert first["written_answer"] == "Proxies." and "labelled_answer" in first
+    verdicts = "".join(f"{row['id']},no\n" for row in others) + f"{first['id']},yes\n"
+    reports = score(judge=saved(tmp_path / "verdicts.csv", "id,verdict\n" + verdicts))
+    found = figures(reports, "written_agrees", "either_declined", "median_tokens_sent")
+    assert found == [round(1 / (len(others) + 1), 3), 0, 900]
+    assert any("no reply yet" in note for note in reports.whole.notes)
 
 
 def test_a_corpus_is_read_again_only_if_it_or_the_code_has_changed(runner, tmp_path, monkeypatch):
