@@ -42,7 +42,6 @@ def test_a_proposal_keeps_its_headings_and_list_items_apart():
         "  2. proxies drop idle sockets\n"
     )
     assert sentences(body) == [
-        "Rationale",
         "There are two costs:",
         "every worker has to open a socket of its own to the broker",
         "proxies drop idle sockets",

@@ -2,9 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Literal, NamedTuple
 
-Kind = Literal["prose", "quote", "code"]
+from whyso.text.mail_headers import may_open_header
+from whyso.text.pasted import ends_encoded_lines, is_machine_line
+
+# Only "prose" has sentences. "code" is all else that can be searched, such as logs and sign-offs.
+Kind = Literal["prose", "heading", "quote", "code"]
 
 
 class Block(NamedTuple):
@@ -12,60 +17,50 @@ class Block(NamedTuple):
     text: str
 
 
-# People paste logs, stack traces, diffs and code without marking them.
-_MACHINE_LINE = re.compile(
-    r"""
-      \[?\d{2,4}[-/.]\d\d[-/.]\d\d[ T]\d\d:\d\d:\d\d
-    | \[?\d\d:\d\d:\d\d[,.]\d
-    | \[?(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)\]?\s+[-\[:\d]
-    | \[(?:exec|junit|javac|java|INFO|WARN|WARNING|ERROR)\]
-    | at\ [\w$.<>/]+\(.*\)\S*(?:\ ~?\[.*\])?$
-    | (?:Caused\ by:|Exception\ in\ thread\ ".*")\ [\w$]+\.
-    | (?:[a-z]\w*\.){2,}\w*(?:Exception|Error)(?::|$)
-    | \.\.\.\ \d+\ more$
-    | Traceback\ \(most | File\ ".*",\ line\ \d
-    | \#\d+\ +0x[0-9a-f]+ | ==\d+==
-    | diff\ --git | @@\ -\d | (?:\+\+\+|---)\ [ab]/ | index\ [0-9a-f]+\.\.
-    | \#\s?(?:include\ *[<"]|define\ [A-Z_]|ifn?def\ [A-Z_]|endif\b)
-    | \$\ \S
-    | [{}()\[\];\s]+$
-    | -----(?:BEGIN|END)\ PGP
-    """,
-    re.VERBOSE,
-)
-_CODE_ENDING = re.compile(r"(?:\)\s?;|[^\s:;-]\s?\{|=\s?\S+;)$")
-_THREE_WORDS = re.compile(r"\b[a-z']+,? [a-z']+,? [a-z']+,? [a-z']+\b")
+UNDERLINE = re.compile(r"={3,}|-{3,}|~{3,}")
+_LIST_ITEM = re.compile(r"(?:[-*+•]|\(?\d+[.)]|\(?[a-z]\))\s")
 _WRAPPED_AT = 55
 
 
-def is_machine_line(line: str) -> bool:
-    if _MACHINE_LINE.match(line):
-        return True
-    return bool(_CODE_ENDING.search(line[-80:])) and not _THREE_WORDS.search(line)
+def heading(text: str, within: Kind) -> Block:
+    """A heading inside a quoted reply is part of the quote."""
+    return Block("quote" if within == "quote" else "heading", text)
+
+
+def is_title(line: str, most_words: int = 8) -> bool:
+    """Whether a line that is underlined or bold names a section, and is not a stressed sentence."""
+    is_short = len(line.split()) <= most_words and "\n" not in line
+    return is_short and not line[:1].islower() and not line.endswith((".", "!", ","))
 
 
 def paragraph_blocks(lines: Iterable[str], kind: Kind) -> Iterator[Block]:
     """One paragraph's lines as blocks: wrapped lines joined again, pasted output set apart."""
-    pending = previous = ""
+    pending: list[str] = []
+    previous = ""
     for line in filter(None, map(str.strip, lines)):
-        machine = is_machine_line(line)
-        if pending and not machine and _continues(previous, line):
-            pending += " " + line
+        machine = is_machine_line(line) or ends_encoded_lines(previous, line)
+        if pending and (machine or not _continues(previous, line)):
+            yield Block(kind, " ".join(pending))
+            pending = []
+        if machine:
+            yield Block("code", line)
         else:
-            if pending:
-                yield Block(kind, pending)
-            pending = "" if machine else line
-            if machine:
-                yield Block("code", line)
+            pending.append(line)
         previous = line
     if pending:
-        yield Block(kind, pending)
+        yield Block(kind, " ".join(pending))
+
+
+def reply_blocks(lines: Iterable[str], kind: Kind) -> Iterator[Block]:
+    """As `paragraph_blocks`, for a markup in which the ">" of a quoted line is mere text."""
+    for is_reply, run in groupby(map(str.strip, lines), key=lambda line: line.startswith(">")):
+        unquoted = (line.lstrip("> ") for line in run)
+        yield from paragraph_blocks(unquoted, "quote" if is_reply else kind)
 
 
 def _continues(previous: str, line: str) -> bool:
-    if re.match(r"(?:[-*+•]|\(?\d+[.)]|\(?[a-z]\))\s", line) or previous.endswith(":"):
+    if _LIST_ITEM.match(line) or previous.endswith(":"):
         return False
-    if previous.endswith(","):
-        return True
-    wrapped = len(previous) >= _WRAPPED_AT
-    return (wrapped and len(previous) <= 100) or (line[0].islower() and previous.count(" ") >= 3)
+    wrapped = _WRAPPED_AT <= len(previous) <= 100
+    runs_on = wrapped or previous.endswith(",") or (line[0].islower() and previous.count(" ") >= 3)
+    return runs_on and not may_open_header(line)

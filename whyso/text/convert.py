@@ -2,16 +2,19 @@
 
 import pkgutil
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 from whyso.lazy import LOADING
 from whyso.records import Markup, Span
 from whyso.text.blocks import Block
+from whyso.text.earlier_mail import with_earlier_mail_quoted
+from whyso.text.pasted import encoded_spans
 from whyso.text.sentences import split_sentences
+from whyso.text.struck import unmarked, without_struck
 
-_MAIL_HEADER = re.compile(r"On .{10,150} wrote:|Reply to this email directly.*")
+_MAIL_NOTE = re.compile(r"On .{10,150} wrote:|Reply to this email directly.*")
 
 
 class Converted(NamedTuple):
@@ -26,17 +29,36 @@ def convert(raw: str, markup: Markup) -> Converted:
     sentences: list[Span] = []
     quoted: list[Span] = []
     offset = 0
-    for kind, text in _splitter(markup)(re.sub(r"\r\n?", "\n", raw)):
-        if not text.strip():
-            continue
+    for kind, text in _blocks(raw, markup):
         if kind == "quote":
             quoted.append((offset + 2, offset + 2 + len(text)))
             text = "> " + text
-        elif kind == "prose" and not _MAIL_HEADER.fullmatch(text):
-            sentences += [(offset + start, offset + end) for start, end in split_sentences(text)]
+        elif kind == "prose" and not _MAIL_NOTE.fullmatch(text):
+            text = text.replace("\n", " ")
+            sentences += _sentences(text, offset)
         lines.append(text)
         offset += len(text) + 1
     return Converted("\n".join(lines), tuple(sentences), tuple(quoted))
+
+
+def _blocks(raw: str, markup: Markup) -> Iterator[Block]:
+    body = re.sub(r"\r\n?", "\n", unmarked(raw))
+    blocks: Iterable[Block] = (block for block in _splitter(markup)(body) if block.text.strip())
+    # A mail's own converter has done this already, with its lines as they were wrapped.
+    if markup != "mail":
+        blocks = with_earlier_mail_quoted(list(blocks))
+    return (block for block in without_struck(blocks) if block.text.strip())
+
+
+def _sentences(text: str, offset: int) -> list[Span]:
+    """The sentences of one block of prose that begins at `offset`, less any encoded data."""
+    spans = []
+    done = 0
+    for data_start, data_end in [*encoded_spans(text), (len(text), len(text))]:
+        for start, end in split_sentences(text[done:data_start]):
+            spans.append((offset + done + start, offset + done + end))
+        done = data_end
+    return spans
 
 
 @cache

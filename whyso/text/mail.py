@@ -1,12 +1,13 @@
 """A plain-text mail as blocks: the writer's own prose, what they quote, and code.
 
-Signatures, list footers and the stubs of removed attachments are left out.
+List footers, PGP signatures and the stubs of removed attachments are left out.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 from whyso.text.blocks import Block
+from whyso.text.mail_headers import ADDRESS, DATE, mail_headers
 from whyso.text.wrapped import wrapped_blocks
 
 # Pipermail, Mailman's archiver, puts this line before each attachment.
@@ -25,16 +26,7 @@ _INDENTED_LINES = re.compile(r"(?:\n*(?:  |\t).*\n)+")
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
 _WROTE = re.compile(r"\b(?:wrote|writes|said|schrieb|a .crit|escribi.|scritto|napisa.)(?!\w)")
-_ADDRESS = re.compile(r"\w(?:@| at )[\w-]+\.\w")
-_DATE = re.compile(r"\d:\d\d|\d[-/.]\d\d?[-/.]\d|\d,? (?:\w{3,9}\.?,? )?(?:19|20)\d\d\b")
 _ATTRIBUTION_START = re.compile(r"(?:On|Le|Am|El|Il|Op|Den|At|In|Quoting|Excerpts from) |[\d*]|---")
-_ON_DATE_WROTE = re.compile(r"^ *On (?=.{0,40}\d).{6,200}(?:\n.{0,100})?\swrote: *\n", re.MULTILINE)
-_EARLIER_MAIL = re.compile(
-    r"^ *(?:-{2,} ?(?:(?:Original|Forwarded|Reply) [Mm]essage|Message d'origine|Urspr.ngliche )"
-    r"|Begin forwarded message:"
-    r"|\*?(?:From|Von|De) ?:.*\n(?:.*\n)?? *\*?(?:Sent|Date|To|Subject|Gesendet|Envoy.) ?:)",
-    re.MULTILINE,
-)
 
 # A bare "--" with a blank line under it only parts two sections.
 _SIGNATURE = re.compile(r"^(?:-- +\n|--\n(?=.))", re.MULTILINE)
@@ -46,10 +38,15 @@ _FOOTER = re.compile(
     r".*(?:\n.+)*",
     re.MULTILINE,
 )
+_LIST_FOOTER = re.compile(
+    r"^[-_]{20}|You received this message|unsubscribe.{0,80}(?:\w@\w|://)", re.I | re.S
+)
+_QUOTED_FOOTER = re.compile(r"[-_]{20}|^\S+ mailing list$", re.MULTILINE)
 _CLOSING = r"(?i:cheers|(?:best |kind )?regards|best(?: wishes)?|thanks|sincerely)"
+_SIGNER = r"[\w?.-]+(?: [A-Z][\w?.-]*){0,2}"
 # A closing word with a name after it, or a name alone, in the last lines.
 _SIGN_OFF = re.compile(
-    rf"\n\s*(?:{_CLOSING}[,.!]?(?:\s*\n\s*[\w?.-]+(?: [A-Z][\w?.-]*){{0,2}}| [A-Z]\w+\.?)?"
+    rf"\n\s{{0,60}}(?:{_CLOSING}[,.!]?(?:[^\S\n]*\n\s*{_SIGNER}| [A-Z]\w+\.?)?"
     r"|(?:--?|[~/]) ?[A-Za-z]+|(?<=\n\n)[A-Z][a-z?]+[A-Z]?(?: [A-Z][\w?]*){0,2})\Z"
 )
 _PATCH = re.compile(
@@ -64,15 +61,17 @@ def mail_blocks(body: str) -> Iterator[Block]:
     letter, *attachments = f"\n{body}\n".replace("\xa0", " ").split(_NEXT_PART)
     # Splitting leaves the writer's own stretches at the even places, and quotes between them.
     stretches = _QUOTED_LINES.split(_PGP.sub("", letter) + "\n")
-    above = ""
+    above, in_earlier_mail = "", False
     for own, quoted in zip(stretches[::2], [*stretches[1::2], ""], strict=True):
         spilled, own = _spill(above, own, quoted)
         if _PYTHON_SESSION.fullmatch(above):
             yield Block("code", (above + spilled).rstrip())
         elif above:
             yield from _quote_blocks(above + spilled)
-        if own.strip():
-            yield from _unmarked_blocks(own, before_quote=bool(quoted))
+        if in_earlier_mail:
+            yield from _quote_blocks(own)
+        elif own.strip():
+            in_earlier_mail = yield from _unmarked_blocks(own, before_quote=bool(quoted))
         above = quoted
     for attachment in attachments:
         if not _STUB.match(attachment):
@@ -102,28 +101,39 @@ def _spill(above: str, own: str, below: str) -> tuple[str, str]:
 def _quote_blocks(text: str) -> Iterator[Block]:
     unmarked = _QUOTE_MARKS.sub("\n", "\n" + text)
     for paragraph in _BLANK_LINES.split(unmarked):
-        if "/listinfo/" not in paragraph:
-            yield Block("quote", " ".join(paragraph.split()))
+        footer = "/listinfo/" in paragraph and _QUOTED_FOOTER.search(paragraph)
+        yield Block("quote", " ".join(paragraph[: footer.start() if footer else None].split()))
 
 
-def _unmarked_blocks(text: str, *, before_quote: bool) -> Iterator[Block]:
-    """Text without quote marks. It may still end in someone else's mail, or in its heading."""
-    earlier = _EARLIER_MAIL.search(text) or (not before_quote and _ON_DATE_WROTE.search(text))
-    start = len(text)
-    if earlier:
-        start = earlier.start()
-    elif before_quote:
-        start = _attribution_start(text)
-    for place, part in enumerate(_PATCH.split(_without_signature(text[:start]))):
-        yield from [Block("code", part.rstrip())] if place % 2 else _letter_blocks(part)
-    if not earlier:
-        yield Block("code", " ".join(text[start:].split()))
-    elif indented := _INDENTED_LINES.match(text, earlier.end()):
-        # The indentation shows where the quote ends, and the reply goes on below it.
-        yield from _quote_blocks(text[start : indented.end()])
-        yield from _letter_blocks(_without_signature(text[indented.end() :]))
+def _unmarked_blocks(text: str, *, before_quote: bool) -> Generator[Block, None, bool]:
+    """Text without quote marks. Returns whether it ends inside someone else's mail."""
+    lines = text.split("\n")
+    if header := next(mail_headers(lines, attributions=not before_quote), None):
+        start, end = (sum(len(line) + 1 for line in lines[:count]) for count in header)
     else:
-        yield from _quote_blocks(text[start:])
+        start = end = _attribution_start(text) if before_quote else len(text)
+    yield from _own_blocks(text[:start])
+    if not header:
+        yield Block("code", " ".join(text[start:].split()))
+        return False
+    # Indentation shows where the quote ends, and the reply goes on below it.
+    indented = _INDENTED_LINES.match(text, end)
+    yield from _quote_blocks(text[start : indented.end() if indented else None])
+    if indented:
+        yield from _own_blocks(text[indented.end() :])
+    # If only more fields follow, the earlier mail is the marked quote below, and ends with it.
+    return not indented and any(
+        ":" not in line and line.count(" ") > 3 for line in text[end:].split("\n")
+    )
+
+
+def _own_blocks(text: str) -> Iterator[Block]:
+    # What looks like a footer or a signature may be prose after all, so it stays to be searched.
+    footers = [footer for footer in _FOOTER.findall(text) if not _LIST_FOOTER.search(footer)]
+    letter, signature = _split_signature(_FOOTER.sub("", text))
+    for place, part in enumerate(_PATCH.split(letter)):
+        yield from [Block("code", part.rstrip())] if place % 2 else _letter_blocks(part)
+    yield from (Block("code", " ".join(part.split())) for part in [signature, *footers])
 
 
 def _attribution_start(text: str) -> int:
@@ -133,23 +143,22 @@ def _attribution_start(text: str) -> int:
     endings = ["\n".join(lines[first:]) for first in range(len(lines))]
     for ending in endings:
         words = " ".join(ending.split())
-        dated = _ATTRIBUTION_START.match(words) and _DATE.search(words[:50])
-        if dated and (words.endswith(":") or _ADDRESS.search(words)):
+        dated = _ATTRIBUTION_START.match(words) and DATE.search(words[:50])
+        if dated and (words.endswith(":") or ADDRESS.search(words)):
             return len(text) - len(ending)
     line = lines[-1].strip()
-    names_writer = _ADDRESS.search(line) or (_WROTE.search(line) and len(line.split()) <= 8)
+    names_writer = ADDRESS.search(line) or (_WROTE.search(line) and len(line.split()) <= 8)
     if (names_writer and line.endswith((":", "]", ">"))) or re.fullmatch(r"\[.{2,60}\]", line):
         wrapped = len(lines) > 1 and (line.startswith(("wrote", "<")) or lines[-2].endswith("<"))
         return len(text) - len(endings[-2 if wrapped else -1])
     return len(text)
 
 
-def _without_signature(text: str) -> str:
-    text = _FOOTER.sub("", text)
+def _split_signature(text: str) -> tuple[str, str]:
     for mark in _SIGNATURE.finditer(text, max(0, len(text) - 100 * _MOST_SIGNATURE_LINES)):
         if sum(map(bool, text[mark.end() :].split("\n"))) <= _MOST_SIGNATURE_LINES:
-            return text[: mark.start()]
-    return text
+            return text[: mark.start()], text[mark.end() :]
+    return text, ""
 
 
 def _letter_blocks(text: str) -> Iterator[Block]:
@@ -158,6 +167,6 @@ def _letter_blocks(text: str) -> Iterator[Block]:
     end = sign_off.start() if sign_off else len(text)
     for paragraph in _BLANK_LINES.split(text[:end]):
         for kind, words in wrapped_blocks(paragraph):
-            is_attribution = words.endswith("wrote:") and _ADDRESS.search(words[-60:])
+            is_attribution = words.endswith("wrote:") and ADDRESS.search(words[-60:])
             yield Block("code" if is_attribution else kind, words)
     yield Block("code", " ".join(text[end:].split()))

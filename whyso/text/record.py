@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from whyso.text.blocks import Block
 from whyso.text.markdown import markdown_blocks
+from whyso.text.struck import without_struck
 from whyso.text.words import words
 
 DECISION, OPTIONS, CONTEXT = "decision", "considered options", "context"
@@ -87,26 +88,25 @@ def placed_blocks(body: str) -> Iterator[PlacedBlock]:
     """Each block with the headings above it. The main sections are level with the decision."""
     sections, lines = sections_of(body), body.split("\n")
     main_level = min((each.level for each in sections[2:] if each.name == DECISION), default=2)
-    # Blocks do not say which were headings, so each heading is marked before it is converted.
+    # Blocks do not give their level, so each heading is marked with it before it is converted.
     for level, heading, span, _ in sections[1:]:
         lines[span.start : span.stop] = [f"# {_MARKS[level]} {heading}", *[""] * (len(span) - 1)]
     section = subsection = ""
-    for block in markdown_blocks("\n".join(lines)):
+    for block in without_struck(markdown_blocks("\n".join(lines))):
         if level := max(_MARKS.find(block.text[:1]), 0):
             block = block._replace(text=block.text[1:].strip())
             if level <= main_level:
                 section, subsection = section_name(block.text), ""
             elif section == OPTIONS:
-                level = 0  # Here a heading states an option, as a list item would.
+                # Here a heading states an option, as a list item would.
+                block, level = block._replace(kind="prose"), 0
             elif level == main_level + 1:
                 subsection = section_name(block.text)
         yield PlacedBlock(block, section, subsection, is_heading=level > 0)
 
 
 def record_blocks(body: str) -> Iterator[Block]:
-    """A heading stays in the text as code does: it can be searched for, and is no sentence."""
-    for placed in placed_blocks(body):
-        yield placed.block._replace(kind="code") if placed.is_heading else placed.block
+    return (placed.block for placed in placed_blocks(body))
 
 
 def _labels(lines: list[str]) -> Iterator[Section]:

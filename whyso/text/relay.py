@@ -16,7 +16,7 @@ _NEW_HEADER = re.compile(
 )
 _DIFF = re.compile(
     r"\s*--- Diff: (?P<old>\S+) ---.*?--- End diff --"
-    r"|\s*#{10}\s+(?:File path: )?(?P<new>[^\s:]+).*?Review [Cc]omment:",
+    r"|\s*#{10}\s+(?:File path: )?(?P<new>[^\s:]++).*?Review [Cc]omment:",
     re.DOTALL,
 )
 _FOOTER = re.compile(
@@ -24,13 +24,13 @@ _FOOTER = re.compile(
     r"|-{3,}\s+(?:This is an automated message|If your project is set up for it))",
     re.MULTILINE,
 )
-_REVIEW_MAIL = re.compile(r"This is an automatically generated e-mail.*?-{20,}\n", re.DOTALL)
+_REVIEW_MAIL = re.compile(r"This is an automatically generated e-mail.{0,500}?-{20}\n", re.DOTALL)
 _SIGNED_REVIEW = re.compile(
     r"^- (?P<author>[^\W\d][\w.-]*) *\n\s*(?:-{20,}|On \d{4}|\Z)", re.MULTILINE
 )
 _SIGNED_REQUEST = re.compile(r"^Thanks,\s+(?P<author>\S+)\s*\Z", re.MULTILINE)
 _REVIEW_FORM = re.compile(
-    r"^(?:Diffs.*\n-+\n(?:.*\n)*?Diff: .*|.+\n-{5,12}|\(Updated .*|Review request for .*"
+    r"^(?:Diffs.*\n-+\n(?:.*\n){0,500}?Diff: .*|.+\n-{5,12}|\(Updated .*|Review request for .*"
     r"|This addresses bug .*\n.*|(?:\S+\n)?<https?://\S+>)$",
     re.MULTILINE,
 )

@@ -5,9 +5,11 @@ Indentation says little, since people indent lists and whole proposals as well a
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from whyso.text.blocks import Block, is_machine_line
+from whyso.text.blocks import UNDERLINE, Block, is_title
+from whyso.text.pasted import ends_encoded_lines, is_log_or_data, is_machine_line
+from whyso.text.struck import tildes_marked
 
 _BULLET = re.compile(r"(?:[-*+•]|\(?\d{1,2}[.)]|\(?[a-zA-Z]\)|\[\d{1,2}\]:?|\#\.)\s")
 _RULE = re.compile(r"[-=~^*_#+|' ]{3,}$|```")
@@ -35,12 +37,15 @@ _WRAPPED_AT = 50
 def wrapped_blocks(paragraph: str) -> Iterator[Block]:
     """Each list item, or run of wrapped lines, is one block."""
     pieces: list[tuple[bool, list[str]]] = []  # whether it is code, and its lines
-    for line in filter(None, map(str.strip, paragraph.split("\n"))):
+    written = list(filter(None, map(str.strip, paragraph.split("\n"))))
+    if len(written) > 1 and UNDERLINE.fullmatch(written[1]) and is_title(written[0]):
+        yield Block("heading", written.pop(0))
+    for previous, line in pairwise(["", *written]):
         after_prose = bool(pieces) and not pieces[-1][0]
         if after_prose and _runs_on(pieces[-1][1], line):
             pieces[-1][1].append(line)
         else:
-            pieces.append((_is_code(line), [line]))
+            pieces.append((_is_code(line) or ends_encoded_lines(previous, line), [line]))
     texts = [(is_code, " ".join(lines)) for is_code, lines in pieces]
     # Amid code, a scrap such as "break" is code too.
     if sum(is_code and not _RULE.match(text) for is_code, text in texts) * 2 >= len(texts):
@@ -49,14 +54,14 @@ def wrapped_blocks(paragraph: str) -> Iterator[Block]:
         if is_code:
             yield Block("code", "\n".join(text for _, text in run))
         else:
-            yield from (Block("prose", text) for _, text in run)
+            yield from (Block("prose", tildes_marked(text)) for _, text in run)
 
 
 def _runs_on(lines: list[str], line: str) -> bool:
     previous = lines[-1]
     was_full = len(previous) + len(line.partition(" ")[0]) >= _WRAPPED_AT
     mid_sentence = was_full and previous[-1] not in ".:!?"
-    if not line[0].isalpha() and _RULE.match(line):
+    if (not line[0].isalpha() and _RULE.match(line)) or is_log_or_data(line):
         return False
     if _BULLET.match(line):
         # A dash in the middle of a sentence can fall at the start of a line.
