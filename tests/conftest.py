@@ -23,7 +23,9 @@ def own_environment(tmp_path, monkeypatch):
     """A store for each test, and none of the user's settings or tokens."""
     for name in list(os.environ):
         if (
-            name.startswith(("WHYSO_", "GH_", "GITHUB_", "JIRA_", "OPENAI_"))
+            name.startswith(
+                ("WHYSO_", "GH_", "GITHUB_", "JIRA_", "OPENAI_", "OLLAMA_", "ANTHROPIC_")
+            )
             and name != "WHYSO_CACHE"
         ):
             monkeypatch.delenv(name)

@@ -2,18 +2,19 @@
 
 import threading
 from collections.abc import Sequence
-from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from langchain_core.exceptions import ContextOverflowError
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_messages
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic import PrivateAttr
 
 from whyso.errors import ModelError
 from whyso.models.chat.batching import Batcher
 from whyso.models.chat.engines import Engine, Int8Engine, Request, TorchEngine
+from whyso.models.chat.templates import encode_chat
 from whyso.models.devices import best_device
 from whyso.models.downloads import loading, model_folder, prepared_folder, save_int8
 from whyso.progress import Reporter
@@ -38,6 +39,7 @@ class LocalChatModel(BaseChatModel):
     tokenizer: Any
     engine: Any
     on_cpu: bool = True
+    window: int | None = None  # how many tokens the model can hold
     _batcher: Batcher[_Call, Any] = PrivateAttr()
 
     def model_post_init(self, context: Any) -> None:
@@ -66,7 +68,12 @@ class LocalChatModel(BaseChatModel):
                 return True
             return bool(sentences) and len(list(split_sentences(text))) > (sentences or 0)
 
-        request = Request(*self._encode(messages), max_tokens, is_finished)
+        request = Request(*encode_chat(self.tokenizer, messages), max_tokens, is_finished)
+        read, written = len(request.prefix) + len(request.rest), 1
+        if self.window and read + max_tokens > self.window:
+            raise ContextOverflowError(
+                f"it has {read:,} tokens, and the model holds {self.window:,}"
+            )
         result = self._batcher(_Call(request, scores=bool(choices)))
         if choices:
             space = " " if isinstance(messages[-1], AIMessage) else ""
@@ -76,25 +83,16 @@ class LocalChatModel(BaseChatModel):
             reply = AIMessage(", ".join(sorted(choices, key=lambda choice: -result[first[choice]])))
         else:
             reason = "length" if len(result) >= max_tokens else "stop"
-            text = self._decode(result)
+            text, written = self._decode(result), len(result)
             if ends := [text.index(mark) for mark in stop or () if mark in text]:
                 text, reason = text[: min(ends)] + ".", "stop"
             reply = AIMessage(text, response_metadata={"finish_reason": reason})
+        reply.usage_metadata = {
+            "input_tokens": read,
+            "output_tokens": written,
+            "total_tokens": read + written,
+        }
         return ChatResult(generations=[ChatGeneration(message=reply)])
-
-    def _encode(self, messages: list[BaseMessage]) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        chat = convert_to_openai_messages(messages)
-        for message in chat:
-            # Thread text that spells a control token must not end the turn that holds it.
-            for special in self.tokenizer.all_special_tokens:
-                message["content"] = message["content"].replace(special, " ".join(special))
-        continues = chat[-1]["role"] == "assistant"
-        render = self.tokenizer.apply_chat_template
-        tokens = render(chat, add_generation_prompt=not continues, continue_final_message=continues)
-        shared = render(chat[:1])["input_ids"] if chat[0]["role"] == "system" else []
-        both = zip(shared, tokens["input_ids"][:-1], strict=False)
-        split = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], both))
-        return tuple(tokens["input_ids"][:split]), tuple(tokens["input_ids"][split:])
 
     def _decode(self, tokens: list[int]) -> str:
         return str(self.tokenizer.decode(tokens, skip_special_tokens=True))
@@ -117,10 +115,11 @@ def load_local(name: str, cache: Path, reporter: Reporter) -> LocalChatModel:
         if not tokenizer.chat_template:
             raise ModelError(f"{name} is not a chat model: it has no chat template")
         on_cpu = best_device().type == "cpu"
+        window = getattr(config, "max_position_embeddings", None)
         biased = getattr(config, "attention_bias", False) or getattr(config, "mlp_bias", False)
         if not on_cpu or config.model_type != "llama" or biased:
             engine: Engine = TorchEngine(base, tokenizer)
-            return LocalChatModel(tokenizer=tokenizer, engine=engine, on_cpu=on_cpu)
+            return LocalChatModel(tokenizer=tokenizer, engine=engine, on_cpu=on_cpu, window=window)
 
         def prepare(folder: Path) -> None:
             from whyso.models.chat.outliers import without_outliers
@@ -130,7 +129,8 @@ def load_local(name: str, cache: Path, reporter: Reporter) -> LocalChatModel:
 
         folder = prepared_folder(cache, name, "rotated int8", prepare, reporter)
     with loading(name, folder):
-        return LocalChatModel(tokenizer=tokenizer, engine=Int8Engine(folder, tokenizer))
+        engine = Int8Engine(folder, tokenizer)
+        return LocalChatModel(tokenizer=tokenizer, engine=engine, window=window)
 
 
 def _batches(calls: list[_Call]) -> list[list[int]]:

@@ -1,51 +1,68 @@
 """From the name that `--model` gives to a LangChain chat model."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 
 from whyso.errors import ModelError, needing_extra
-from whyso.models.chat.transport import without_secrets
-from whyso.models.downloads import first_line
+from whyso.models.chat.hosts import address_of, outside_receiver
+from whyso.models.chat.tokens import reply_tokens
+from whyso.models.chat.transport import RETRIES, safe_line
 from whyso.progress import Reporter
 from whyso.settings import Settings
 
-# Room for a reasoning model to think before its one sentence.
-_REPLY_TOKENS = 8192
-_RETRIES = 2
-
 
 def load_chat_model(settings: Settings, reporter: Reporter) -> BaseChatModel:
-    if remote := settings.remote_model:
-        return _remote(*remote, settings)
-    from whyso.models.chat.local import load_local
+    """Names the host, if it is another machine. Nothing has been sent to it yet."""
+    if settings.remote_model is None:
+        from whyso.models.chat.local import load_local
 
-    return load_local(settings.model, settings.cache, reporter)
-
-
-def _remote(provider: str, name: str, settings: Settings) -> BaseChatModel:
-    from langchain.chat_models import init_chat_model
-
-    options: dict[str, Any] = {"base_url": settings.base_url} if settings.base_url else {}
-    if provider == "ollama":
-        options |= {"num_predict": _REPLY_TOKENS, "num_ctx": settings.context, "temperature": 0}
-        options["client_kwargs"] = {"timeout": settings.timeout}
-    else:
-        options |= {"timeout": settings.timeout, "max_retries": _RETRIES}
-        if provider == "openai" and settings.base_url:
-            # ChatOpenAI would rename `max_tokens` to a name that such servers ignore.
-            options |= {"extra_body": {"max_tokens": _REPLY_TOKENS}, "use_responses_api": False}
-            options |= {"api_key": os.environ.get("OPENAI_API_KEY") or "none", "temperature": 0}
-        else:
-            options["max_tokens"] = _REPLY_TOKENS
+        return load_local(settings.model, settings.cache, reporter)
+    provider, name = settings.remote_model
+    address = address_of(provider, settings.base_url)
     if provider == "anthropic":
         with needing_extra("anthropic"):
             import_module("langchain_anthropic")
     try:
-        model: BaseChatModel = init_chat_model(name, model_provider=provider, **options)
-    except Exception as error:  # each provider has errors of its own
-        cause = without_secrets(first_line(error))
-        raise ModelError(f"{settings.model} could not be set up: {cause}") from error
+        model = _remote(provider, name, address, settings)
+    except Exception as error:  # Each provider has errors of its own.
+        raise ModelError(f"{settings.model} could not be set up: {safe_line(error)}") from error
+    if receiver := outside_receiver(provider, name, address):
+        reporter.say(f"Sending text from your threads to {receiver}, for the model {name}.")
     return model
+
+
+def _remote(provider: str, name: str, address: str | None, settings: Settings) -> BaseChatModel:
+    if provider == "openai" and address:
+        from whyso.models.chat.openai_server import load_openai
+
+        return load_openai(name, address, settings)
+    if provider == "ollama" and address:
+        from whyso.models.chat.ollama_server import load_ollama
+
+        return load_ollama(name, address, settings)
+    from langchain.chat_models import init_chat_model
+
+    options: dict[str, Any] = {"base_url": settings.base_url} if settings.base_url else {}
+    options |= {"timeout": settings.timeout, "max_retries": RETRIES}
+    options["max_tokens"] = reply_tokens(settings.context)
+    with nullcontext() if provider == "langsmith" else _without_gateway():
+        model: BaseChatModel = init_chat_model(name, model_provider=provider, **options)
+    return model
+
+
+@contextmanager
+def _without_gateway() -> Iterator[None]:
+    """A model that is made with no address while this variable is set sends its prompts, and
+    perhaps its key, to LangSmith. The variable may have been set for other work.
+    """
+    gateway = os.environ.pop("LANGSMITH_GATEWAY", None)
+    try:
+        yield
+    finally:
+        if gateway is not None:
+            os.environ["LANGSMITH_GATEWAY"] = gateway

@@ -3,7 +3,7 @@
 import threading
 from typing import TYPE_CHECKING
 
-from whyso.lazy import built_once
+from whyso.lazy import LOADING, built_once
 from whyso.progress import Reporter
 from whyso.settings import Settings
 
@@ -35,16 +35,16 @@ class SharedChatModel:
         return next((name for name in names if isinstance(name, str)), "the given model")
 
     def chat(self, cancelled: threading.Event) -> "Chat":
-        model = self._model
-        from whyso.models.chat.chat import Chat
+        with LOADING:
+            from whyso.models.chat.chat import Chat
 
-        return Chat(model, cancelled)
+        return Chat(self._model, cancelled)
 
     def structured(self, cancelled: threading.Event) -> "StructuredChat":
-        model = self._model
-        from whyso.models.chat.structured import StructuredChat
+        with LOADING:
+            from whyso.models.chat.structured import StructuredChat
 
-        return StructuredChat(model, cancelled)
+        return StructuredChat(self._model, cancelled)
 
     @built_once
     def _model(self) -> "BaseChatModel":

@@ -20,7 +20,7 @@ from pydantic import BaseModel, ValidationError
 from whyso.errors import ModelError
 from whyso.models.chat.local import LocalChatModel
 from whyso.models.chat.schemas import portable_schema
-from whyso.models.chat.transport import PromptTooLong, Reply, ToolsRefused, Transport
+from whyso.models.chat.transport import PromptTooLong, Reply, SchemaRefused, ToolsRefused, Transport
 from whyso.records import ModelUse
 
 __all__ = ["PromptTooLong", "StructuredChat", "ToolsRefused"]
@@ -38,14 +38,18 @@ class StructuredChat:
 
     def __init__(self, model: BaseChatModel, cancelled: threading.Event) -> None:
         self._transport = Transport(model, cancelled)
+        self._is_local = isinstance(model, LocalChatModel)
+        self._sends_schema = not self._is_local
 
     @property
     def use(self) -> ModelUse:
         return self._transport.use
 
     def fill(self, schema: type[Filled], messages: Sequence[BaseMessage]) -> Filled:
-        """The model's reply. The messages must describe its shape, since some servers hide the
-        schema from the model. An invalid reply may be mended once.
+        """The model's reply. If that is invalid, the model is told why and asked once more.
+
+        The messages must describe the reply's shape, since some servers hide the schema from the
+        model.
         """
         return self._read_or_mend(schema, messages, self._ask_for(schema, messages))
 
@@ -69,13 +73,16 @@ class StructuredChat:
         return self._read_or_mend(schema, messages, text)
 
     def _ask_for(self, schema: type[BaseModel], messages: Sequence[BaseMessage]) -> str:
-        options: dict[str, Any]
-        if isinstance(self._transport.model, LocalChatModel):
-            options = {"max_tokens": _LOCAL_REPLY_TOKENS}
-        else:
-            form = {"name": _REPLY_TOOL, "strict": True, "schema": portable_schema(schema)}
-            options = {"response_format": {"type": "json_schema", "json_schema": form}}
-        return _whole(self._transport.send(_without_tool_turns(messages), **options)).text
+        messages = _without_tool_turns(messages)
+        if self._sends_schema:
+            named = {"name": _REPLY_TOOL, "strict": True, "schema": portable_schema(schema)}
+            form = {"type": "json_schema", "json_schema": named}
+            try:
+                return _whole(self._transport.send(messages, response_format=form)).text
+            except SchemaRefused:  # The prompt describes the shape too, so go on without.
+                self._sends_schema = False
+        options = {"max_tokens": _LOCAL_REPLY_TOKENS} if self._is_local else {}
+        return _whole(self._transport.send(messages, **options)).text
 
     def _read_or_mend(
         self, schema: type[Filled], messages: Sequence[BaseMessage], text: str

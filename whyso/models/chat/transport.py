@@ -1,6 +1,5 @@
 """The one place that calls a chat model, counts what the call used, and words its failure."""
 
-import json
 import os
 import re
 import threading
@@ -15,15 +14,27 @@ from langsmith import tracing_context
 
 from whyso.errors import ModelError
 from whyso.models.chat.local import LocalChatModel
+from whyso.models.chat.tokens import fewest_tokens_in, tokens_in_prompt
 from whyso.models.downloads import first_line
 from whyso.records import ModelUse
 
-_CHARACTERS_A_TOKEN = 4
+RETRIES = 2
+
 _SECONDS_BETWEEN_LOOKS = 0.05
-_THOUGHTS = re.compile(r"<think>.*?(?:</think>|\Z)|\A.*?</think>", re.DOTALL)
-_CUT_OFF = {"length", "max_tokens"}
+# Thinking comes first, and the template may have written its opening tag. A JSON reply that merely
+# mentions the tag is left alone.
+_THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)|\A(?!\s*[{`]).*?</think>", re.DOTALL)
+_CUT_OFF = {"length", "max_tokens", "incomplete", "model_context_window_exceeded"}
+_DECLINED = {"refusal", "content_filter"}
+# No model's context is smaller. A lower count means that the server counts in some other way.
+_SMALLEST_CONTEXT = 1024
+
+# Servers have no common codes for these failures, so their messages are read.
 _TOO_LONG = re.compile(r"context.(length|size|window)|(prompt|input) is too long", re.IGNORECASE)
 _NO_TOOLS = re.compile(r"\btools?\b|tool.(choice|call|use)|function.call", re.IGNORECASE)
+_NO_SCHEMA = re.compile(
+    r"response.format|json.schema|output.(format|config)|structured.output", re.IGNORECASE
+)
 
 
 class PromptTooLong(ModelError):
@@ -32,6 +43,14 @@ class PromptTooLong(ModelError):
 
 class ToolsRefused(ModelError):
     """The server or the model takes no tool calls."""
+
+
+class SchemaRefused(ModelError):
+    """The server or the model cannot be held to a schema."""
+
+
+class Stoppable:
+    """Marks a server's model that takes `cancelled`, and hangs up so that the server stops too."""
 
 
 class Reply(NamedTuple):
@@ -49,21 +68,28 @@ class Transport:
         self._use_lock = threading.Lock()
 
     def send(self, messages: Sequence[BaseMessage], **options: Any) -> Reply:
-        if self._cancelled.is_set():
-            raise ModelError("stopped")
+        """`tools`, in OpenAI's form, are bound to the model. Other options are passed to it."""
+        stop_if(self._cancelled)
+        if isinstance(self.model, LocalChatModel | Stoppable):
+            options["cancelled"] = self._cancelled
         try:
             if isinstance(self.model, LocalChatModel):
-                message = self._invoke(messages, options | {"cancelled": self._cancelled})
+                message = self._invoke(messages, options)
             else:
                 message = self._until_cancelled(lambda: self._invoke(messages, options))
         except ModelError:
             raise
         except Exception as error:  # Each provider has errors of its own.
-            raise _failure(error, with_tools="tools" in options) from error
+            raise _failure(error, options) from error
         self._count(messages, options, message)
-        reasons = (message.response_metadata.get(f"{k}_reason") for k in ("finish", "stop", "done"))
-        text = _THOUGHTS.sub("", message.text)
-        return Reply(message, text, cut_off=any(reason in _CUT_OFF for reason in reasons))
+        read = message.usage_metadata["input_tokens"] if message.usage_metadata else 0
+        if _SMALLEST_CONTEXT <= read < fewest_tokens_in(messages):
+            raise PromptTooLong(f"the server read only {read:,} tokens of the prompt")
+        kinds = ("finish", "normalized_finish", "stop", "done")
+        reasons = {str(message.response_metadata.get(f"{kind}_reason")).lower() for kind in kinds}
+        if reasons & _DECLINED:
+            raise ModelError("the model declined to reply")
+        return Reply(message, _THOUGHTS.sub("", message.text), cut_off=bool(reasons & _CUT_OFF))
 
     def _invoke(self, messages: Sequence[BaseMessage], options: dict[str, Any]) -> AIMessage:
         options = dict(options)
@@ -85,8 +111,7 @@ class Transport:
 
         threading.Thread(target=run, daemon=True).start()
         while not wait([future], _SECONDS_BETWEEN_LOOKS).done:
-            if self._cancelled.is_set():
-                raise ModelError("stopped")
+            stop_if(self._cancelled)
         return future.result()
 
     def _count(
@@ -99,29 +124,32 @@ class Transport:
             self.use += ModelUse(calls=1, tokens_sent=sent, tokens_received=received)
 
 
-def tokens_in(text: str) -> int:
-    """An estimate, since a server's tokenizer is not at hand."""
-    return -(-len(text.encode(errors="replace")) // _CHARACTERS_A_TOKEN)
+def stop_if(cancelled: threading.Event | None) -> None:
+    if cancelled and cancelled.is_set():
+        raise ModelError("stopped")
 
 
-def tokens_in_prompt(messages: Sequence[BaseMessage], tools: Sequence[dict[str, Any]] = ()) -> int:
-    calls = [call["args"] for m in messages if isinstance(m, AIMessage) for call in m.tool_calls]
-    parts = [*(message.text for message in messages), *map(json.dumps, [*calls, *tools])]
-    return sum(map(tokens_in, parts))
-
-
-def without_secrets(text: str) -> str:
-    """Some servers repeat the key that they refuse."""
+def safe_line(error: BaseException) -> str:
+    """An error's first line, without secrets, since some servers repeat the key they refuse."""
+    text, body = str(error), getattr(error, "body", None)
+    if body and re.fullmatch(r"Error code: \d+", text):  # OpenAI's client knows one form of body.
+        text += f" - {body}"
     for name, value in os.environ.items():
         if name.endswith(("_API_KEY", "_TOKEN")) and len(value) >= 8:
             text = text.replace(value, f"${name}")
-    return text
+    return first_line(Exception(text) if text.strip() else error)
 
 
-def _failure(error: Exception, *, with_tools: bool) -> ModelError:
-    said = without_secrets(first_line(error))
+def _failure(error: Exception, options: dict[str, Any]) -> ModelError:
+    said, kind = safe_line(error), type(error).__name__
     if isinstance(error, ContextOverflowError) or _TOO_LONG.search(said):
         return PromptTooLong(f"the prompt is too long for the model: {said}")
-    if with_tools and (isinstance(error, NotImplementedError) or _NO_TOOLS.search(said)):
+    if "tools" in options and (isinstance(error, NotImplementedError) or _NO_TOOLS.search(said)):
         return ToolsRefused(f"the model takes no tool calls: {said}")
+    if "response_format" in options and _NO_SCHEMA.search(said):
+        return SchemaRefused(said)
+    if "Timeout" in kind:
+        return ModelError("the model's server timed out; raise the setting `timeout`")
+    if "Connect" in kind:
+        return ModelError(f"the model's server could not be reached; is it running? {said}")
     return ModelError(said)
