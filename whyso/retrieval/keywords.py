@@ -9,14 +9,24 @@ from whyso.records import Match, Matches, Post, Span
 from whyso.retrieval.passages import Passage
 from whyso.retrieval.store import Store
 from whyso.retrieval.store.database import Database
-from whyso.text.words import content_words, words
+from whyso.text.words import (
+    content_words,
+    has_unspaced_script,
+    signed_names,
+    spaced_out,
+    unspaced_pairs,
+    words,
+)
 
 _MOST_TERMS = 40
 _LONGEST_MATCH = 300
+_SIGN = re.compile(r"[^\w\s]")
 
 
 def query_terms(question: str) -> list[str]:
-    return list(dict.fromkeys(content_words(question) or words(question)))[:_MOST_TERMS]
+    spaced = [word for word in content_words(spaced_out(question)) if not has_unspaced_script(word)]
+    terms = [*spaced, *signed_names(question), *unspaced_pairs(question)] or words(question)
+    return list(dict.fromkeys(terms))[:_MOST_TERMS]
 
 
 def best_passages(db: Database, terms: list[str], limit: int) -> dict[int, float]:
@@ -57,14 +67,22 @@ def read_passages(db: Database, ids: Iterable[int]) -> dict[int, tuple[int, Pass
 
 def threads_saying(db: Database, text: str) -> dict[int, int]:
     """The threads with a post that holds all the words, best first, each with that post's place."""
+    phrases = _phrases(text)
+    if not phrases:
+        return {}
+    # The index drops signs, so to it `.NET` is `net`, and `C` is also in `C#`. The posts that
+    # hold such a word as it was typed come first.
+    typed = [_as_typed(each) for each in phrases if _SIGN.search(each) or len(each) == 1]
+    rows = db.rows(
+        "SELECT thread, position, iif(?, posts.title || ' ' || posts.text, '')"
+        " FROM post_words JOIN posts ON id = post_words.rowid"
+        " WHERE post_words MATCH ? ORDER BY bm25(post_words, 3.0, 1.0)",
+        [bool(typed), " ".join(map(_phrase, [*phrases, *signed_names(text)]))],
+    )
+    rows.sort(key=lambda row: sum(not pattern.search(row[2]) for pattern in typed))
     best_post: dict[int, int] = {}
-    if phrases := _phrases(text):
-        for thread, position in db.rows(
-            "SELECT thread, position FROM post_words JOIN posts ON id = post_words.rowid"
-            " WHERE post_words MATCH ? ORDER BY bm25(post_words, 3.0, 1.0)",
-            [" ".join(map(_phrase, phrases))],
-        ):
-            best_post.setdefault(thread, position)
+    for thread, position, _ in rows:
+        best_post.setdefault(thread, position)
     return best_post
 
 
@@ -73,7 +91,7 @@ def exact_matches(store: Store, text: str, limit: int) -> Matches:
     matches = []
     for id, position in list(best_post.items())[:limit]:
         thread = store.thread(id)
-        span = _where(thread.posts[position], _phrases(text))
+        span = _where(thread.posts[position], _phrases(text)[:_MOST_TERMS])
         matches.append(
             Match(thread=thread, quote=thread.quote(thread.posts[position], span) if span else None)
         )
@@ -84,10 +102,11 @@ def exact_matches(store: Store, text: str, limit: int) -> Matches:
 
 def _where(post: Post, phrases: list[str]) -> Span | None:
     """The sentence, or else the stretch of code, that holds the most of the phrases."""
-    patterns = [
-        re.compile(r"(?<![^\W_])" + r"[\W_]+".join(re.findall(r"[^\W_]+", phrase)), re.IGNORECASE)
-        for phrase in phrases
-    ]
+    spaced = not has_unspaced_script(post.text)
+    start_of_word, gap = (r"(?<![^\W_])", r"[\W_]+") if spaced else (r"(?<![a-z0-9])", r"[\W_]*")
+    pieces = (re.findall(r"[^\W_]+", spaced_out(phrase)) for phrase in phrases)
+    patterns = [re.compile(start_of_word + gap.join(own), re.IGNORECASE) for own in pieces]
+    patterns += map(_as_typed, phrases)
     around = []
     for found in filter(None, (pattern.search(post.text) for pattern in patterns)):
         start = max(
@@ -99,6 +118,11 @@ def _where(post: Post, phrases: list[str]) -> Span | None:
         return None
     spans = [*post.sentences, *around]
     return max(spans, key=lambda span: sum(bool(p.search(post.text, *span)) for p in patterns))
+
+
+def _as_typed(phrase: str) -> re.Pattern[str]:
+    """Matches the phrase with its signs, and not as a part of a longer name."""
+    return re.compile(rf"(?<![a-z0-9]){re.escape(phrase)}(?![a-z+#])", re.IGNORECASE)
 
 
 def _ranked(
@@ -117,8 +141,9 @@ def _ranked(
 
 def _phrases(text: str) -> list[str]:
     """Each word, or each run of words in double quotes."""
-    return [a or b for a, b in re.findall(r'"([^"]*)"|([^\s"]+)', text) if words(a or b)]
+    found = (quoted or word for quoted, word in re.findall(r'"([^"]*)"|([^\s"]+)', text))
+    return list(filter(words, dict.fromkeys(found)))
 
 
 def _phrase(text: str) -> str:
-    return '"' + " ".join(words(text)) + '"'
+    return '"' + " ".join(words(spaced_out(text))) + '"'

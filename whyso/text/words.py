@@ -7,6 +7,14 @@ _WORD = re.compile(r"\w+")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _URL = re.compile(r"https?://\S+")
 _IDENTIFIER = re.compile(r"\b(?:[A-Za-z]\w*_\w+|[a-z]+[A-Z]\w+|[A-Z][a-z0-9]+[A-Z]\w+)\b")
+# Thai and Lao, Burmese, Khmer, Japanese and Chinese put no space between words, and Korean puts
+# none before a word's endings.
+_UNSPACED = (
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff]"
+)
+_UNSPACED_CHARACTER, _UNSPACED_RUN = re.compile(_UNSPACED), re.compile(f"{_UNSPACED}+")
+_SIGNED_NAME = re.compile(r"(?<![A-Za-z0-9_])([A-Za-z]+)(\+\+|#)(?![A-Za-z_+#])(?<!\w\w#)")
 _STEM = 5
 _SHARED_PAIRS = 0.6
 
@@ -37,6 +45,37 @@ def identifiers(text: str) -> list[str]:
 def identifier_parts(text: str) -> list[str]:
     """The words inside the text's identifiers: `maxClientCnxns` gives max, client, cnxns."""
     return [part.lower() for name in identifiers(text) for part in _PART.findall(name)]
+
+
+def has_unspaced_script(text: str) -> bool:
+    return bool(_UNSPACED_CHARACTER.search(text))
+
+
+def spaced_out(text: str) -> str:
+    """Makes each character of a script without spaces a word, so that a word of it is a phrase."""
+    return _UNSPACED_CHARACTER.sub(r" \g<0> ", text)
+
+
+def signed_names(text: str) -> list[str]:
+    """The names that end in a sign, spelt in letters: `C#` gives csharp, and `g++` gplusplus."""
+    found = _SIGNED_NAME.findall(without_urls(text))
+    return [name.lower() + ("sharp" if sign == "#" else "plusplus") for name, sign in found]
+
+
+def hidden_words(text: str) -> str:
+    """What a keyword index must be given beside the text, since it splits only at signs and spaces.
+
+    For nearly all English this is empty.
+    """
+    return " ".join(
+        [*signed_names(text), *([spaced_out(text)] if has_unspaced_script(text) else [])]
+    )
+
+
+def unspaced_pairs(text: str) -> list[str]:
+    """Each two neighbouring characters of a script without spaces. They stand in for its words."""
+    runs = _UNSPACED_RUN.findall(text)
+    return [run[at : at + 2] for run in runs for at in range(max(len(run) - 1, 1))]
 
 
 def content_words(text: str) -> list[str]:

@@ -7,6 +7,9 @@ from whyso.miner.stated_options import with_stated_options
 from whyso.records import Rationale
 from whyso.retrieval import lineage
 from whyso.retrieval.sources.files import read_path
+from whyso.retrieval.sources.posts import make_post, make_thread
+from whyso.retrieval.store import Store
+from whyso.retrieval.store.threads import write_thread
 
 CHOICE = "We will queue the jobs, because bursts are short."
 BODY = f"## Context\n\nJobs come in bursts.\n\n## Decision\n\n{CHOICE}\n"
@@ -149,3 +152,28 @@ def test_a_successor_named_by_its_number_is_looked_for_nearby_first(tmp_path):
     for folder in "ab":
         saved(tmp_path / folder / "0002-grpc.md", f"# gRPC\n{BODY}")
     assert next(read_path(tmp_path)).continued_in == "a/0002-grpc"
+
+
+@pytest.mark.parametrize(
+    ("head", "misread", "right"),
+    [
+        ("**Status:** Rejected", "", ("rejected", "dropped", None)),
+        (
+            "Status: Accepted. A detail was superseded by 7.",
+            "superseded",
+            ("accepted", "done", None),
+        ),
+        ("Status: Superseded by [it](../b/7-a.md)", "superseded", ("superseded", "done", "7-a")),
+        ("", "accepted", ("accepted", "done", None)),
+    ],
+)
+def test_a_record_in_an_older_store_is_read_again(store, tmp_path, head, misread, right):
+    body = f"# Queue\n\n{head}\n\n{BODY}"
+    post = make_post(id="description", author="", date=None, url=None, body=body, markup="markdown")
+    fields = {"key": "3-queue", "kind": "record", "state": misread, "ending": "done"}
+    write_thread(store.db, None, make_thread(title="Queue", posts=[post], **fields), None)
+    store.db.rows("UPDATE threads SET conversion = 1")
+    reopened = Store(tmp_path / "home")
+    thread = reopened.thread(reopened.find_one("3-queue"))
+    assert (thread.state, thread.ending, thread.continued_in) == right
+    assert "Context" not in [quote.text for quote in thread.sentences()]

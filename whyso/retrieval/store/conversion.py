@@ -5,6 +5,7 @@ from contextlib import suppress
 from filelock import FileLock
 
 from whyso.errors import DamagedStore
+from whyso.lazy import LOADING
 from whyso.progress import Reporter
 from whyso.records import Post, Thread
 from whyso.retrieval.sources.malformed import MALFORMED
@@ -57,6 +58,11 @@ def _convert(db: Database, id: int) -> None:
 
 
 def _converted(thread: Thread) -> Thread:
+    if thread.kind == "record":
+        with LOADING:
+            from whyso.retrieval.sources.decision_records.files import record_read_again
+
+        return record_read_again(thread)
     return thread.model_copy(update={"posts": tuple(map(_converted_post, thread.posts))})
 
 

@@ -7,7 +7,7 @@ from whyso.records import Post, Thread
 from whyso.retrieval.passages import passages_of
 from whyso.retrieval.store.database import Database
 from whyso.retrieval.store.encoding import digest, edition_of, fields_json, heading_json
-from whyso.text.words import identifier_parts
+from whyso.text.words import hidden_words, identifier_parts
 
 # Raise this in a release that turns bodies into text, splits them or indexes their words in
 # another way. Each thread of an older store is then converted again, from its posts' raw bodies.
@@ -76,16 +76,18 @@ def write_posts(db: Database, id: int, thread: Thread) -> None:
         db.rows(f"DELETE FROM {table} WHERE thread = ?", [id])
     for position, post in enumerate(thread.posts):
         title, fields = "" if position else thread.title, fields_json(post, {"text", "raw"})
+        hidden = hidden_words(f"{title} {post.text}")
         db.rows(
-            "INSERT INTO posts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            [id, position, post.bot, title, fields, post.text, post.raw],
+            "INSERT INTO posts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [id, position, post.bot, title, fields, post.text, post.raw, hidden],
         )
     _index(db, id, thread)
 
 
 def _index(db: Database, id: int, thread: Thread) -> None:
     def add_words(table: str, row: int, text: str) -> None:
-        parts = " ".join(identifier_parts(f"{thread.title} {text}"))
+        titled = f"{thread.title} {text}"
+        parts = " ".join([*identifier_parts(titled), hidden_words(titled)])
         db.rows(
             f"INSERT OR REPLACE INTO {table} (rowid, title, text, parts) VALUES (?, ?, ?, ?)",
             [row, thread.title, text, parts],

@@ -10,12 +10,12 @@ from urllib.parse import unquote
 
 from whyso.records import DESCRIPTION, Link, Notice, Post, Thread
 from whyso.retrieval.sources.decision_records.fields import fields_in, split_front_matter
-from whyso.retrieval.sources.decision_records.status import Status, status_of
+from whyso.retrieval.sources.decision_records.status import SUPERSEDED, Status, status_of
 from whyso.retrieval.sources.decision_records.templates import is_blank
 from whyso.retrieval.sources.forms import File, FileReader
 from whyso.retrieval.sources.links import FOLDER
 from whyso.retrieval.sources.omissions import Omissions
-from whyso.retrieval.sources.posts import make_post, make_thread
+from whyso.retrieval.sources.posts import converted_again, make_post, make_thread, with_posts
 from whyso.text.record import DECISION, USUAL_SECTIONS, Section, sections_of
 from whyso.text.words import well_formed
 
@@ -95,6 +95,25 @@ class DecisionRecordReader(FileReader):
                     *(Link(kind="relates", key=key) for key in related if key != keys.of[path]),
                 ],
             )
+
+
+def record_read_again(thread: Thread) -> Thread:
+    """A stored record as it would be read today, as far as its body tells.
+
+    The front matter is not stored, so a status that is not in the body stays as it is.
+    """
+    post = converted_again(thread.posts[0].model_copy(update={"markup": "record"}))
+    sections, links = sections_of(post.raw), list(thread.links)
+    status = status_of(fields_in(sections), sections)
+    if status.state or not thread.state:
+        closed = post.date if status.ending != "open" else None
+        update = {"state": status.state, "ending": status.ending, "closed": closed}
+        thread = thread.model_copy(update=update)
+    if thread.state != SUPERSEDED:
+        links = [link for link in links if link.kind != "continued_in"]
+    elif not thread.continued_in and (file := _RECORD_FILE.search(status.replaced_by)):
+        links.append(Link(kind="continued_in", key=PurePosixPath(file[1]).stem))
+    return with_posts(thread, [post], links)
 
 
 class _Keys:

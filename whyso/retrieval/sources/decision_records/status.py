@@ -8,7 +8,7 @@ from whyso.retrieval.sources.decision_records.fields import labelled, opening_li
 from whyso.text.record import STATUS, Section
 from whyso.text.words import words
 
-_SUPERSEDED = "superseded"
+SUPERSEDED = "superseded"
 _STATES: dict[Ending, str] = {
     # A superseded decision did go in, and was replaced later.
     "done": "accepted approved adopted agreed decided implemented active final done superseded",
@@ -39,7 +39,7 @@ class Status(NamedTuple):
 def status_of(fields: dict[str, str], sections: list[Section]) -> Status:
     """A record that says nothing of its status is in force. One that cannot be read is open."""
     if re.search(r"\d|\.md", replacement := fields.get("superseded by", "")):
-        return Status(_SUPERSEDED, "done", replacement)
+        return Status(SUPERSEDED, "done", replacement)
     opening = opening_lines(sections)
     if fields.get(STATUS):
         # A table headed `| Status | Rejected |` may be read down or across, so both are tried.
@@ -59,8 +59,8 @@ def status_of(fields: dict[str, str], sections: list[Section]) -> Status:
 def _read(text: str) -> Status:
     """The first word is the state, unless a later clause says that the whole record moved on."""
     said = _LEAD_IN.sub("", text.lower(), count=1)
-    state = _SUPERSEDED if _REPLACED.match(said) else next(iter(words(said)), "")
-    status = Status(state, ENDINGS.get(state, "open"), text if state == _SUPERSEDED else "")
+    state = SUPERSEDED if _REPLACED.match(said) else next(iter(words(said)), "")
+    status = Status(state, ENDINGS.get(state, "open"), text if state == SUPERSEDED else "")
     starts = [0, *(end.end() for end in _CLAUSE_END.finditer(text))]
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
         later = _stated_by(text[start:end])
@@ -75,15 +75,15 @@ def _stated_by(clause: str) -> Status | None:
     # A link's text is another record's title, which may hold any word.
     if not word or _IN_PART.search(said.partition("[")[0]):
         return None
-    state = _SUPERSEDED if word.re is _REPLACED else word[0]
+    state = SUPERSEDED if word.re is _REPLACED else word[0]
     if state not in ENDINGS or not _OF_THE_WHOLE.match(said, word.end()):
         return None
-    return Status(state, ENDINGS[state], clause if state == _SUPERSEDED else "")
+    return Status(state, ENDINGS[state], clause if state == SUPERSEDED else "")
 
 
 def _stage(status: Status) -> int:
     """A record is proposed, then accepted, and then perhaps given up or replaced."""
-    if status.state == _SUPERSEDED:
+    if status.state == SUPERSEDED:
         return 4
     if status.state not in ENDINGS:
         return 2  # "Not accepted" may be given up later, and is never taken as accepted.
