@@ -58,7 +58,9 @@ class Importer:
         # A new source is registered only once it has given a thread. Until then its id is 0.
         intake = Intake(known or 0, live=bool(place), full=full, restores=restore)
         own_copy = partial(self._own_copy, intake)
-        sync = Sync(dict(cursor), full, own_copy, omissions, self._reporter, dict(last_cursor))
+        sync = Sync(
+            dict(cursor), full, own_copy, omissions, self._reporter, dict(last_cursor), incidental
+        )
         if known and place:
             self._sources.mark_unfinished(known)
 

@@ -447,11 +447,16 @@ def test_show_and_ask_fetch_just_the_thread_that_is_linked(cli):
     assert len(github.requests) == 8
 
 
-def test_a_link_that_cannot_be_fetched_is_only_a_warning(demo):
-    with serving(GitHub([])) as site:
+@pytest.mark.parametrize(
+    ("reply", "cause"), [((404, {}, {}), "404"), ((429, {"Retry-After": "900"}, {}), "limiting")]
+)
+def test_a_link_that_cannot_be_fetched_is_only_a_warning(demo, reply, cause):
+    requests = []
+    with serving(lambda request: requests.append(request) or reply) as site:
         answer = demo.ask(f"{POLLING} See {site}/o/r/issues/4", quick=True, early=True)
     assert answer.threads[0].key == "PARCEL-1"
-    assert answer.warnings[0].code == "source_failed" and "404" in answer.warnings[0].text
+    assert answer.warnings[0].code == "source_failed" and cause in answer.warnings[0].text
+    assert len(requests) == 1
 
 
 @pytest.mark.parametrize(

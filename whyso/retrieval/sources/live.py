@@ -28,6 +28,7 @@ class Sync:
     reporter: Reporter
     # The cursor as it was stored. It differs from `cursor` when this reading starts afresh.
     last_cursor: dict[str, Any] = field(default_factory=dict)
+    is_urgent: bool = False  # an answer is waiting for it, so no long rate limit is waited out
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Requests to one tracker: they wait out rate limits, retry, and word what goes wrong."""
 
+import math
 import os
 import time
 from typing import Any
@@ -13,16 +14,18 @@ from tenacity import (
     retry_if_exception,
     retry_if_result,
     stop_after_attempt,
+    stop_before_delay,
     wait_exponential,
 )
 
 from whyso.errors import SourceError
 from whyso.models.downloads import first_line
-from whyso.progress import Reporter
+from whyso.retrieval.sources.live import Sync
 
 _TIMEOUT_SECONDS = 60
 _RETRIES = 3
 _MOST_WAITS = 8
+_URGENT_WAIT = 15  # seconds
 _LONGEST_WAIT = 3700  # seconds: a little over the hour after which GitHub's limit is reset
 
 
@@ -40,11 +43,12 @@ class TooHeavy(SourceError):
 
 class Service:
     def __init__(
-        self, api: str, authorization: str | None, advice: str, reporter: Reporter, **headers: str
+        self, api: str, authorization: str | None, advice: str, sync: Sync, **headers: str
     ) -> None:
         """`advice` says how to give this tracker a token."""
         self.api, self.has_token = _parsed(api), bool(authorization)
-        self.advice, self._reporter = advice, reporter
+        self.advice, self._reporter = advice, sync.reporter
+        self._most_waiting = _URGENT_WAIT if sync.is_urgent else math.inf
         if authorization:
             if not (authorization.isascii() and authorization.isprintable()):
                 raise SourceError(f"the token holds a character that no token has; {advice}")
@@ -105,13 +109,14 @@ class Service:
             retry=retry_if_result(_is_rate_limit),
             wait=_seconds_to_wait,
             sleep=lambda seconds: self._count_down(int(seconds)),
-            stop=stop_after_attempt(_MOST_WAITS + 1),
+            stop=stop_after_attempt(_MOST_WAITS + 1) | stop_before_delay(self._most_waiting),
         )
         try:
             return retrying(self._client.request, method, url, **options)
         except RetryError as error:
+            advice = "" if self.has_token else f", or {self.advice}"
             raise SourceError(
-                f"{url.host} keeps limiting requests; `whyso sync` resumes"
+                f"{url.host} keeps limiting requests; try again later{advice}"
             ) from error
 
     def _checked(self, response: httpx2.Response) -> httpx2.Response:

@@ -99,7 +99,7 @@ class _Tracker:
             f"{api}/repos/{place.repo}/",
             github_authorization(place.site),
             advice,
-            sync.reporter,
+            sync,
             **{"X-GitHub-Api-Version": "2022-11-28"},
         )
         self._api, self.repo = api, place.repo

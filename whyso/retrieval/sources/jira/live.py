@@ -85,7 +85,7 @@ class _Tracker:
         scoped = authorization and cloud
         api = f"https://api.atlassian.com/ex/jira/{cloud}" if scoped else place.site
         advice = f"set JIRA_URL={place.site} and JIRA_TOKEN, and for Jira Cloud JIRA_EMAIL"
-        self.service = Service(f"{api}/rest/api/", authorization, advice, sync.reporter)
+        self.service = Service(f"{api}/rest/api/", authorization, advice, sync)
         self._version = 2
 
     def changes(self, cursor: Json) -> Iterator[Batch]:
