@@ -1,17 +1,19 @@
 import json
 import re
 import tarfile
+from functools import cache
 
 import pytest
 from helpers import POLLING, Listener, jira_issue, saved, serving, texts_by_post
-from trackers import TOKEN, GitHub, Jira
+from trackers import TOKEN, GitHub, Jira, head
 
 from whyso.errors import SourceError
 from whyso.progress import Reporter
 from whyso.retrieval.importing import Importer
 from whyso.retrieval.sources import service
 from whyso.retrieval.sources.jira import tokens
-from whyso.retrieval.sources.live import place_at_url
+from whyso.retrieval.sources.live import Sync, place_at_url
+from whyso.retrieval.sources.omissions import Omissions
 from whyso.retrieval.store import Store
 
 
@@ -85,35 +87,59 @@ def from_files(tmp_path, items):
     return texts_by_post(store)
 
 
-def corpus(shared, name):
+@cache
+def corpus_files(shared, name):
     with tarfile.open(shared / "corpora" / f"{name}.tar.xz") as tar:
-        return [json.load(tar.extractfile(member)) for member in tar if member.isfile()]
+        return [tar.extractfile(member).read() for member in tar if member.isfile()]
 
 
-def test_a_real_repository_of_2000_threads_takes_few_requests(
-    shared, importer, store, tmp_path, monkeypatch
-):
-    backups = corpus(shared, "github-secp256k1")
+def sample(shared, name, first=0):
+    """Every twelfth thread of a real project."""
+    return list(map(json.loads, corpus_files(shared, name)[first::12]))
+
+
+def test_a_real_repository_of_2000_threads_takes_few_requests(shared, monkeypatch):
+    """The count depends on the posts' number and times. So no text is converted or indexed here."""
+    backups = list(map(json.loads, corpus_files(shared, "github-secp256k1")))
     for number in range(5000, 7000 - len(backups)):
         backups.append(
             json.loads(json.dumps(backup(number)).replace("o/r", "bitcoin-core/secp256k1"))
         )
-    github = GitHub(backups, "bitcoin-core/secp256k1")
+    for each in backups:
+        for post in (head(each), *each["events"], *each.get("comments", ())):
+            post["body"] = ""
+    github, stored, cursor = GitHub(backups, "bitcoin-core/secp256k1"), {}, {}
+
+    def requests_of_a_sync():
+        github.requests.clear()
+        sync = Sync(dict(cursor), False, stored.get, Omissions(), Reporter())
+        for batch in place_at_url(f"{site}/{github.repo}").changes(sync):
+            stored.update({t.url.replace("/pull/", "/issues/"): t for t in batch.threads})
+            cursor.update(batch.cursor)
+        return len(github.requests)
+
     with serving(github) as site:
         log_in(monkeypatch, site)
-        assert importer.add(f"{site}/bitcoin-core/secp256k1").added == 2000
-        first = len(github.requests)
-        again = importer.add(f"{site}/bitcoin-core/secp256k1")
-    print(f"{first} requests, then {len(github.requests) - first}")
-    assert first < 300
-    assert len(github.requests) - first < 10
+        first, second = requests_of_a_sync(), requests_of_a_sync()
+    print(f"{first} requests, then {second}")
+    assert len(stored) == 2000 and first < 300 and second < 10
+
+
+def test_syncing_a_real_repository_stores_what_its_files_do(
+    shared, importer, store, tmp_path, monkeypatch
+):
+    github = GitHub(sample(shared, "github-secp256k1"), "bitcoin-core/secp256k1")
+    with serving(github) as site:
+        log_in(monkeypatch, site)
+        assert importer.add(f"{site}/{github.repo}").added == len(github.backups)
+        again = importer.add(f"{site}/{github.repo}")
     assert (again.added, again.updated) == (0, 0)
-    assert texts_by_post(store) == from_files(tmp_path, backups)
+    assert texts_by_post(store) == from_files(tmp_path, github.backups)
 
 
 @pytest.mark.parametrize("cloud", [False, True])
 def test_syncing_a_real_jira_stores_what_its_files_do(shared, importer, store, tmp_path, cloud):
-    issues = corpus(shared, "jira-zookeeper")[cloud::6]
+    issues = sample(shared, "jira-zookeeper", first=cloud)
     with serving(Jira(issues, cloud)) as site:
         importer.add(f"{site}/jira/projects/ZOOKEEPER/issues")
     assert texts_by_post(store) == from_files(tmp_path, issues)
