@@ -13,8 +13,8 @@ from pydantic import BaseModel, ValidationError
 from whyso.errors import SourceError
 from whyso.evals.questions import BlindQuestion, QuestionedThread
 from whyso.records import Outcome, Quote, Thread
+from whyso.retrieval.sources.decoding import decoded
 from whyso.retrieval.sources.files import read_path
-from whyso.retrieval.sources.forms import decoded
 from whyso.retrieval.store.merging import merged_in_order
 from whyso.text.words import words
 

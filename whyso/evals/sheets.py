@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from whyso.errors import SourceError
-from whyso.retrieval.sources.forms import decoded
+from whyso.retrieval.sources.decoding import decoded
 
 
 def write_sheet(path: Path, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -30,7 +30,7 @@ def test_a_corpus_is_read_whole(shared, name, threads):
         ("jira-csv/cloud-all-fields.csv", 2, 8, set()),
         ("jira-csv/demo-cloud-no-comments.csv", 19, 19, {"no_comments"}),
         ("jira-csv/asf-current-fields-2020.csv", 77, 77, {"no_comments", "no_titles"}),
-        ("jira-cloud/search-issues.json", 18, 41, set()),
+        ("jira-cloud/search-issues.json", 18, 42, set()),
         ("jira-cloud/search-jql-last-page.json", 10, 10, set()),
         ("gh-cli/pr-view-1.json", 1, 10, set()),
         ("gh-cli/issue-list-utf16.json", 5, 5, {"no_comments", "no_links", "no_description"}),

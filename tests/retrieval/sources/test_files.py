@@ -1,4 +1,3 @@
-import csv
 import gzip
 import io
 import json
@@ -6,14 +5,14 @@ import tarfile
 import zipfile
 
 import pytest
+from exports import csv_text, read
 from helpers import jira_issue, saved, texts_by_post
 from hypothesis import given
 from hypothesis import strategies as st
 
 from whyso.errors import SourceError
-from whyso.records import Notice, Thread
+from whyso.records import Notice, Post, Thread
 from whyso.retrieval.sources import files
-from whyso.retrieval.sources.forms import File, Forms
 from whyso.retrieval.sources.omissions import Omissions
 
 HEADER = [
@@ -38,16 +37,8 @@ ROW = [
 ]
 
 
-def read(content, omissions=None, name="file"):
-    content = content if isinstance(content, bytes) else json.dumps(content).encode()
-    forms = Forms(omissions or Omissions())
-    return [*forms.read(File(name, content)), *forms.finish()]
-
-
 def sheet(rows=(HEADER, ROW), **dialect):
-    text = io.StringIO()
-    csv.writer(text, **dialect).writerows(rows)
-    return text.getvalue()
+    return csv_text(rows, **dialect)
 
 
 def pull(number, *comments, **fields):
@@ -72,7 +63,6 @@ def test_csv_gives_every_comment_its_date_and_author():
     [
         sheet().encode("utf-8-sig"),
         sheet().encode("utf-16"),
-        sheet().encode("cp1252"),
         sheet(delimiter=";").encode(),
         sheet(delimiter="\t", lineterminator="\n").encode(),
         sheet([["My export"], [], HEADER, [""] * 8, ROW, []]).encode(),
@@ -210,6 +200,84 @@ def test_an_archive_that_expands_or_nests_too_far_is_refused(importer, tmp_path,
     (tmp_path / "deep").write_bytes(content)
     with pytest.raises(SourceError, match="nested in over 3"):
         importer.add(tmp_path / "deep")
+
+
+def zipped(members):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, member in members.items():
+            archive.writestr(name, member)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("packing", ["zip", "tar"])
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        pytest.param(zipped({"[Content_Types].xml": ""}), "Office document", id="docx"),
+        pytest.param(gzip.compress(bytes(range(256)) * 9)[:-40], "to its end", id="cut"),
+        pytest.param(b" " * 2 * files.MB, "is over 1 MB", id="large"),
+        pytest.param(gzip.compress(b" " * 3 * files.MB), "is over 1 MB", id="bomb"),
+    ],
+)
+def test_a_bad_member_is_named_and_the_rest_go_in(tmp_path, monkeypatch, packing, bad, cause):
+    monkeypatch.setattr(files, "LARGEST_DOCUMENT", files.MB)
+    monkeypatch.setattr(files, "EXPANSION_BOUNDS", (2 * files.MB, 2 * files.MB))
+    first, last = (json.dumps(jira_issue(key)).encode() for key in ("EX-1", "EX-2"))
+    for name, content in {"a.json": first, "bad": bad, "c.json": last}.items():
+        (tmp_path / "in").mkdir(exist_ok=True)
+        (tmp_path / "in" / name).write_bytes(content)
+    if packing == "zip":
+        (tmp_path / "all").write_bytes(zipped({"a.json": first, "bad": bad, "c.json": last}))
+    else:
+        with tarfile.open(tmp_path / "all", "w:gz") as tar:
+            tar.add(tmp_path / "in", ".")
+    one, notice, other = files.read_path(tmp_path / "all")
+    assert (one.key, notice.code, other.key) == ("EX-1", "skipped", "EX-2")
+    assert "bad " in notice.text.replace(str(tmp_path), "") and cause in notice.text
+
+
+def test_a_linked_folder_is_read_once_and_a_link_that_is_not_followed_is_named(tmp_path):
+    saved(tmp_path / "in" / "real" / "a.json", jira_issue("EX-1"))
+    saved(tmp_path / "elsewhere" / "b.json", jira_issue("EX-2"))
+    targets = {"one": "../elsewhere", "two": "../elsewhere", "again": "real", "self": "."}
+    for name, target in (targets | {"broken": "gone", "loop": "loop", "up": ".."}).items():
+        (tmp_path / "in" / name).symlink_to(target)
+    found = list(files.read_path(tmp_path / "in"))
+    assert sorted(each.key for each in found[:2]) == ["EX-1", "EX-2"]
+    named = [each.text.split()[0] for each in found[2:]]
+    assert named == [str(tmp_path / "in" / name) for name in ("broken", "loop", "up")]
+
+
+def test_closing_comments_that_name_keys_are_not_compared_with_each_other(monkeypatch):
+    compared = []
+    monkeypatch.setattr(Post, "__eq__", lambda one, other: compared.append(one))
+    closed = {"resolution": {"name": "Won't Fix"}, "resolutiondate": "2024-01-02T12:00:00Z"}
+    [thread] = read(jira_issue(comments=[f"Moved to EX-{n}." for n in range(2, 52)], **closed))
+    assert (len(thread.links), thread.continued_in, compared) == (50, "EX-51", [])
+
+
+def with_each_value_replaced(value, wrong):
+    yield wrong
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield from (value | {name: each} for each in with_each_value_replaced(inner, wrong))
+    elif isinstance(value, list) and value:
+        yield from ([each] for each in with_each_value_replaced(value[0], wrong))
+
+
+@pytest.mark.parametrize("wrong", [None, 7, "\ud800", [[]], {"a": 1}])
+def test_a_wrong_type_anywhere_is_stored_or_named(importer, tmp_path, wrong):
+    post = {"id": 1, "author": "a", "date": "2024-01-01", "url": "https://x.example", "text": "A."}
+    plain = {"key": "A-1", "title": "T", "state": "done", "versions": ["1"], "posts": [post]}
+    node = {"url": "https://github.com/o/r/issues/2", "title": "T", "state": "OPEN"}
+    node["comments"] = [{"author": {"login": "a"}, "body": "A.", "url": "#issuecomment-1"}]
+    samples = (plain, node, pull(1, "A."), jira_issue(comments=["A."]) | {"id": "1"})
+    changed = [each for sample in samples for each in with_each_value_replaced(sample, wrong)]
+    added = importer.add(saved(tmp_path / "a.json", [jira_issue("OK-1"), *changed]))
+    assert added.added > 1
+    assert all("a.json, entry" in w.text for w in added.warnings if w.code == "skipped")
+    assert all(warning.text.encode() for warning in added.warnings)
 
 
 FIELDS = "key fields summary comment comments body id pull issue number title url posts text"

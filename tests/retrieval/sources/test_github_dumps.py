@@ -10,6 +10,8 @@ from whyso.retrieval.sources.files import read_path
 from whyso.retrieval.sources.omissions import Omissions
 
 API = "https://api.github.com/repos/o/r"
+NODE = {"url": "https://github.com/o/r/pull/1", "title": "Bound the cache"}
+ALL_LISTS = ("comments", "reviews", "diff_comments")
 
 
 def item(section="issues", number=1, **fields):
@@ -168,3 +170,30 @@ def test_a_real_dump_is_read_whole(shared, monkeypatch, name, counts):
     assert all(isinstance(each, Thread) for each in found)
     posts = sum(len(thread.posts) for thread in found)
     assert (len(found), posts, sum(thread.state == "merged" for thread in found)) == counts
+
+
+@pytest.mark.parametrize(
+    ("export", "complete"),
+    [
+        (item(comments=1, comment_data=[comment(2)]), ("comments",)),
+        (item(comments=2, comment_data=[comment(2)]), ()),
+        (item("pull", comments=0, review_comments=1, review_data=[]), ("comments", "reviews")),
+        ({"pull": item("pull"), "events": [], "comments": []}, ALL_LISTS),
+        ({"issue": item(comments=3), "events": []}, ("reviews",)),
+        (NODE, ()),
+        (NODE | {"comments": [], "reviews": [{"body": "A."}]}, ("comments", "reviews")),
+        (NODE | {"comments": [], "reviews": [{"comments": []}]}, ALL_LISTS),
+        (NODE | {"comments": [{"body": ""}] * 100}, ()),
+        (NODE | {"comments": {"nodes": [], "totalCount": 3}}, ()),
+    ],
+)
+def test_a_copy_names_only_the_lists_that_it_holds_whole(tmp_path, export, complete):
+    [thread], _ = read(tmp_path, export)
+    assert thread.complete == complete
+
+
+def test_a_comment_hidden_as_spam_is_withheld(tmp_path):
+    node = NODE | {"comments": [{"url": "#issuecomment-2", "minimizedReason": "SPAM"}]}
+    dumped = item(number=2, comments=[comment(2, 2, minimized={"reason": "spam"})])
+    threads, _ = read(tmp_path, node, dumped)
+    assert [(thread.withheld, ids(thread)) for thread in threads] == [(("2",), [])] * 2

@@ -18,7 +18,7 @@ from whyso.miner.card import miner_version
 from whyso.miner.loading import open_miner, trained_folder
 from whyso.miner.miner import Miner
 from whyso.records import UNKNOWN_AUTHOR, Stance
-from whyso.retrieval.sources.forms import decoded
+from whyso.retrieval.sources.decoding import decoded
 
 _FIGURES = {
     "argumentative_f1": ("argumentative_hits", "argumentative_all"),

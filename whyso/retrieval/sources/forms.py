@@ -1,38 +1,64 @@
 """Tell a file's form from its content, and hand it to the kind of source that reads that form."""
 
-import json
+import io
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
-
-from bs4 import UnicodeDammit
+from typing import IO, Any
 
 from whyso.errors import SourceError
 from whyso.records import Notice, Thread
 from whyso.retrieval.sources import kinds
+from whyso.retrieval.sources.decoding import Encoding, encoding_of, sample_of
+from whyso.retrieval.sources.json_entries import json_entries
 from whyso.retrieval.sources.malformed import MALFORMED, cause_of, skipped
 from whyso.retrieval.sources.omissions import Omissions
 
-_SPACE = re.compile(r"\s*")
+_OPENING_BYTES = 100_000
 _JSON_OPENING = re.compile(r'\s*(?:\{|\[\s*[\[\]{"\d])')
 
 
-@dataclass
 class File:
-    """A file, or a member of an archive. Such a member is named `ARCHIVE: MEMBER`."""
+    """A file, or a member of an archive. Such a member is named `ARCHIVE: MEMBER`.
 
-    name: str
-    content: bytes
+    It may be too large for memory, so a reader tells its form from its opening where it can.
+    """
+
+    def __init__(self, name: str, content: bytes | IO[bytes]) -> None:
+        self.name = name
+        self._stream = io.BytesIO(content) if isinstance(content, bytes) else content
+        self.opening_bytes = self.read_bytes(_OPENING_BYTES)
+
+    @cached_property
+    def encoding(self) -> Encoding:
+        return encoding_of(sample_of(self._stream))
+
+    @cached_property
+    def opening(self) -> str:
+        return self.opening_bytes.decode(self.encoding.name, errors="replace")
 
     @cached_property
     def text(self) -> str:
-        return decoded(self.content)
+        return self.open_text().read()
 
     @property
     def is_json(self) -> bool:
-        return bool(_JSON_OPENING.match(self.text))
+        return bool(_JSON_OPENING.match(self.opening))
+
+    def read_bytes(self, size: int = -1) -> bytes:
+        self._stream.seek(0)
+        return self._stream.read(size)
+
+    def open_text(self) -> IO[str]:
+        """The text from its start. Any other reading of the file loses this one's place."""
+        name = self.encoding.name
+        self._stream.seek(0)
+        return _TextView(self._stream, name, errors="replace", newline="")
+
+
+class _TextView(io.TextIOWrapper):
+    def close(self) -> None:
+        """The bytes stay open, so that they can be read again."""
 
 
 class FileReader:
@@ -43,6 +69,7 @@ class FileReader:
     """
 
     forms: str  # what it reads, in words that go into a list after "give"
+    decodes_for_itself = False  # as mail does, each part of which states its own encoding
 
     def __init__(self, omissions: Omissions) -> None:
         self.omissions = omissions
@@ -74,16 +101,17 @@ class Forms:
 
     def read(self, file: File) -> Iterator[Thread | Notice]:
         """The threads in one file. A thread that cannot be read is a Notice; the rest go on."""
-        if reader := next((each for each in self._readers if each.takes_file(file)), None):
+        reader = next((each for each in self._readers if each.takes_file(file)), None)
+        if reader or file.is_json:
             try:
-                yield from reader.read_file(file)
+                yield from reader.read_file(file) if reader else self._read_json(file)
             except MALFORMED as error:
                 yield skipped(file.name, error)
-        elif file.is_json:
-            yield from self._read_json(file)
+            if not ((reader and reader.decodes_for_itself) or file.encoding.is_sure):
+                yield file.encoding.doubt(file.name)
         elif not file.text.strip():
             raise SourceError(f"{file.name} is empty; export it again")
-        elif file.text.lstrip().startswith("<"):
+        elif file.opening.lstrip().startswith("<"):
             raise self._unknown(file, "is XML or HTML of an unknown form")
         else:
             raise self._unknown(file, "is of an unknown form")
@@ -93,8 +121,7 @@ class Forms:
             yield from reader.finish()
 
     def _read_json(self, file: File) -> Iterator[Thread | Notice]:
-        items = (item for document in _json_documents(file) for item in _items(document))
-        for number, item in enumerate(items, 1):
+        for number, item in enumerate(_entries(file), 1):
             where, fields = f"{file.name}, entry {number},", item if isinstance(item, dict) else {}
             if reader := next((each for each in self._readers if each.takes_item(fields)), None):
                 try:
@@ -113,28 +140,10 @@ class Forms:
         return SourceError(f"{file.name} {what}; give {', '.join(others)}, or {last}")
 
 
-def decoded(content: bytes) -> str:
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-
-
-def _json_documents(file: File) -> Iterator[Any]:
-    """One document, or several in a row, as in JSON Lines and `gh api --paginate`."""
-    decoder, text, position = json.JSONDecoder(strict=False), file.text, 0
-    while (space := _SPACE.match(text, position)) and space.end() < len(text):
-        try:
-            document, position = decoder.raw_decode(text, space.end())
-        except (ValueError, RecursionError) as error:
-            raise SourceError(
-                f"{file.name} is not well-formed JSON ({cause_of(error)}); export it again"
-            ) from error
-        yield document
-
-
-def _items(document: Any) -> Iterator[Any]:
-    """The objects in a document, out of the list or the search reply that may wrap them."""
-    for each in document if isinstance(document, list) else [document]:
-        if isinstance(each, dict) and isinstance(each.get("issues"), list):
-            yield from each["issues"]
-            yield from each["pulls"] if isinstance(each.get("pulls"), list) else ()
-        else:
-            yield from each if isinstance(each, list) else [each]
+def _entries(file: File) -> Iterator[Any]:
+    try:
+        yield from json_entries(file.open_text())
+    except (ValueError, RecursionError) as error:
+        raise SourceError(
+            f"{file.name} is not well-formed JSON ({cause_of(error)}); export it again"
+        ) from error

@@ -53,7 +53,10 @@ def links_in(thread: Thread) -> Iterator[Link]:
     people = [post for post in thread.posts if not post.bot]
     # Only an unfinished thread's last words can say where it went on.
     unfinished = thread.ending in ("dropped", "closed")
-    closing = [post for post in people[1:] if unfinished and _near_close(thread, post, people)]
+    last = {post.id for post in people[-_LAST_POSTS:]}
+    closing = {
+        p.id for p in people[1:] if unfinished and (p.id in last or _on_closing_day(thread, p))
+    }
     for _, key in references(thread.title, thread.key):
         yield Link(kind="mentions", key=key)
     for post in people:
@@ -61,9 +64,9 @@ def links_in(thread: Thread) -> Iterator[Link]:
             for start, key in references(line, thread.key):
                 before = line[max(0, start - 120) : start]
                 sure = not _DOUBT.search(re.split(r"[.!?] ", before)[-1]) and line[0] != ">"
-                if sure and post in closing and _CONTINUED.search(before):
+                if sure and post.id in closing and _CONTINUED.search(before):
                     yield Link(kind="continued_in", key=key)
-                elif sure and post in closing and _DUPLICATES.search(before):
+                elif sure and post.id in closing and _DUPLICATES.search(before):
                     yield Link(kind="duplicates", key=key)
                 elif sure and post.id == DESCRIPTION and _FIXES.search(before):
                     yield Link(kind="fixes", key=key)
@@ -96,6 +99,5 @@ def _lines_of(post: Post) -> list[str]:
     return (post.text if post.markup == "relay" else post.raw).splitlines()
 
 
-def _near_close(thread: Thread, post: Post, people: list[Post]) -> bool:
-    on_the_day = bool(post.date and thread.closed and post.date[:10] == thread.closed[:10])
-    return on_the_day or post in people[-_LAST_POSTS:]
+def _on_closing_day(thread: Thread, post: Post) -> bool:
+    return bool(post.date and thread.closed and post.date[:10] == thread.closed[:10])

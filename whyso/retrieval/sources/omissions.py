@@ -14,6 +14,10 @@ _RESTRICTED = Notice(
     code="restricted_left_out",
     text="restricted or internal comments were left out; `whyso add --restricted` keeps them",
 )
+_RESTRICTED_THREADS = Notice(
+    code="restricted_left_out",
+    text="issues with a security level were left out; `whyso add --restricted` keeps them",
+)
 
 
 def no_comments(advice: str) -> Notice:
@@ -30,6 +34,10 @@ class Omissions:
     def keeps(self, *, restricted: bool) -> bool:
         """Whether to keep a comment. One that is not kept is counted."""
         self.note(_RESTRICTED, restricted and not self.keep_restricted)
+        return self.keep_restricted or not restricted
+
+    def keeps_thread(self, *, restricted: bool) -> bool:
+        self.note(_RESTRICTED_THREADS, restricted and not self.keep_restricted)
         return self.keep_restricted or not restricted
 
     def note(self, omission: Notice, applies: bool) -> None:

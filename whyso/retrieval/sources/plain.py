@@ -27,6 +27,8 @@ class PlainReader(FileReader):
 
 
 def read_plain(item: dict[str, Any]) -> Thread:
+    if not isinstance(item["key"], str | int) or not str(item["key"]).strip():
+        raise ValueError("its key must be a text or a number")
     url, state, closed = item.get("url"), item.get("state") or "", utc(item.get("closed"))
     posts = [
         make_post(
@@ -50,4 +52,5 @@ def read_plain(item: dict[str, Any]) -> Thread:
         closed=closed,
         versions=item.get("versions") or (),
         posts=posts,
+        complete=("comments",),
     )

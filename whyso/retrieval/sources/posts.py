@@ -1,22 +1,18 @@
 """What every reader does alike: tell people from bots, convert bodies, finish a Thread."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
 from whyso.records import DESCRIPTION, UNKNOWN_AUTHOR, Link, Markup, Post, Thread
+from whyso.retrieval.sources.bots import has_bot_like_name, is_bot_post
 from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.links import links_in
 from whyso.text.convert import convert
 from whyso.text.relay import unwrap_relay
 from whyso.text.words import well_formed
 
-_BOT_NAME = re.compile(
-    r"(?:.*(?:\[bot\]|[-_.]bot)|(?:github|jira|depend[a]|renovate|drah?t)bot"
-    r"|(?:hadoop|generic|hive|hbase|apache|lucene|spark)[-_ ]?qa|hudson|jenkins|jiraposter.*"
-    r"|asfgit|apachespark|github-actions|codecov(?:-\w+)?|coveralls|copilot.*)",
-    re.IGNORECASE,
-)
+# The id of a post that is one of its thread's fields begins with this. Such a post has no date.
+FIELD_PREFIX = "customfield_"
 
 
 def make_post(
@@ -27,29 +23,35 @@ def make_post(
     url: str | None,
     body: str | None,
     markup: Markup,
-    bot: bool = False,
+    bot: bool | None = None,
     reply_to: object = None,
     path: str | None = None,
     restricted: bool = False,
 ) -> Post:
-    """A bot's post keeps its raw body and has no text, unless it relays a person's comment."""
+    """A bot's post keeps its raw body and has no text, unless it relays a person's comment.
+
+    With `bot` left as None, the author and the body decide.
+    """
     raw = well_formed(body or "")
-    bot = bot or _is_bot(author)
-    if bot and (relayed := unwrap_relay(raw)) and not _is_bot(relayed.author):
-        author, path, markup, bot = relayed.author, relayed.path, "relay", False
+    if (bot or has_bot_like_name(author)) and (relayed := unwrap_relay(raw)):
+        bot = is_bot_post(relayed.author, relayed.markdown)
+        if not bot:
+            author, path, markup = relayed.author, relayed.path, "relay"
+    elif bot is None:
+        bot = is_bot_post(author, raw)
     text, sentences, quoted = ("", (), ()) if bot else convert(raw, markup)
     return Post(
-        id=str(id),
+        id=well_formed(str(id)),
         author=well_formed(author or "") or UNKNOWN_AUTHOR,
         date=utc(date),
-        url=url,
-        text=text,
+        url=_storable(url),
+        text=well_formed(text),
         raw=raw,
         markup=markup,
         sentences=sentences,
         quoted=quoted,
-        reply_to=None if reply_to is None else str(reply_to),
-        path=path,
+        reply_to=None if reply_to is None else well_formed(str(reply_to)),
+        path=_storable(path),
         bot=bot,
         restricted=restricted,
     )
@@ -75,7 +77,11 @@ def make_thread(
     *, title: str, posts: Iterable[Post], links: Iterable[Link] = (), **fields: Any
 ) -> Thread:
     """`posts` opens with the description."""
-    thread = Thread(title=" ".join(well_formed(title).split()), links=tuple(links), **fields)
+    thread = Thread(
+        title=" ".join(well_formed(title).split()),
+        links=tuple(Link(kind=link.kind, key=well_formed(link.key)) for link in links),
+        **{name: _storable(value) for name, value in fields.items()},
+    )
     return with_posts(thread, posts, thread.links)
 
 
@@ -88,8 +94,8 @@ def with_posts(thread: Thread, posts: Iterable[Post], links: Iterable[Link] = ()
         for post in latest.values()
         if post.raw.strip() or post.id == DESCRIPTION or thread.kind == "mail"
     ]
-    if all(post.date for post in kept[1:]):
-        kept[1:] = sorted(kept[1:], key=lambda post: (post.date, len(post.id), post.id))
+    if all(post.date or post.id.startswith(FIELD_PREFIX) for post in kept[1:]):
+        kept[1:] = sorted(kept[1:], key=lambda post: (post.date or "", len(post.id), post.id))
     thread = thread.model_copy(update={"posts": tuple(kept), "created": kept[0].date})
     found = tuple(dict.fromkeys([*links, *links_in(thread)]))
     successors = [link.key for link in found if link.kind == "continued_in"]
@@ -98,5 +104,8 @@ def with_posts(thread: Thread, posts: Iterable[Post], links: Iterable[Link] = ()
     )
 
 
-def _is_bot(author: str | None) -> bool:
-    return bool(author and _BOT_NAME.fullmatch(author))
+def _storable(value: Any) -> Any:
+    """The value with its text well formed. One of a wrong type is left for its record to refuse."""
+    if isinstance(value, list | tuple):
+        return tuple(map(_storable, value))
+    return well_formed(value) if isinstance(value, str) else value

@@ -12,8 +12,8 @@ from itertools import groupby
 from typing import Any
 
 from whyso.errors import SourceError
-from whyso.records import Notice, Thread
-from whyso.retrieval.sources.github.threads import rest_posts, rest_thread
+from whyso.records import Notice, PostList, Thread
+from whyso.retrieval.sources.github.threads import dumped_thread
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.sources.malformed import MALFORMED, skipped
 from whyso.retrieval.sources.omissions import SOME_COMMENTS, Omissions
@@ -25,6 +25,14 @@ _INLINE = (
     *("comment_data", "comment_regular_data", "review_data"),
     *("comments", "comments_data", "review_comments", "reviews"),
 )
+# Those of them that say by their name which of a thread's posts they hold.
+_WHOLE_LISTS: dict[str, PostList] = {
+    "comments": "comments",
+    "comment_regular_data": "comments",
+    "reviews": "reviews",
+    "review_data": "reviews",
+    "review_comments": "diff_comments",
+}
 # Dumps also hold events, labels, milestones and releases, which these fields give away.
 _NO_DISCUSSION = (
     {"event", "actor"},
@@ -93,7 +101,8 @@ class Dump:
         inline = [c for copy in copies for field in _INLINE for c in _listed(copy.get(field))]
         comments = sorted([*inline, *filter(_is_comment, pieces)], key=_age)
         self._omissions.note(SOME_COMMENTS, _lacks_comments(item, comments))
-        return rest_thread(item, rest_posts(comments))
+        given = [name for field, name in _WHOLE_LISTS.items() if isinstance(item.get(field), list)]
+        return dumped_thread(item, comments, given)
 
 
 def _lacks_comments(item: Json, comments: list[Json]) -> bool:

@@ -4,16 +4,28 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from whyso.records import DESCRIPTION, Ending, Notice, Post, Thread
+from whyso.records import DESCRIPTION, Ending, Notice, Post, PostList, Thread
+from whyso.retrieval.sources.bots import is_app_account
 from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.links import thread_named_by
-from whyso.retrieval.sources.omissions import Omissions, no_comments
+from whyso.retrieval.sources.omissions import SOME_COMMENTS, Omissions, no_comments
 from whyso.retrieval.sources.posts import make_post, make_thread
+from whyso.text.words import well_formed
 
 Json = dict[str, Any]
 
 _HIDDEN_FOR_GOOD = {"spam", "abuse"}
 _DECLINED = {"not_planned", "duplicate"}
+# gh does not say which of a thread's commenters are apps, and leaves the `[bot]` off their logins.
+# A login belongs to one account, so no person has these.
+_APPS = {
+    *("github-actions", "dependabot", "renovate", "codecov"),
+    *("copilot-pull-request-reviewer", "copilot-swe-agent"),
+}
+# Their pull requests only repeat other projects' release notes.
+_DEPENDENCY_UPDATER = re.compile(r"(?:app/)?(?:dependabot|renovate|pre-commit-ci|snyk)\b")
+# `gh issue list` and `gh pr list` stop at this many comments or reviews, and do not say so.
+_GH_PAGE = 100
 _NO_COMMENTS = no_comments("add `comments` to gh's --json")
 _NO_URL = Notice(
     code="no_links", text="threads came with no link or repository; add `url` to gh's --json"
@@ -26,8 +38,35 @@ _NO_BODY = Notice(
 def read_backup(backup: Json) -> Thread:
     """One file of github-metadata-backup."""
     events = [e for e in backup.get("events") or () if e.get("event") in ("commented", "reviewed")]
-    comments = rest_posts(events + (backup.get("comments") or []))
-    return rest_thread(backup.get("pull") or backup["issue"], comments)
+    given: list[PostList] = []
+    if isinstance(backup.get("events"), list):
+        given += ["comments", "reviews"]
+    if isinstance(backup.get("comments"), list):
+        given.append("diff_comments")
+    item = backup.get("pull") or backup["issue"]
+    return dumped_thread(item, events + (backup.get("comments") or []), given)
+
+
+def dumped_thread(item: Json, comments: list[Json], given: Iterable[PostList]) -> Thread:
+    """A list is whole if it is as long as the item says, or, with no count, if it was `given`."""
+    on_diff = {comment["id"] for comment in comments if "path" in comment}
+    conversation = {c["id"] for c in comments if "path" not in c and "submitted_at" not in c}
+    counts: dict[PostList, tuple[object, int]] = {
+        "comments": (item.get("comments"), len(conversation)),
+        "reviews": (None, 0),
+        "diff_comments": (item.get("review_comments"), len(on_diff)),
+    }
+    complete = tuple(
+        name
+        for name, (stated, found) in counts.items()
+        if (found >= stated if isinstance(stated, int) else name in given)
+    )
+    newest = {str(comment["id"]): comment for comment in comments}
+    withheld = tuple(
+        well_formed(id) for id, comment in newest.items() if not _is_published(comment)
+    )
+    thread = rest_thread(item, rest_posts(newest.values()))
+    return thread.model_copy(update={"complete": complete, "withheld": withheld})
 
 
 def rest_thread(item: Json, comments: Iterable[Post]) -> Thread:
@@ -39,11 +78,11 @@ def rest_thread(item: Json, comments: Iterable[Post]) -> Thread:
         reason=item.get("state_reason"),
         updated=item.get("updated_at"),
         closed=item.get("closed_at"),
-        posts=[*rest_posts([item | {"id": DESCRIPTION}]), *comments],
+        posts=[*rest_posts([item | {"id": DESCRIPTION}], _is_pull(item["html_url"])), *comments],
     )
 
 
-def rest_posts(comments: Iterable[Json]) -> Iterator[Post]:
+def rest_posts(comments: Iterable[Json], opens_pull: bool = False) -> Iterator[Post]:
     """Comments of the conversation, on the diff, or summing up a review."""
     for comment in filter(_is_published, comments):
         user = comment.get("user") or {}
@@ -54,7 +93,7 @@ def rest_posts(comments: Iterable[Json]) -> Iterator[Post]:
             url=comment.get("html_url"),
             body=comment.get("body"),
             markup="markdown",
-            bot=user.get("type") == "Bot",
+            bot=_is_bot(user.get("login"), user.get("type") == "Bot", opens_pull),
             reply_to=comment.get("in_reply_to_id"),
             path=comment.get("path"),
         )
@@ -66,12 +105,15 @@ def read_node(item: Json, omissions: Omissions) -> Thread:
     omissions.note(_NO_BODY, "body" not in item)
     omissions.note(_NO_COMMENTS, "comments" not in item)
     url = item.get("url")
-    posts = [node_post(item | {"url": None}, DESCRIPTION, url)]
+    is_pull = _is_pull(url) if url else "reviews" in item
+    posts = [node_post(item | {"url": None}, DESCRIPTION, url, opens_pull=is_pull)]
     for number, comment in enumerate(_published(item.get("comments")), 1):
         posts.append(first := node_post(comment, f"comment-{number}", url))
         for place, reply in enumerate(_published(comment.get("replies")), 1):
             posts.append(node_post(reply, f"comment-{number}-{place}", url, first.id))
-    return _thread(
+    complete = tuple(_whole_lists(item))
+    omissions.note(SOME_COMMENTS, _has_more(item.get("comments")))
+    thread = _thread(
         item,
         url=url,
         state=item.get("state")
@@ -81,6 +123,7 @@ def read_node(item: Json, omissions: Omissions) -> Thread:
         closed=item.get("closedAt"),
         posts=[*posts, *review_posts(item.get("reviews"), url)],
     )
+    return thread.model_copy(update={"complete": complete, "withheld": tuple(_hidden_ids(item))})
 
 
 def review_posts(reviews: object, url: str | None) -> Iterator[Post]:
@@ -94,19 +137,26 @@ def review_posts(reviews: object, url: str | None) -> Iterator[Post]:
                 first_at.setdefault(line, id)
 
 
-def node_post(node: Json, place: str, thread_url: str | None, reply_to: str | None = None) -> Post:
+def node_post(
+    node: Json,
+    place: str,
+    thread_url: str | None,
+    reply_to: str | None = None,
+    *,
+    opens_pull: bool = False,
+) -> Post:
     """Its id is the one that REST gives, which ends its link. With no link, it is its place."""
     author = node.get("author") or {}
     author = {"login": author} if isinstance(author, str) else author
-    id = re.search(r"#\D+(\d+)$", node.get("url") or "")
+    is_app = bool(author.get("is_bot")) or author.get("__typename") == "Bot"
     return make_post(
-        id=id[1] if id else place,
+        id=_rest_id(node) or place,
         author=author.get("login"),
         date=node.get("submittedAt") or node.get("createdAt"),
         url=node.get("url") or thread_url,
         body=node.get("body"),
         markup="markdown",
-        bot=bool(author.get("is_bot")) or author.get("__typename") == "Bot",
+        bot=_is_bot(author.get("login"), is_app, opens_pull),
         reply_to=reply_to,
     )
 
@@ -124,7 +174,7 @@ def _thread(
     name = thread_named_by(url or "")
     if url and not name:
         raise ValueError(f"{url!r} is not the link to an issue or a pull request")
-    is_pull = url.split("/")[5] == "pull" if url else "reviews" in item
+    is_pull = _is_pull(url) if url else "reviews" in item
     state = state.lower()
     ending: Ending = "done" if state == "merged" else "open"
     if state == "closed":
@@ -145,9 +195,64 @@ def _thread(
     )
 
 
-def _published(nodes: object) -> list[Json]:
+def _is_pull(url: str) -> bool:
+    return url.split("/")[5:6] == ["pull"]
+
+
+def _is_bot(login: str | None, is_app: bool, opens_pull: bool) -> bool | None:
+    """None where GitHub does not settle it. A coding agent's description of its change is kept."""
+    if opens_pull:
+        return bool(_DEPENDENCY_UPDATER.match(login or "")) and (
+            is_app or is_app_account(login) or login in _APPS
+        )
+    return is_app or login in _APPS or None
+
+
+def _rest_id(node: Json) -> str | None:
+    found = re.search(r"#\D{1,40}(\d+)$", node.get("url") or "")
+    return found[1] if found else None
+
+
+def _whole_lists(item: Json) -> Iterator[PostList]:
+    comments, reviews = item.get("comments"), item.get("reviews")
+    if _is_whole(comments) and all(_is_whole(c.get("replies", [])) for c in _nodes(comments)):
+        yield "comments"
+    if _is_whole(reviews):
+        yield "reviews"
+        if _nodes(reviews) and all(_is_whole(each.get("comments")) for each in _nodes(reviews)):
+            yield "diff_comments"
+
+
+def _is_whole(nodes: object) -> bool:
+    if isinstance(nodes, dict):
+        return bool({"totalCount", "pageInfo"} & nodes.keys()) and not _has_more(nodes)
+    return isinstance(nodes, list) and len(nodes) != _GH_PAGE
+
+
+def _has_more(nodes: object) -> bool:
+    """Whether the export itself shows that it lacks some, with a count or a next page."""
+    if not isinstance(nodes, dict):
+        return isinstance(nodes, int) and nodes > 0
+    is_short = (nodes.get("totalCount") or 0) > len(nodes["nodes"] or ())
+    return bool(is_short or (nodes.get("pageInfo") or {}).get("hasNextPage"))
+
+
+def _hidden_ids(node: Json) -> Iterator[str]:
+    for name in ("comments", "replies", "reviews"):
+        for child in _nodes(node.get(name)):
+            if not _is_published(child) and (id := _rest_id(child)):
+                yield id
+            yield from _hidden_ids(child)
+
+
+def _nodes(nodes: object) -> list[Json]:
+    """GraphQL wraps a list in an object, and gh does not."""
     listed = nodes["nodes"] if isinstance(nodes, dict) else nodes
-    return list(filter(_is_published, listed)) if isinstance(listed, list) else []
+    return list(filter(None, listed)) if isinstance(listed, list) else []
+
+
+def _published(nodes: object) -> list[Json]:
+    return list(filter(_is_published, _nodes(nodes)))
 
 
 def _is_published(comment: Json | None) -> bool:

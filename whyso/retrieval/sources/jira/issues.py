@@ -2,19 +2,19 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from whyso.records import DESCRIPTION, Ending, Link, LinkKind, Post, Thread
+from whyso.records import DESCRIPTION, Link, LinkKind, Post, PostList, Thread
 from whyso.retrieval.sources.dates import utc
+from whyso.retrieval.sources.jira import endings
+from whyso.retrieval.sources.jira.custom_fields import field_posts
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.sources.omissions import SOME_COMMENTS, Omissions, no_comments
-from whyso.retrieval.sources.posts import make_post, make_thread
+from whyso.retrieval.sources.posts import FIELD_PREFIX, make_post, make_thread
 
 Json = dict[str, Any]
 
 _NO_COMMENTS = no_comments("export them with fields=*all")
-_DONE = {"fixed", "done", "implemented", "delivered", "completed", "resolved"}
-_CLOSED = {"closed", "resolved", "done"}
 _LINK_KINDS: dict[str, LinkKind] = {
     "duplicates": "duplicates",
     "fixes": "fixes",
@@ -23,66 +23,106 @@ _LINK_KINDS: dict[str, LinkKind] = {
 }
 
 
+class Progress(NamedTuple):
+    """Where an issue stands, in its site's own words. An export may lack any of them."""
+
+    status: str
+    status_category: str
+    resolution: str
+    resolution_id: str = ""
+
+
 def read_jira_issue(issue: Json, omissions: Omissions, site: str | None = None) -> Thread:
     key, fields = issue["key"], issue["fields"]
     own_site, is_api, _ = (issue.get("self") or "").partition("/rest/api/")
     url = f"{site or own_site}/browse/{key}" if site or is_api else None
     held = fields.get("comment") or {}
-    comments = held.get("comments") or []
     omissions.note(_NO_COMMENTS, "comment" not in fields)
-    omissions.note(SOME_COMMENTS, held.get("total", 0) > len(comments))
+    omissions.note(SOME_COMMENTS, _is_cut_short(held, "comments"))
     author = fields.get("reporter") or fields.get("creator")
-    posts = [_post(DESCRIPTION, fields | {"author": author}, "description", url)]
-    for comment in comments:
-        if omissions.keeps(restricted=_is_restricted(comment)):
-            posts.append(_post(comment["id"], comment, "body", comment_url(url, comment["id"])))
+    description = _post(DESCRIPTION, fields | {"author": author}, "description", url)
+    comments = (
+        _post(comment["id"], comment, "body", comment_url(url, comment["id"]))
+        for comment in held.get("comments") or ()
+    )
+    complete: list[PostList] = []
+    if _is_whole(held, "comments"):
+        complete.append("comments")
+    if _is_whole(fields.get("worklog") or {}, "worklogs"):
+        complete.append("worklog")
     return jira_thread(
+        omissions,
         key=key,
+        tracker_id=str(issue.get("id") or ""),
+        former_keys=_former_keys(issue),
         url=url,
         title=fields["summary"],
         issue_type=_name(fields.get("issuetype")),
-        status=_name(fields.get("status")),
-        resolution=_name(fields.get("resolution")),
+        progress=_progress(fields),
+        has_security_level=bool(fields.get("security")),
         updated=fields.get("updated"),
         closed=fields.get("resolutiondate"),
         versions=map(_name, fields.get("fixVersions") or ()),
         links=_links(fields),
-        posts=[*posts, *_relayed_work_log(fields, url)],
+        posts=[description, *_fields(issue, url), *comments, *_relayed_work_log(fields, url)],
+        complete=complete,
     )
 
 
 def jira_thread(
+    omissions: Omissions,
     *,
     key: str,
+    tracker_id: str,
+    former_keys: Iterable[str] = (),
     url: str | None,
     title: str,
     issue_type: str,
-    status: str,
-    resolution: str,
+    progress: Progress,
+    has_security_level: bool,
     updated: str | None,
     closed: str | None,
     versions: Iterable[str],
     links: Iterable[Link],
     posts: list[Post],
+    complete: Iterable[PostList],
 ) -> Thread:
-    resolution = "" if resolution.lower() == "unresolved" else resolution
-    ending: Ending = "closed" if status.lower() in _CLOSED else "open"
-    if resolution:
-        ending = "done" if resolution.lower() in _DONE else "dropped"
+    """`posts` includes the restricted ones, which are left out here unless they were asked for."""
     named = thread_named_by(url or "")
+    identity: Json = {
+        "key": key,
+        "tracker": named.tracker if named else "",
+        "tracker_id": tracker_id,
+        "former_keys": tuple(former_keys),
+        "url": url,
+        "updated": utc(updated),
+    }
+    if not omissions.keeps_thread(restricted=has_security_level):
+        blank = make_post(
+            id=DESCRIPTION, author=None, date=posts[0].date, url=url, body="", markup="jira"
+        )
+        return make_thread(title="", posts=[blank], withheld=(DESCRIPTION,), **identity)
+    withheld = {post.id for post in posts if not omissions.keeps(restricted=post.restricted)}
+    kept = [post for post in posts if post.id not in withheld]
+    if has_security_level:
+        kept = [post.model_copy(update={"restricted": True}) for post in kept]
+    status, category, resolution, resolution_id = progress
+    if endings.is_resolved(resolution, resolution_id):
+        state, ending = resolution, endings.ending_of_resolution(resolution, resolution_id)
+    else:
+        state, ending = status, endings.ending_of_status(status, category)
     return make_thread(
-        key=key,
-        tracker=named.tracker if named else "",
         title=title,
-        url=url,
-        state=resolution or status,
+        state=state,
         ending=ending,
-        bug=issue_type.lower() in ("bug", "defect"),
-        updated=utc(updated),
+        bug=endings.is_bug(issue_type),
         closed=utc(closed),
         versions=sorted(filter(None, map(str.strip, versions))),
         links=links,
-        posts=posts,
+        posts=kept,
+        complete=tuple(complete),
+        withheld=sorted(withheld),
+        **identity,
     )
 
 
@@ -103,8 +143,40 @@ def _post(id: str, entry: Json, field: str, url: str | None) -> Post:
         url=url,
         body=json.dumps(body) if isinstance(body, dict) else body,
         markup="adf" if isinstance(body, dict) else "jira",
-        bot=user.get("accountType") == "app",
+        bot=user.get("accountType") == "app" or None,
+        restricted=_is_restricted(entry),
     )
+
+
+def _is_cut_short(page: Json, listed: str) -> bool:
+    return bool((page.get("total") or 0) > len(page.get(listed) or ()))
+
+
+def _is_whole(page: Json, listed: str) -> bool:
+    return isinstance(page.get(listed), list) and not _is_cut_short(page, listed)
+
+
+def _progress(fields: Json) -> Progress:
+    status, resolution = fields.get("status") or {}, fields.get("resolution") or {}
+    category = (status.get("statusCategory") or {}).get("key") or ""
+    return Progress(_name(status), category, _name(resolution), str(resolution.get("id") or ""))
+
+
+def _fields(issue: Json, url: str | None) -> Iterator[Post]:
+    names = issue.get("names") or {}
+    for id, value in issue["fields"].items():
+        if id.startswith(FIELD_PREFIX):
+            yield from field_posts(id, names.get(id) or "", value, url, "jira")
+
+
+def _former_keys(issue: Json) -> list[str]:
+    changes = (
+        change
+        for entry in (issue.get("changelog") or {}).get("histories") or ()
+        for change in entry.get("items") or ()
+    )
+    keys = (change.get("fromString") for change in changes if change.get("field") == "Key")
+    return [key for key in dict.fromkeys(keys) if key and key != issue["key"]]
 
 
 def _is_restricted(entry: Json) -> bool:
@@ -124,7 +196,7 @@ def _relayed_work_log(fields: Json, url: str | None) -> Iterator[Post]:
     for entry in (fields.get("worklog") or {}).get("worklogs") or ():
         link = url and f"{url}?focusedWorklogId={entry['id']}"
         post = _post(f"worklog-{entry['id']}", entry, "comment", link)
-        if post.markup == "relay" and not _is_restricted(entry):
+        if post.markup == "relay":
             yield post
 
 

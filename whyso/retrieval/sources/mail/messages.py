@@ -11,9 +11,8 @@ from email.message import Message
 from email.utils import parseaddr, parsedate_to_datetime
 from typing import NamedTuple
 
-from bs4 import UnicodeDammit
-
 from whyso.records import Markup, Notice
+from whyso.retrieval.sources.decoding import decoded, encoding_of
 from whyso.retrieval.sources.malformed import MALFORMED, skipped
 
 # The line that opens each mail of an mbox. The `mailbox` module takes any line that starts with
@@ -28,6 +27,7 @@ _HEADERS = re.compile(rb"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
 _MESSAGE_ID = re.compile(r"<([^<>]+)>")
 _PIPERMAIL_SENDER = re.compile(r"\S+ at \S+ \((.*)\)")
 _PLAIN_HEADERS = HeaderRegistry(use_default_map=False)
+_LONGEST_SENDER = 500
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
@@ -40,6 +40,7 @@ class Mail(NamedTuple):
     body: str
     markup: Markup
     url: str | None
+    guessed_encoding: str  # of the body, if it is in doubt
 
 
 def is_mail(content: bytes) -> bool:
@@ -81,12 +82,13 @@ def _mail(message: Message, delivered: str) -> Mail:
     def header(name: str) -> str:
         value = raw_headers.get(name, "")
         if not value.isascii():
-            value = _decoded(value.encode(errors="surrogateescape"))
+            value = decoded(value.encode(errors="surrogateescape"))
         return " ".join(value.split())
 
     if not (header("from") or header("message-id")):
         raise ValueError("it has neither a From nor a Message-ID header")
-    body, markup = _body(message)
+    guesses: list[str] = []
+    body, markup = _body(message, guesses)
     if delivered:
         body = _ESCAPED_FROM.sub(r"\n\1", "\n" + body)[1:]
     body = body.rstrip()
@@ -97,11 +99,12 @@ def _mail(message: Message, delivered: str) -> Mail:
         id=ids[0] if ids else made_up_id(identity),
         references=(*_ids(header("references")), *_ids(header("in-reply-to"))[:1]),
         subject=_words(header("subject")),
-        author=_name(header("from")),
+        author=_name(header("from")[:_LONGEST_SENDER]),
         date=_date(header("date")) or _date(delivered),
         body=body,
         markup=markup,
         url=url if url.startswith(("https://", "http://")) else None,
+        guessed_encoding=guesses[0] if guesses else "",
     )
 
 
@@ -114,11 +117,11 @@ def _ids(header: str) -> list[str]:
     return _MESSAGE_ID.findall(header.replace(" ", ""))
 
 
-def _body(message: Message) -> tuple[str, Markup]:
-    """The plain text, or else the HTML."""
+def _body(message: Message, guesses: list[str]) -> tuple[str, Markup]:
+    """The plain text, or else the HTML. Encodings that are in doubt are added to `guesses`."""
     parts = list(_inline_parts(message))
     plain, html = (
-        "\n\n".join(_text(part) for part in parts if part.get_content_type() == wanted)
+        "\n\n".join(_text(part, guesses) for part in parts if part.get_content_type() == wanted)
         for wanted in ("text/plain", "text/html")
     )
     return (html, "html") if html and not plain.strip() else (plain, "mail")
@@ -137,19 +140,17 @@ def _inline_parts(part: Message) -> Iterator[Message]:
                 yield from _inline_parts(inner)
 
 
-def _text(part: Message) -> str:
+def _text(part: Message, guesses: list[str]) -> str:
     payload = part.get_payload(decode=True)
-    text = _decoded(payload, part.get_content_charset()) if isinstance(payload, bytes) else ""
+    if not payload or not isinstance(payload, bytes):
+        return ""
+    encoding = encoding_of(payload, part.get_content_charset())
+    guesses += [] if encoding.is_sure else [encoding.name]
+    text = payload.decode(encoding.name, errors="replace")
     # With DelSp=yes, the space that ends a wrapped line was added, perhaps inside a word.
     if str(part.get_param("delsp")).lower() == "yes":
         return _FLOWED_LINES.sub(lambda lines: re.sub(r" \r?\n", "", lines[0]), text)
     return text
-
-
-def _decoded(content: bytes, charset: str | None = None) -> str:
-    """Archives often drop or misstate the charset, so the usual ones are tried after it."""
-    encodings = [charset or "utf-8", "utf-8", "windows-1252"]
-    return (UnicodeDammit(content, encodings).unicode_markup or "") if content else ""
 
 
 def _words(header: str) -> str:

@@ -1,0 +1,57 @@
+"""Bytes into text. chardet names the encoding."""
+
+from functools import partial
+from itertools import islice
+from typing import IO, NamedTuple
+
+import chardet
+from chardet.registry import lookup_encoding
+
+from whyso.records import Notice
+
+# The encodings that chardet tells apart even in a few words. Given others too, such as Windows-1250
+# or Windows-1251, it takes some short Windows-1252 texts for them.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1254", "cp932", "euc-jp", "cp949", "gb18030", "big5"),
+)
+_SURE = 0.5
+_BLOCK_BYTES, _SAMPLE_BLOCKS = 16_384, 16
+
+
+class Encoding(NamedTuple):
+    name: str
+    is_sure: bool
+
+    def doubt(self, where: str) -> Notice:
+        return Notice(
+            code="encoding_in_doubt",
+            text=f"{where} is not valid UTF-8, so its encoding is in doubt. It was read as "
+            f"{self.name}; if its letters look wrong, save it as UTF-8 and add it again",
+        )
+
+
+def encoding_of(content: bytes, declared: str | None = None) -> Encoding:
+    """`declared` is the charset that a mail states. Those of ASCII and UTF-8 are often untrue."""
+    stated = lookup_encoding(declared) if declared else None
+    is_stated = stated not in (None, "ascii", "utf-8")
+    found = chardet.detect(
+        content,
+        max_bytes=len(content) + 1,
+        include_encodings=("ascii", "utf-8", str(stated)) if is_stated else _ENCODINGS,
+    )
+    is_sure = is_stated or found["confidence"] >= _SURE or content.isascii()
+    # chardet names no encoding for bytes that are not text.
+    return Encoding(found["encoding"] or "utf-8", is_sure)
+
+
+def decoded(content: bytes) -> str:
+    return content.decode(encoding_of(content).name, errors="replace")
+
+
+def sample_of(stream: IO[bytes]) -> bytes:
+    """The part of a file of any size that chardet is shown: its start, and what is not ASCII."""
+    stream.seek(0)
+    blocks = iter(partial(stream.read, _BLOCK_BYTES), b"")
+    start = next(blocks, b"")
+    return start + b"".join(islice((each for each in blocks if not each.isascii()), _SAMPLE_BLOCKS))

@@ -1,0 +1,86 @@
+"""How a Jira issue ended, from a status and a resolution that each site names as it likes."""
+
+import re
+
+from whyso.records import Ending
+
+
+def _names(listed: str) -> frozenset[str]:
+    return frozenset(map(_plain, listed.split(",")))
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+# English comes first in each list, and then the languages into which Jira is translated.
+_DONE = _names(
+    """fixed, done, implemented, delivered, completed, complete, resolved, shipped, released,
+    deployed, merged, finished,
+    erledigt, fertig, behoben, gelöst, terminé, terminée, fini, fait, corrigé, corrigée, résolu,
+    résolue, hecho, listo, finalizado, finalizada, resuelto, resuelta, solucionado, solucionada,
+    corregido, arreglado, concluído, concluída, itens concluídos, feito, pronto, resolvido,
+    corrigido, fatto, completato, completata, risolto, risolta, gereed, klaar, opgelost, gotowe,
+    zrobione, naprawione, rozwiązane, hotovo, opraveno, opravené, vyřešeno, vyriešené, klart, klar,
+    åtgärdad, löst, færdig, udført, løst, ferdig, utført, valmis, korjattu, ratkaistu, kész,
+    javítva, megoldva, tamam, tamamlandı, düzeltildi, çözüldü, tehtud, lokið, rezolvat, finalizat,
+    готово, выполнено, исправлено, исправленный, решено, решен, виконано, виправлено,
+    完了, 修正済み, 解決済み, 완료, 해결됨, 수정됨, 完成, 已完成, 已修复, 已解决, 已修復, 已解決"""
+)
+_DROPPED = _names(
+    """won't fix, won't do, will not fix, won't implement, duplicate, incomplete, cannot reproduce,
+    can't reproduce, not reproducible, invalid, not a problem, not a bug, works for me,
+    works as designed, works as intended, as designed, by design, declined, rejected, cancelled,
+    canceled, abandoned, withdrawn, obsolete, out of date, out of scope, later, deferred,
+    auto closed, timed out, workaround, information provided,
+    wird nicht behoben, wird nicht erledigt, wird nicht gemacht, nicht behebbar, duplikat,
+    unvollständig, nicht reproduzierbar, abgelehnt, ne sera pas corrigé, ne sera pas fait, doublon,
+    incomplet, impossible à reproduire, refusé, rejeté, no se hará, no se corregirá,
+    no se solucionará, duplicado, duplicada, incompleto, incompleta, no se puede reproducir,
+    rechazado, rechazada, não será feito, não vai ser feito, não será corrigido,
+    não é possível reproduzir, recusado, rejeitado, non verrà risolto, non verrà fatto, duplicato,
+    impossibile riprodurre, rifiutato, wordt niet opgelost, wordt niet gedaan, duplicaat,
+    onvolledig, niet reproduceerbaar, afgewezen, nie do naprawy, nie zostanie zrobione,
+    nie można odtworzyć, odrzucone, nebude opraveno, duplicita, zamítnuto, dubblett, avvisad,
+    не будет исправлено, не будет выполнено, не может быть исправлено, дубликат,
+    не воспроизводится, отклонено, 修正しない, 対応しない, 重複, 再現不可, 却下, 중복,
+    수정하지 않음, 재현 불가, 거부됨, 不修复, 不予修复, 不做, 重复, 无法重现, 已拒绝"""
+)
+_UNRESOLVED = _names(
+    """unresolved, nicht erledigt, unerledigt, ungelöst, non résolu, non résolue, sin resolver,
+    não resolvido, não resolvida, non risolto, irrisolto, onopgelost, niet opgelost, nierozwiązane,
+    nevyřešeno, olöst, uløst, ratkaisematon, не решен, не решено, нет решения, 未解決, 未解决,
+    미해결, 해결되지 않음"""
+)
+_CLOSED = _DONE | _names(
+    """closed, geschlossen, fermé, fermée, cerrado, cerrada, fechado, fechada, chiuso, chiusa,
+    gesloten, zamknięte, uzavřeno, stängd, lukket, suljettu, закрыт, закрыто, закрыта, クローズ,
+    닫힘, 종료, 已关闭, 已關閉"""
+)
+_BUGS = _names(
+    """bug, defect, fehler, bogue, error, erro, błąd, chyba, bugg, ошибка, баг, バグ, 버그, 缺陷,
+    故障"""
+)
+# The ids that Jira gives its own Fixed and Done, which stay when the names are translated.
+_DONE_IDS = ("1", "10000")
+_UNRESOLVED_ID = "-1"
+
+
+def is_resolved(resolution: str, id: str) -> bool:
+    return bool(resolution) and id != _UNRESOLVED_ID and _plain(resolution) not in _UNRESOLVED
+
+
+def ending_of_resolution(resolution: str, id: str) -> Ending:
+    """A resolution that is not known says only that the issue is closed."""
+    if _plain(resolution) in _DROPPED:
+        return "dropped"
+    return "done" if _plain(resolution) in _DONE or id in _DONE_IDS else "closed"
+
+
+def ending_of_status(status: str, category: str) -> Ending:
+    """Jira puts every status in one of three categories, and the last is "done"."""
+    return "closed" if {_plain(status), _plain(category)} & _CLOSED else "open"
+
+
+def is_bug(issue_type: str) -> bool:
+    return _plain(issue_type) in _BUGS
