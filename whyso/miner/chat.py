@@ -74,11 +74,12 @@ def _part_after(last: range, transcript: Transcript, room: int) -> range:
 def _reminders(options: list[Option], transcript: Transcript, room: int) -> dict[int, str]:
     """The options so far, by number, each in a few lines.
 
-    If not all fit, the first is kept, since it is usually the main one, and then the latest.
+    If not all fit, each gets one sentence. If they still do not, the first is kept, since it is
+    usually the main one, and then the latest.
     """
-    numbered, shown = list(enumerate(options, 1)), {}
+    numbered = list(enumerate(options, 1))
     for sentences in (_SENTENCES_AN_OPTION, 1):
-        shown, left = {}, room
+        shown, left = dict[int, str](), room
         for number, option in [*numbered[:1], *reversed(numbered[1:])]:
             lines = [f"Option {number}, {option.outcome} so far:"]
             for own in option.sentences[:sentences]:
