@@ -2,6 +2,9 @@ import pytest
 from exports import csv_text, read, rss
 from helpers import jira_issue
 
+from whyso.records import Post
+from whyso.retrieval.sources.posts import converted_again
+
 PULL = "https://github.com/o/r/pull/1"
 
 
@@ -50,3 +53,18 @@ def test_a_coding_agents_pull_request_keeps_its_description(login, is_kept):
     from_backup, from_node = read([backup, node])
     assert from_backup.posts[0].text == from_node.posts[0].text == body * is_kept
     assert from_backup.posts[1].bot
+
+
+@pytest.mark.parametrize(
+    ("author", "id", "raw", "is_bot"),
+    [
+        ("dev.bot", "1", "I agree.", False),
+        ("Copilot", "description", "A cap bounds the cache.", False),
+        ("Copilot", "1", "Done.", True),
+        ("Automation for Jira", "1", "Moved.", True),
+        ("hudson", "1", "SUCCESS: Integrated in Queue-trunk #7", True),
+    ],
+)
+def test_an_older_store_gets_back_the_words_that_it_dropped(author, id, raw, is_bot):
+    stored = Post(id=id, author=author, date=None, url=PULL, text="", raw=raw, bot=True)
+    assert converted_again(stored).text == ("" if is_bot else raw)

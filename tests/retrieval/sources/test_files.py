@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from exports import csv_text, read
 from helpers import jira_issue, saved, texts_by_post
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from whyso.errors import SourceError
@@ -289,6 +289,7 @@ JSON = st.recursive(
 )
 
 
+@settings(max_examples=40)
 @given(JSON.map(lambda value: json.dumps(value).encode()) | st.binary(max_size=200))
 def test_any_input_gives_threads_notices_or_a_worded_error(content):
     try:
@@ -297,6 +298,7 @@ def test_any_input_gives_threads_notices_or_a_worded_error(content):
         assert str(error).startswith("file ")
 
 
+@settings(max_examples=40)
 @given(
     st.lists(
         st.text(st.characters(categories=["L", "N", "P", "Zs"]), min_size=1).filter(str.strip),

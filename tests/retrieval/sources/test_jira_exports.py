@@ -2,7 +2,7 @@
 
 import pytest
 from exports import csv_text, read, rss
-from helpers import jira_issue
+from helpers import jira_issue, saved, texts_by_post
 
 from whyso.records import DESCRIPTION, Notice
 from whyso.retrieval.sources.omissions import Omissions
@@ -68,6 +68,10 @@ def test_jiras_own_ids_stand_in_for_names_that_are_not_known(export, ending):
             f"<customfieldvalue>{REASON}</customfieldvalue>"
             "</customfieldvalues></customfield></customfields>"
         ),
+        {
+            "issues": [jira_issue(customfield_1=REASON)],
+            "names": {"customfield_1": "Design rationale"},
+        },
         one_row(**{"Custom field (Design rationale)": REASON}),
     ],
 )
@@ -75,6 +79,14 @@ def test_prose_in_a_custom_field_is_a_post_under_its_name(export):
     [thread] = read(export)
     assert thread.posts[1].text == f"Design rationale\n{REASON}"
     assert REASON in [quote.text for quote in thread.sentences()]
+
+
+def test_a_custom_field_is_neither_doubled_nor_erased_by_another_export(importer, store, tmp_path):
+    named = jira_issue(summary="Title", customfield_1=REASON) | {"names": {"customfield_1": "Why"}}
+    importer.add(saved(tmp_path / "a.json", named))
+    importer.add(saved(tmp_path / "b.csv", one_row(**{"Custom field (Why)": REASON})))
+    importer.add(saved(tmp_path / "c.json", jira_issue(summary="Title", updated="2025-01-01")))
+    assert texts_by_post(store)["EX-1"][2][1:] == [("customfield_1", "unknown", f"Why\n{REASON}")]
 
 
 @pytest.mark.parametrize(

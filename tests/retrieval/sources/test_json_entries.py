@@ -31,6 +31,7 @@ def test_the_entries_are_the_same_wherever_a_chunk_ends(monkeypatch, text):
 @pytest.mark.parametrize("opening", ["[", "[[", '{"issues": [', '{"issues": [], "pulls": ['])
 def test_an_entry_is_given_before_the_rest_is_read(monkeypatch, opening):
     monkeypatch.setattr(module, "_CHUNK", 200)
+    monkeypatch.setattr(module, "_LARGEST_SEARCH_PAGE", 300)
     text = io.StringIO(opening + f"{ONE}," * 100)
     assert next(json_entries(text)) == ENTRIES[0] and text.tell() < 1000
 

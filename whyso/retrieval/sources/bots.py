@@ -27,15 +27,18 @@ _OWN_WORDS = re.compile(
     r"\b(?:I|we|us|our|my|you|because|since|so|but|should|think|due to)\b|\?\s", re.IGNORECASE
 )
 _OPENING_CHARACTERS = 400
-
-
-def is_app_account(author: str | None) -> bool:
-    """GitHub puts `[bot]` after an app's name, and allows no brackets in a person's."""
-    return (author or "").lower().endswith("[bot]")
+# gh does not say which of a thread's commenters are apps, and leaves the `[bot]` off their logins.
+# A login belongs to one account, so no person on GitHub has these.
+_GITHUB_APPS = {
+    *("github-actions", "dependabot", "renovate", "codecov"),
+    *("Copilot", "copilot-pull-request-reviewer", "copilot-swe-agent"),
+}
+# Their pull requests only repeat other projects' release notes.
+_DEPENDENCY_UPDATER = re.compile(r"(?:app/)?(?:dependabot|renovate|pre-commit-ci|snyk)\b")
 
 
 def has_bot_like_name(author: str | None) -> bool:
-    return is_app_account(author) or bool(_BOT_LIKE_NAME.fullmatch(author or ""))
+    return _has_app_suffix(author) or bool(_BOT_LIKE_NAME.fullmatch(author or ""))
 
 
 def is_bot_post(author: str | None, body: str) -> bool:
@@ -44,4 +47,17 @@ def is_bot_post(author: str | None, body: str) -> bool:
         return False
     opening = body.lstrip()[:_OPENING_CHARACTERS]
     is_bare_result = _BUILD_RESULT.match(opening) and not _OWN_WORDS.search(opening + " ")
-    return is_app_account(author) or bool(is_bare_result or _FORM_LETTER.search(opening))
+    return _has_app_suffix(author) or bool(is_bare_result or _FORM_LETTER.search(opening))
+
+
+def is_bot_on_github(login: str | None, is_app: bool, opens_pull: bool) -> bool | None:
+    """None where GitHub does not settle it. A coding agent's description of its change is kept."""
+    is_app = is_app or _has_app_suffix(login) or login in _GITHUB_APPS
+    if opens_pull:
+        return is_app and bool(_DEPENDENCY_UPDATER.match(login or ""))
+    return is_app or None
+
+
+def _has_app_suffix(author: str | None) -> bool:
+    """GitHub puts `[bot]` after an app's name, and allows no brackets in a person's."""
+    return (author or "").lower().endswith("[bot]")

@@ -12,6 +12,7 @@ from typing import IO, Any
 # In characters.
 LARGEST_VALUE = 100_000_000
 _CHUNK = 1_000_000
+_LARGEST_SEARCH_PAGE = 10_000_000
 # What is parsed this close to the end of a chunk may be only the start of a number or an escape.
 _MARGIN = 16
 # Files that were joined into one may each have brought a byte order mark.
@@ -42,20 +43,32 @@ def _entries(cursor: "_Cursor", depth: int) -> Iterator[Any]:
 
 
 def _object_or_its_issues(cursor: "_Cursor") -> Iterator[Any]:
-    """A Jira search reply wraps a list of `issues`, and an IETF archive one of `pulls` too."""
+    """A Jira search reply wraps a list of `issues`, and an IETF archive one of `pulls` too.
+
+    Such a reply gives the `names` of its fields last, so a page of issues waits for them.
+    """
     fields: dict[str, Any] = {}
-    is_wrapper = False
+    waiting: list[Any] = []
+    is_wrapper, start = False, cursor.characters_passed
     for _ in cursor.members("{", "}"):
         name = cursor.name()
         if cursor.peek() == "[" and (name == "issues" or (name == "pulls" and is_wrapper)):
             is_wrapper = True
-            yield from (cursor.value() for _ in cursor.members("[", "]"))
+            for _ in cursor.members("[", "]"):
+                waiting.append(cursor.value())
+                if cursor.characters_passed - start > _LARGEST_SEARCH_PAGE:
+                    yield from _with_names(waiting, fields)
+                    waiting = []
         else:
             fields[name] = cursor.value()
-    if not is_wrapper:
-        yield fields
-    elif isinstance(fields.get("pulls"), list):
+    yield from _with_names(waiting, fields) if is_wrapper else [fields]
+    if is_wrapper and isinstance(fields.get("pulls"), list):
         yield from fields["pulls"]
+
+
+def _with_names(issues: list[Any], wrapper: dict[str, Any]) -> Iterator[Any]:
+    names = {"names": wrapper["names"]} if wrapper.get("names") else {}
+    return (names | issue if isinstance(issue, dict) else issue for issue in issues)
 
 
 class _Cursor:
@@ -63,7 +76,12 @@ class _Cursor:
 
     def __init__(self, text: IO[str]) -> None:
         self._source = text
-        self._held, self._place, self._lines_dropped = "", 0, 0
+        self._held, self._place = "", 0
+        self._characters_dropped = self._lines_dropped = 0
+
+    @property
+    def characters_passed(self) -> int:
+        return self._characters_dropped + self._place
 
     def peek(self) -> str:
         """The next character that is not a space, or nothing at the end."""
@@ -120,6 +138,7 @@ class _Cursor:
         # Doubling what is held keeps the repeated attempts at a long value linear in its length.
         more = self._source.read(max(_CHUNK, unread))
         if more:
+            self._characters_dropped += self._place
             self._lines_dropped += self._held.count("\n", 0, self._place)
             self._held, self._place = self._held[self._place :] + more, 0
         return bool(more)

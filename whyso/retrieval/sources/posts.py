@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from whyso.records import DESCRIPTION, UNKNOWN_AUTHOR, Link, Markup, Post, Thread
-from whyso.retrieval.sources.bots import has_bot_like_name, is_bot_post
+from whyso.retrieval.sources.bots import has_bot_like_name, is_bot_on_github, is_bot_post
 from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.links import links_in
 from whyso.text.convert import convert
@@ -59,6 +59,9 @@ def make_post(
 
 def converted_again(post: Post) -> Post:
     """A stored post as this version of whyso would have read it."""
+    # Older versions took a name for proof. Under any other name, it was the tracker's word.
+    is_app = not has_bot_like_name(post.author)
+    opens_pull = post.id == DESCRIPTION and "/pull/" in (post.url or "")
     return make_post(
         id=post.id,
         author=post.author,
@@ -66,7 +69,7 @@ def converted_again(post: Post) -> Post:
         url=post.url,
         body=post.raw,
         markup=post.markup,
-        bot=post.bot,
+        bot=post.bot and is_bot_on_github(post.author, is_app, opens_pull),
         reply_to=post.reply_to,
         path=post.path,
         restricted=post.restricted,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from whyso.records import UNKNOWN_AUTHOR, Post, PostList, Thread
 from whyso.retrieval.sources.links import links_in
-from whyso.retrieval.sources.posts import with_posts
+from whyso.retrieval.sources.posts import FIELD_PREFIX, with_posts
 from whyso.retrieval.store.identity import clock_difference, to_the_minute
 from whyso.retrieval.store.pairing import counterparts, has_own_id
 from whyso.text.words import words
@@ -108,7 +108,8 @@ def _deleted_in(judge: Copy, thread: Thread, is_newer: bool) -> set[str]:
     def would_have(post: Post) -> bool:
         if post.restricted and not judge.keeps_restricted:
             return False
-        if _list_of(post) not in judge.thread.complete:
+        # An export that has every comment may still have been made without the custom fields.
+        if post.id.startswith(FIELD_PREFIX) or _list_of(post) not in judge.thread.complete:
             return False
         if not (post.date and known_until):
             return is_newer

@@ -9,7 +9,8 @@ from whyso.records import Post, Thread
 from whyso.retrieval.store.identity import clock_difference, to_the_minute
 from whyso.text.words import words
 
-_NAMED_BY_PLACE = re.compile(r"(?:comment|review)-[\d-]+")
+# A CSV gives a custom field's name where other exports give its number.
+_NAMED_BY_PLACE = re.compile(r"(?:comment|review)-[\d-]+|customfield_\D.*")
 _HOUR = timedelta(hours=1)
 
 # What a post is known by, given how far its copy's clock runs ahead. None if the post lacks it.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from whyso.records import DESCRIPTION, Ending, Notice, Post, PostList, Thread
-from whyso.retrieval.sources.bots import is_app_account
+from whyso.retrieval.sources.bots import is_bot_on_github
 from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.sources.omissions import SOME_COMMENTS, Omissions, no_comments
@@ -16,14 +16,6 @@ Json = dict[str, Any]
 
 _HIDDEN_FOR_GOOD = {"spam", "abuse"}
 _DECLINED = {"not_planned", "duplicate"}
-# gh does not say which of a thread's commenters are apps, and leaves the `[bot]` off their logins.
-# A login belongs to one account, so no person has these.
-_APPS = {
-    *("github-actions", "dependabot", "renovate", "codecov"),
-    *("copilot-pull-request-reviewer", "copilot-swe-agent"),
-}
-# Their pull requests only repeat other projects' release notes.
-_DEPENDENCY_UPDATER = re.compile(r"(?:app/)?(?:dependabot|renovate|pre-commit-ci|snyk)\b")
 # `gh issue list` and `gh pr list` stop at this many comments or reviews, and do not say so.
 _GH_PAGE = 100
 _NO_COMMENTS = no_comments("add `comments` to gh's --json")
@@ -93,7 +85,7 @@ def rest_posts(comments: Iterable[Json], opens_pull: bool = False) -> Iterator[P
             url=comment.get("html_url"),
             body=comment.get("body"),
             markup="markdown",
-            bot=_is_bot(user.get("login"), user.get("type") == "Bot", opens_pull),
+            bot=is_bot_on_github(user.get("login"), user.get("type") == "Bot", opens_pull),
             reply_to=comment.get("in_reply_to_id"),
             path=comment.get("path"),
         )
@@ -156,7 +148,7 @@ def node_post(
         url=node.get("url") or thread_url,
         body=node.get("body"),
         markup="markdown",
-        bot=_is_bot(author.get("login"), is_app, opens_pull),
+        bot=is_bot_on_github(author.get("login"), is_app, opens_pull),
         reply_to=reply_to,
     )
 
@@ -197,15 +189,6 @@ def _thread(
 
 def _is_pull(url: str) -> bool:
     return url.split("/")[5:6] == ["pull"]
-
-
-def _is_bot(login: str | None, is_app: bool, opens_pull: bool) -> bool | None:
-    """None where GitHub does not settle it. A coding agent's description of its change is kept."""
-    if opens_pull:
-        return bool(_DEPENDENCY_UPDATER.match(login or "")) and (
-            is_app or is_app_account(login) or login in _APPS
-        )
-    return is_app or login in _APPS or None
 
 
 def _rest_id(node: Json) -> str | None:
