@@ -50,6 +50,12 @@ def importer(store):
     return Importer(store, Reporter())
 
 
+@pytest.fixture
+def no_embedding(monkeypatch):
+    """Spares loading the embedder in a test that asks no question."""
+    monkeypatch.setattr(Whyso, "embed", lambda _: ())
+
+
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
     """The bundled tracker, embedded and mined by the real models. Tests only read it."""

@@ -58,7 +58,12 @@ def linked(store: Store, id: int, *kinds: LinkKind, incoming: bool = False) -> l
         f" WHERE {near}.id = ?1 AND (target.tracker = source.tracker"
         " OR (source.tracker LIKE ?2 AND target.tracker LIKE ?2 AND NOT EXISTS"
         " (SELECT 1 FROM threads WHERE key = links.key AND tracker = source.tracker)))"
-        f" ORDER BY {far}.id",
+        # A link may also give the key that an issue had before it was moved.
+        f" UNION SELECT {far}.id, kind FROM links JOIN former_keys ON former_keys.key = links.key"
+        " JOIN threads AS source ON source.id = links.thread"
+        " JOIN threads AS target ON target.id = former_keys.thread"
+        f" WHERE {near}.id = ?1 AND target.tracker = source.tracker AND target.id != source.id"
+        " ORDER BY 1",
         [id, f"{FOLDER}%"],
     )
     return list(dict.fromkeys(other for other, kind in rows if not kinds or kind in kinds))

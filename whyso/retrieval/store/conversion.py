@@ -5,29 +5,28 @@ from contextlib import suppress
 from filelock import FileLock
 
 from whyso.errors import DamagedStore
-from whyso.lazy import LOADING
 from whyso.progress import Reporter
 from whyso.records import Post, Thread
+from whyso.retrieval.sources.decision_records.files import record_read_again
+from whyso.retrieval.sources.jira.endings import ending_of_resolution
 from whyso.retrieval.sources.malformed import MALFORMED
 from whyso.retrieval.sources.posts import converted_again
 from whyso.retrieval.store.chores import Chores
 from whyso.retrieval.store.copies import Copies
 from whyso.retrieval.store.database import Database
 from whyso.retrieval.store.scrubbing import drop_outdated
-from whyso.retrieval.store.threads import CONVERSION, write_posts, write_thread
+from whyso.retrieval.store.threads import CONVERSION, outdated_threads, write_posts, write_thread
 
 _THREADS_A_COMMIT = 100
+_JIRA_MARKUPS = ("jira", "adf", "html")
 _TASK = "Converting the stored threads for this version of whyso"
 
 
 def convert_again(db: Database, reporter: Reporter) -> None:
     """Commits as it goes. Each thread is wholly old or wholly new, and the next run goes on."""
-    outdated = "SELECT id FROM threads WHERE conversion < ?"
-    if db.is_read_only() or not db.value(outdated + " LIMIT 1", [CONVERSION]):
-        return
     # Another process may be at this for longer than SQLite's own lock is waited for.
-    with FileLock(f"{db.path}.lock"):
-        waiting = sorted(db.column(outdated, [CONVERSION]))
+    with FileLock(f"{db.path}.lock", mode=0o600):
+        waiting = outdated_threads(db)
         for start in range(0, len(waiting), _THREADS_A_COMMIT):
             reporter.step(_TASK, start, len(waiting))
             with db.transaction():
@@ -59,11 +58,14 @@ def _convert(db: Database, id: int) -> None:
 
 def _converted(thread: Thread) -> Thread:
     if thread.kind == "record":
-        with LOADING:
-            from whyso.retrieval.sources.decision_records.files import record_read_again
-
-        return record_read_again(thread)
-    return thread.model_copy(update={"posts": tuple(map(_converted_post, thread.posts))})
+        with suppress(*MALFORMED):
+            return record_read_again(thread)
+    posts = tuple(map(_converted_post, thread.posts))
+    ending = thread.ending
+    # An older whyso took every resolution of Jira's that it did not know for "dropped".
+    if ending == "dropped" and any(post.markup in _JIRA_MARKUPS for post in posts):
+        ending = ending_of_resolution(thread.state, id="")
+    return thread.model_copy(update={"posts": posts, "ending": ending})
 
 
 def _converted_post(post: Post) -> Post:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from whyso.errors import DamagedStore
 from whyso.records import DESCRIPTION, Thread
+from whyso.retrieval.sources.posts import FIELD_PREFIX
 from whyso.retrieval.store.chores import Chores
 from whyso.retrieval.store.database import Database
 from whyso.retrieval.store.encoding import copy_json, digest
@@ -159,6 +160,7 @@ class Copies:
         if own and self._adds_to_own_copy(intake, thread, id):
             parts = [*(copy.thread for copy in own), thread]
             thread = merged_in_order(parts, keeps_restricted=keeps)
+        thread = _with_keys_of(thread, [copy.thread for copy in own])
         turn = 1 + max((copy.turn for copy in copies), default=0) if has_changed else own[0].turn
         others = [copy for copy in copies if copy.source != intake.source]
         return self._show(id, before, copies, [*others, Copy(thread, intake.source, turn, keeps)])
@@ -168,7 +170,8 @@ class Copies:
         if intake.live:
             return False
         is_in_two_files = id in intake.editions
-        came_without_comments = len(thread.posts) == 1 and not thread.complete
+        has_comments = any(not post.id.startswith(FIELD_PREFIX) for post in thread.posts[1:])
+        came_without_comments = not has_comments and "comments" not in thread.complete
         is_from_a_tracker = thread.kind in ("issue", "pull")
         return is_in_two_files or (came_without_comments and is_from_a_tracker and not intake.full)
 
@@ -204,6 +207,13 @@ class Copies:
     def _delete(self, id: int) -> None:
         self._db.rows("DELETE FROM threads WHERE id = ?", [id])
         self._chores.note("scrub")
+
+
+def _with_keys_of(thread: Thread, earlier: list[Thread]) -> Thread:
+    """An export of an issue that has moved need not say what its key was."""
+    keys = (key for each in (*earlier, thread) for key in (each.key, *each.former_keys))
+    former = tuple(key for key in dict.fromkeys(keys) if key != thread.key)
+    return thread.model_copy(update={"former_keys": former})
 
 
 def _is_restricted(thread: Thread) -> bool:

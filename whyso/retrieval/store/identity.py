@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from whyso.records import Thread
+from whyso.records import DESCRIPTION, Thread
 from whyso.retrieval.store.database import Database
 from whyso.retrieval.store.threads import read_heading
 
@@ -59,9 +59,14 @@ def _is_same_issue(kept: Thread, thread: Thread) -> bool:
     if kept.tracker and thread.tracker:
         if kept.tracker.lower() != thread.tracker.lower():
             return False
-        return bool(_keys(kept) & _keys(thread)) or begun_together or not dated
+        # With no key in common, only the tracker's id ties them, so more must agree.
+        has_moved = (begun_together or not dated) and (
+            kept.updated != thread.updated or kept.title == thread.title
+        )
+        return bool(_keys(kept) & _keys(thread)) or has_moved
     # Some exports do not say which tracker they are from, and another may use the same key.
-    if kept.title == thread.title:
+    # A thread that is withheld has no title to go by.
+    if kept.title == thread.title or DESCRIPTION in thread.withheld:
         return begun_together or not dated or _day(kept) == _day(thread)
     return begun_together
 

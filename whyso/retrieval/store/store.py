@@ -3,20 +3,23 @@
 import re
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
 from whyso.errors import StoreError
+from whyso.lazy import LOADING, built_once
 from whyso.progress import Reporter
 from whyso.records import Coverage, Rationale, Thread, alias_of
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.store.chores import Chores
-from whyso.retrieval.store.conversion import convert_again
-from whyso.retrieval.store.copies import Copies
 from whyso.retrieval.store.database import Database
 from whyso.retrieval.store.scrubbing import scrub
 from whyso.retrieval.store.sources import Sources
-from whyso.retrieval.store.threads import read_heading, read_thread
+from whyso.retrieval.store.threads import outdated_threads, read_heading, read_thread
+
+if TYPE_CHECKING:
+    from whyso.retrieval.store.copies import Copies
 
 
 class Store:
@@ -24,8 +27,15 @@ class Store:
 
     def __init__(self, home: Path, reporter: Reporter | None = None) -> None:
         self._reporter = reporter = reporter or Reporter()
-        self.db = Database(home / "whyso.sqlite", reporter, on_open=convert_again)
-        self.sources, self.copies, self.chores = Sources(self.db), Copies(self.db), Chores(self.db)
+        self.db = Database(home / "whyso.sqlite", reporter, on_open=_convert_if_outdated)
+        self.sources, self.chores = Sources(self.db), Chores(self.db)
+
+    @built_once
+    def copies(self) -> "Copies":
+        """It needs the converters, which a command that only reads should not wait for."""
+        from whyso.retrieval.store.copies import Copies
+
+        return Copies(self.db)
 
     def scrub(self) -> None:
         """Wipes all traces of the text that has left the store. Call it after a change."""
@@ -133,3 +143,11 @@ class Store:
             if found := self.db.column(sql, [key, *values]):
                 return found
         return []
+
+
+def _convert_if_outdated(db: Database, reporter: Reporter) -> None:
+    if not db.is_read_only() and outdated_threads(db):
+        with LOADING:
+            from whyso.retrieval.store.conversion import convert_again
+
+        convert_again(db, reporter)

@@ -14,6 +14,10 @@ from whyso.text.words import hidden_words, identifier_parts
 CONVERSION = 2
 
 
+def outdated_threads(db: Database) -> list[int]:
+    return sorted(db.column("SELECT id FROM threads WHERE conversion < ?", [CONVERSION]))
+
+
 def read_heading(db: Database, id: int) -> Thread:
     """A thread without its posts."""
     rows = db.rows(

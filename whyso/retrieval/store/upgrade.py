@@ -31,7 +31,7 @@ def upgrade(connection: sqlite3.Connection, store: Path, reporter: Reporter) -> 
     if format_of(connection) >= len(steps):
         return
     # SQLite's own lock is waited for only a minute, and another process's upgrade may take longer.
-    with FileLock(f"{store}.lock"):
+    with FileLock(f"{store}.lock", mode=0o600):
         found = format_of(connection)
         if found >= len(steps):
             return

@@ -106,7 +106,13 @@ class Actions:
                 # Gradio's copy is temporary. Its folder is named for the file's content.
                 kept = self.whyso.settings.home / "uploads" / upload.parent.name[:16] / upload.name
                 kept.parent.mkdir(parents=True, exist_ok=True)
-                yield self.whyso.add(Path(shutil.copyfile(upload, kept)))
+                try:
+                    yield self.whyso.add(Path(shutil.copyfile(upload, kept)))
+                finally:
+                    # An upload that did not become a source could never be removed.
+                    sources = self.whyso.status().source_list
+                    if all(source.location != str(kept.resolve()) for source in sources):
+                        kept.unlink(missing_ok=True)
 
         yield from _shown(work, "Reading")
 
