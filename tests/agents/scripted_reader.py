@@ -1,9 +1,11 @@
 """A reader that marks the sentences that a test names, so that no test depends on its weights."""
 
+import numpy as np
 from helpers import saved
 
 from whyso.agents.extractor import Extractor
 from whyso.api import Whyso
+from whyso.reader.marks import Marks
 from whyso.reader.reading import Reading, Reason
 
 
@@ -29,6 +31,26 @@ class ScriptedReader:
                 ranked = sum(len(reading.reasons) for reading in readings)
                 readings.append(self._reading(threads[own["key"]], own, ranked))
         return readings
+
+    def mark(self, question, windows):
+        """As the network would, if it were certain of the script."""
+
+        def marked(window, phrases):
+            found = [any(words in text for words in phrases if words) for text in window.texts]
+            return np.where(found, 8.0, -8.0)
+
+        reasons = [words for own in self.script for words in own["reasons"]]
+        against = [words for own in self.script for words in own["against"]]
+        choices = [own["choice"] for own in self.script]
+        return [
+            Marks(
+                *(marked(window, phrases) for phrases in (reasons, choices, against, [])),
+                on_topic=2.0,
+                false_premise=-2.0,
+                outcome=np.array([2.0, -2.0, -2.0]),
+            )
+            for window in windows
+        ]
 
     def _reading(self, thread, own, ranked):
         sentences = thread.sentences()

@@ -11,6 +11,7 @@ from whyso.agents.mining import Mining
 from whyso.agents.options import leading_reasons, with_decision
 from whyso.errors import WhysoError
 from whyso.reader.reading import Reader, Reading
+from whyso.reader.trained import TrainedReader
 from whyso.records import Answer, Candidate, Notice, Thread
 from whyso.retrieval import lineage
 from whyso.retrieval.candidates import candidates_for
@@ -41,7 +42,7 @@ class Finding:
 
 
 class Extractor:
-    def __init__(self, search: Search, reader: Reader, mining: Mining) -> None:
+    def __init__(self, search: Search, reader: TrainedReader, mining: Mining) -> None:
         self.search, self.reader, self.mining, self.store = search, reader, mining, search.store
 
     def find(self, question: str, within: Sequence[int] = ()) -> Finding:

@@ -12,6 +12,7 @@ from whyso.models.encoders import Embedder
 from whyso.progress import Reporter
 from whyso.reader.card import SHIPPED, WEIGHTS, Card, read_card
 from whyso.reader.marker import Marker
+from whyso.reader.marks import Marks
 from whyso.reader.ranking import (
     Ranked,
     Sentence,
@@ -25,6 +26,7 @@ from whyso.reader.ranking import (
 )
 from whyso.reader.reading import Reading, Reason
 from whyso.reader.selection import best_prospects, prospects_in
+from whyso.reader.windows import Window
 from whyso.records import Candidate, Thread
 
 
@@ -39,13 +41,16 @@ class TrainedReader:
         card = self._card
         prospects = prospects_in(question, candidates, card.reason_words)
         chosen = best_prospects(prospects, card.windows, card.recipe.windows)
-        marks = self._marker.mark(question, [prospect.window for prospect in chosen])
+        marks = self.mark(question, [prospect.window for prospect in chosen])
         read = sentences_read(chosen, marks)
         if not read:
             return []
         ranked, recorded = rank(card, finalists(question, read, self._embedder))
         threads = {id(each.sentence.thread): each.sentence.thread for each in ranked}
         return [_reading(card, thread, read, ranked, recorded) for thread in threads.values()]
+
+    def mark(self, question: str, windows: Sequence[Window]) -> list[Marks]:
+        return self._marker.mark(question, windows)
 
 
 def _reading(
