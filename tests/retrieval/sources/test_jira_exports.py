@@ -158,6 +158,7 @@ def test_comments_in_a_column_of_another_name_are_named():
         ('A-1;T;"They\nare\n', ["line 2, was skipped: the file ends too early"]),
         ("A-1;T;D\nA-2;Cut sh", ["A-1", "line 3, was skipped: the file ends too early"]),
         ('A-1;"The "big" one";5" wide\nA-2;T;"Like\nA-9;T;D"', ["A-1", "A-2"]),
+        ("A-1;Cut sh", ["seems to end too early", "A-1"]),
         ("A-1;T\nA-2;T", ["A-1", "A-2"]),
     ],
 )

@@ -65,7 +65,11 @@ def read_csv_export(file: File, omissions: Omissions) -> Iterator[Thread | Notic
         if row.damage or (row.cells != header.titles and any(map(str.strip, row.cells)))
     ]
     if found and _stops_short(found, len(header.names), last_line=lines[-1]):
-        found[-1] = found[-1]._replace(damage="the file ends too early, in the middle of this row")
+        if len(found) > 1:
+            found[-1] = found[-1]._replace(damage="the file ends too early, within this row")
+        else:
+            # With no other row to go by, this one may only have left its empty cells off.
+            yield Notice(code="cut_off", text=f"{file.name} seems to end too early, within its row")
     rows = {row.line: _row(header.names, row.cells) for row in found if not row.damage}
     sheet = _Sheet(_names(rows), day_comes_first(_dates(rows)), header.custom_fields())
     for line, _, damage in found:
@@ -200,7 +204,7 @@ def _stops_short(rows: list[CsvRow], width: int, last_line: str) -> bool:
     """Whether the last row lacks cells and a line break, where the rows before it have both."""
     *others, last = rows
     is_short = not last.damage and len(last.cells) < width and last_line[-1] not in "\r\n"
-    return is_short and bool(others) and all(len(row.cells) >= width for row in others)
+    return is_short and all(len(row.cells) >= width for row in others)
 
 
 def _unread_comment_columns(rows: Iterable[Row]) -> list[str]:

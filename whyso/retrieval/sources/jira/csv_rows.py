@@ -36,7 +36,9 @@ def csv_rows(
             # Without a limit, a file that is full of such rows would take quadratic time.
             rereadings += end - following
             following = following if rereadings <= _MOST_READINGS * len(lines) else end
-            lost = f"a quotation mark in it is not closed by line {following}"
+            lost = (
+                f"a quotation mark in it is never closed; reading went on at line {following + 1}"
+            )
             yield CsvRow(start + 1, [], lost)
         elif is_cut:
             lost = f"the file ends too early, on line {end}, inside a cell that this row quotes"

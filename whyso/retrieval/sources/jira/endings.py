@@ -1,6 +1,7 @@
 """How a Jira issue ended, from a status and a resolution that each site names as it likes."""
 
 import re
+import unicodedata
 
 from whyso.records import Ending
 
@@ -10,7 +11,7 @@ def _names(listed: str) -> frozenset[str]:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 # English comes first in each list, and then the languages into which Jira is translated.

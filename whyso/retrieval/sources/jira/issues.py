@@ -56,7 +56,7 @@ def read_jira_issue(issue: Json, omissions: Omissions, site: str | None = None) 
         tracker_id=str(issue.get("id") or ""),
         former_keys=_former_keys(issue),
         url=url,
-        title=fields["summary"],
+        title=fields["summary"] or key,
         issue_type=_name(fields.get("issuetype")),
         progress=_progress(fields),
         has_security_level=bool(fields.get("security")),
@@ -149,7 +149,7 @@ def _post(id: str, entry: Json, field: str, url: str | None) -> Post:
 
 
 def _is_cut_short(page: Json, listed: str) -> bool:
-    return bool((page.get("total") or 0) > len(page.get(listed) or ()))
+    return int(page.get("total") or 0) > len(page.get(listed) or ())
 
 
 def _is_whole(page: Json, listed: str) -> bool:
