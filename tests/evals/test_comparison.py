@@ -5,8 +5,9 @@ import sys
 
 import numpy as np
 import pytest
+import torch
 from helpers import SMALL_MODEL, saved
-from transformers import AutoTokenizer, BertConfig, BertForMaskedLM
+from transformers import AutoTokenizer, BertConfig, BertForMaskedLM, LlamaConfig, LlamaForCausalLM
 
 from whyso.evals.labelled import DataFolder
 from whyso.evals.mining.design_points import Paragraph, features_of
@@ -32,6 +33,22 @@ def masked_model(tmp_path_factory):
     sizes = {"hidden_size": 16, "num_attention_heads": 2, "intermediate_size": 32}
     BertForMaskedLM(BertConfig(num_hidden_layers=1, **sizes)).save_pretrained(folder)
     AutoTokenizer.from_pretrained(model_folder(EMBEDDER, Reporter())).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def causal_model(tmp_path_factory):
+    """A Llama small enough to train in a test, with a real chat model's vocabulary."""
+    folder = tmp_path_factory.mktemp("llama")
+    tokenizer = AutoTokenizer.from_pretrained(model_folder(SMALL_MODEL, Reporter()))
+    sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 32}
+    # Only an adapter is trained, and it has no hold on weights as near to zero as the default.
+    config = LlamaConfig(
+        vocab_size=len(tokenizer), num_hidden_layers=2, initializer_range=0.2, **sizes
+    )
+    torch.manual_seed(0)
+    LlamaForCausalLM(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
     return folder
 
 
@@ -80,17 +97,17 @@ def test_the_published_construction_joins_and_loses_what_nobody_argued_about():
 
 
 def test_the_paper_recipe_is_trained_chosen_as_the_miner_and_compared(
-    cli, data, masked_model, monkeypatch
+    cli, data, masked_model, causal_model, monkeypatch
 ):
     monkeypatch.setattr("whyso.training.miner.paper._PROMPTS_A_STEP", 1)
-    paper, models = data / "paper", ["--base", masked_model, "--pair-base", SMALL_MODEL]
+    paper, models = data / "paper", ["--base", masked_model, "--pair-base", causal_model]
     training = ["train", "--recipe", "paper", "--data", data, "--out", paper, *models]
     assert cli(*training, "--epochs", 200, "--pairs", 3, "--pair-epochs", 60).code == 0
     cli("add", data / "corpora" / "own.json")
     [solution] = cli("show", "T-1", "--miner", paper, "--json").objects()[0]["solutions"]
     assert [q["text"] for q in solution["quotes"] + solution["arguments"][0]["quotes"]] == TEXTS[1:]
 
-    options = ["--data", data, "--paper", paper, "--model", SMALL_MODEL, "--json"]
+    options = ["--data", data, "--paper", paper, "--model", causal_model, "--json"]
     [table] = cli("eval", "miner", "--baselines", *options).objects()
     others = table["compared"]
     assert len(others) == 7 and all(own["sentences_a_second"] > 0 for own in others.values())

@@ -14,12 +14,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import DEMO, POLLING, jira_issue, saved, serving
 
 from whyso import Settings, Whyso
+from whyso.agents.mining import Mining
 from whyso.miner.card import SHIPPED
 from whyso.models.encoders import Embedder
+from whyso.records import Rationale
 from whyso.retrieval import approximate_index, importing, vectors
 from whyso.retrieval.store.database import Database
 from whyso.settings import PINNED_REVISIONS
@@ -72,8 +75,16 @@ def counting(statements, kill_at=None):
     return counted
 
 
+def work_in_small_steps(patch):
+    """Commits come often, and the models are stand-ins, since each process would load its own."""
+    patch.setattr(importing, "_THREADS_A_COMMIT", 2)
+    patch.setattr(vectors, "_PASSAGES_A_COMMIT", 2)
+    patch.setattr(Embedder, "embed", lambda _, texts: np.eye(384)[list(map(len, texts))])
+    patch.setattr(Mining, "mine", lambda _, thread: Rationale(problem=thread.sentences()))
+
+
 def perform_until_killed(home, command, file, statement):
-    importing._THREADS_A_COMMIT = vectors._PASSAGES_A_COMMIT = 2
+    work_in_small_steps(pytest.MonkeyPatch())
     Database.rows = counting([], statement)
     perform(Whyso(Settings(home=home)), command, file)
 
@@ -81,8 +92,7 @@ def perform_until_killed(home, command, file, statement):
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGKILL and a fork server")
 @pytest.mark.parametrize("command", ["add", "sync", "mine"])
 def test_a_killed_run_ends_where_a_clean_one_does_when_run_again(command, tmp_path, monkeypatch):
-    monkeypatch.setattr(importing, "_THREADS_A_COMMIT", 2)
-    monkeypatch.setattr(vectors, "_PASSAGES_A_COMMIT", 2)
+    work_in_small_steps(monkeypatch)
     file, before, clean = saved(tmp_path / "t.json", issues()), tmp_path / "0", tmp_path / "clean"
     before.mkdir()
     if command != "add":
@@ -93,7 +103,7 @@ def test_a_killed_run_ends_where_a_clean_one_does_when_run_again(command, tmp_pa
         patch.setattr(Database, "rows", counting(statements))
         perform(first, command, file)
     processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload([__name__, "whyso.miner.default", "ctranslate2", "langsmith"])
+    processes.set_forkserver_preload([__name__, "whyso.api", "whyso.retrieval.search"])
     for moment in random.Random(0).sample(range(1, len(statements)), 10):
         home = shutil.copytree(before, tmp_path / str(moment))
         child = processes.Process(target=perform_until_killed, args=(home, command, file, moment))
@@ -101,8 +111,6 @@ def test_a_killed_run_ends_where_a_clean_one_does_when_run_again(command, tmp_pa
         child.join()
         assert child.exitcode == -signal.SIGKILL
         again = Whyso(Settings(home=home))
-        if command == "mine":
-            again._mining._mine = first._mining._mine  # spares loading it ten times
         assert again.status().threads <= 4
         perform(again, command, file)
         assert contents(home) == contents(clean)
