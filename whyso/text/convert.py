@@ -42,7 +42,7 @@ def convert(raw: str, markup: Markup) -> Converted:
 
 
 def _blocks(raw: str, markup: Markup) -> Iterator[Block]:
-    body = re.sub(r"\r\n?", "\n", unmarked(raw))
+    body = unmarked(raw).replace("\r\n", "\n").replace("\r", "\n")
     blocks: Iterable[Block] = (block for block in _splitter(markup)(body) if block.text.strip())
     # A mail's own converter has done this already, with its lines as they were wrapped.
     if markup != "mail":

@@ -39,6 +39,7 @@ _BARE_LINK = re.compile(r"\[(https?://[^\s\[\]]+)\]|\[\^([\w-]+\.[\w.-]+)\]")
 _EMPHASIS = re.compile(
     rf"(?<![^\s(\"{OPEN}])([*_])(?=[^\W_]|{OPEN})([^*_\n]{{1,300}})(?<=\S)\1(?![^\s.,;:!?)\"{CLOSE}])"
 )
+_MAY_HAVE_MARKS = re.compile(r"[{\[*_&~\\]|-(?<![^\W_]-)[^\s>]")
 _ESCAPE = re.compile(r"\\([{}\[\]])")
 _ENTITY = re.compile(r"&(?:#\d{1,6}|lt|gt|amp|quot|nbsp);")
 
@@ -127,6 +128,8 @@ def _opens_sentence(line: str, mark: re.Match[str]) -> bool:
 
 
 def _inline_text(line: str) -> str:
+    if not _MAY_HAVE_MARKS.search(line):
+        return line
     # Odd parts are monospaced, and so literal.
     parts = _MONOSPACE.split(_struck_marked(_BRACED_MARK.sub(r"\1", line)))
     for index in range(0, len(parts), 2):

@@ -32,10 +32,10 @@ _ATTRIBUTION_START = re.compile(r"(?:On|Le|Am|El|Il|Op|Den|At|In|Quoting|Excerpt
 _SIGNATURE = re.compile(r"^(?:-- +\n|--\n(?=.))", re.MULTILINE)
 _MOST_SIGNATURE_LINES = 12
 _FOOTER = re.compile(
-    r"^(?:[-_]{20,}\s(?:.*\n)?.*(?:mailing list|[Uu]nsubscribe|Do You Yahoo)"
+    r"^((?:[-_]{20,}\s(?:.*\n)?.*(?:mailing list|[Uu]nsubscribe|Do You Yahoo)"
     r"|(?:-- ?\n)?(?:You received this message because|To (?:unsubscribe|UNSUBSCRIBE)\b)"
     r"|(?:(?:Sent|Top-posted) (?:from|with|via) (?:my |[A-Z])|Get Outlook for ).{0,70}$)"
-    r".*(?:\n.+)*",
+    r".*(?:\n.+)*)",
     re.MULTILINE,
 )
 _LIST_FOOTER = re.compile(
@@ -129,8 +129,9 @@ def _unmarked_blocks(text: str, *, before_quote: bool) -> Generator[Block, None,
 
 def _own_blocks(text: str) -> Iterator[Block]:
     # What looks like a footer or a signature may be prose after all, so it stays to be searched.
-    footers = [footer for footer in _FOOTER.findall(text) if not _LIST_FOOTER.search(footer)]
-    letter, signature = _split_signature(_FOOTER.sub("", text))
+    parts = _FOOTER.split(text)
+    footers = [footer for footer in parts[1::2] if not _LIST_FOOTER.search(footer)]
+    letter, signature = _split_signature("".join(parts[::2]))
     for place, part in enumerate(_PATCH.split(letter)):
         yield from [Block("code", part.rstrip())] if place % 2 else _letter_blocks(part)
     yield from (Block("code", " ".join(part.split())) for part in [signature, *footers])

@@ -46,7 +46,9 @@ _WROTE = re.compile(
     r"\b(?:wrote(?: on .{6,40})?|a .crit|escribi.|ha scritto|escreveu) ?:$"
     r"|\b(?:schrieb|schreef|skrev|kirjoitti|napisa.|pisze|napsal|пишет|написал)|写道|書きました|작성"
 )
-_OPENING = re.compile(rf"[-_=—]{{3}}|{_ON_A_DAY.pattern}|(?i:{_MARKER.pattern})")
+_OPENING = re.compile(
+    rf"[-_=—]{{3}}|(?={_ON_A_DAY.pattern}).{{0,40}}(?:{DATE.pattern})|(?i:{_MARKER.pattern})"
+)
 _WRITER_LAST = re.compile(r"@[\w.-]{3,80}>?\)?(?: writes)? ?:$")
 _LONGEST_ATTRIBUTION = 300
 

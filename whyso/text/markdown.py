@@ -8,6 +8,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, paragraph, reference
 from markdown_it.rules_block.table import escapedSplit
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 from whyso.text.blocks import Block, Kind, heading, is_title, paragraph_blocks
@@ -26,6 +27,7 @@ _STRIKE_TAG = re.compile(r"<(/?)(?:del|s|strike)>", re.IGNORECASE)
 _DEFINITION = re.compile(
     r"\[[^\[\]]+\]:\s*(?:<>|<?(?:https?://|mailto:|www\.|\.{0,2}/|#(?!\d)|[\w./-]+\.(?:md|html)\b))"
 )
+_MAY_HAVE_MARKS = re.compile(r"[`*_~\[<&]")
 _LABEL = re.compile(r"\[([^\[\]]+)\]")
 _LANGUAGE = re.compile(r"[\w+#.,=-]*")
 
@@ -43,6 +45,15 @@ def _link_definition(state: StateBlock, start: int, end: int, silent: bool) -> b
     return bool(has_address) and reference(state, start, end, silent)
 
 
+def _inline_marks(state: StateCore) -> None:
+    """Parses each paragraph's inline marks. Many have none, and passing them over saves time."""
+    for token in state.tokens:
+        if token.type == "inline" and _MAY_HAVE_MARKS.search(token.content):
+            token.children = state.md.inline.parse(token.content, state.md, state.env, [])
+        elif token.type == "inline":
+            token.children = [Token("text", "", 0, content=token.content)]
+
+
 # HTML stays text, so `List<String>` survives; so do backslashes, as in `C:\_new`.
 _PARSER = MarkdownIt(
     "commonmark",
@@ -56,6 +67,7 @@ _PARSER = MarkdownIt(
 _PARSER.enable(["table", "strikethrough"]).disable("escape")
 _PARSER.block.ruler.before("table", "too_deep", _too_deep)
 _PARSER.block.ruler.at("reference", _link_definition)
+_PARSER.core.ruler.at("inline", _inline_marks)
 
 
 def markdown_blocks(body: str) -> Iterator[Block]:
@@ -91,8 +103,9 @@ def markdown_blocks(body: str) -> Iterator[Block]:
                 yield heading(text, kind)
             else:
                 yield from _paragraph_blocks(text, kind, _opens_with_title(before, token))
-            tips = (child.attrs.get("title") for child in token.children or () if child.attrs)
-            yield from (Block("code", str(tip)) for tip in tips if tip)
+            for child in token.children or ():
+                if "title" in child.attrs:  # what a link or an image shows under the pointer
+                    yield Block("code", str(child.attrs["title"]))
 
 
 def _is_heading(opening: Token, text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from string import ascii_uppercase, digits
 
 from whyso.records import Span
 
@@ -46,6 +47,7 @@ _PROGRAM_LINE = re.compile(
 _CODE_ENDING = re.compile(r"(?:\)\s?;|[^\s:;-]\s?\{|=\s?\S{1,80};)$")
 _THREE_WORDS = re.compile(r"\b[a-z']{1,30},? [a-z']{1,30},? [a-z']{1,30},? [a-z']{1,30}\b")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_=-]+")
+_CAPITALS_AND_DIGITS = (ascii_uppercase + digits).encode()
 _SHORTEST_ENCODED_LINE = 60
 _SHORTEST_ENCODED_WORD = 150
 _LONG_WORD = re.compile(rf"(?<![!-~])[!-~]{{{_SHORTEST_ENCODED_WORD},}}")
@@ -83,4 +85,4 @@ def _is_encoded_line(line: str) -> bool:
 
 def _looks_random(word: str) -> bool:
     """Over half of base64 is capitals and digits. A path or a long name has far fewer."""
-    return sum(letter.isupper() or letter.isdigit() for letter in word) > 0.3 * len(word)
+    return len(word.encode().translate(None, _CAPITALS_AND_DIGITS)) < 0.7 * len(word)

@@ -84,4 +84,4 @@ def _is_code(line: str) -> bool:
 
 
 def _has_words(text: str) -> bool:
-    return bool(_FOUR_WORDS.search(_COMMENT_OR_STRING.sub("", text)))
+    return text.count(" ") >= 3 and bool(_FOUR_WORDS.search(_COMMENT_OR_STRING.sub("", text)))
