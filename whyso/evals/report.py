@@ -33,7 +33,9 @@ _STYLE = """body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margi
 padding: 0 1rem; color: #18181b; background: white } table { border-collapse: collapse }
 td, th { padding: .2rem 1.2rem .2rem 0; text-align: left; border-bottom: 1px solid #e4e4e7 }
 svg { max-width: 100%; margin-top: 1rem } p { color: #52525b; margin: .4rem 0 }"""
-_TABLE = re.compile(r"(<!-- report: ([\w-]+) -->\n).*?(<!-- /report -->)", re.DOTALL)
+_TABLE = re.compile(
+    r"(<!-- report: ([\w-]+) -->\n)(?:(?!<!-- report).)*?(<!-- /report -->)", re.DOTALL
+)
 
 
 def html_page(results: Results) -> str:

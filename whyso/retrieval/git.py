@@ -16,8 +16,10 @@ from whyso.errors import SourceError
 from whyso.records import Commit
 from whyso.retrieval.sources.dates import utc
 
-_BLAMED = re.compile(r"^([0-9a-f]{40,64}) (\d+) (\d+).*\n((?:[^\t].*\n)*)\t(.*)", re.MULTILINE)
-_HUNK = re.compile(r"^@@ -(\d+)\S* \+(\d+)\S* @@.*\n((?:[-+\\].*\n?)*)", re.MULTILINE)
+_BLAMED = re.compile(
+    r"^([0-9a-f]{40,64}) (\d+) (\d++).*\n((?:[^\t].*\n){0,30})\t(.*)", re.MULTILINE
+)
+_HUNK = re.compile(r"^@@ -(\d++)\S* \+(\d++)\S* @@.*\n((?:[-+\\].*\n?)*)", re.MULTILINE)
 # What a formatter adds and takes away: space, a last comma, and the kind of quotation mark.
 _LAYOUT = re.compile(r"\s+|,\s*$|,(?=\s*[)\]}])|['\"]")
 _NEIGHBOURS = 10
@@ -114,7 +116,8 @@ class Repository:
 
     def names(self) -> list[str]:
         """`owner/repo` of each remote."""
-        return re.findall(r"([\w.-]+/[\w.-]+?)(?:\.git)?/? \(fetch\)", self._git("remote", "-v"))
+        remotes = self._git("remote", "-v")
+        return re.findall(r"(?<![\w.-])([\w.-]+/[\w.-]+?)(?:\.git)?/? \(fetch\)", remotes)
 
     def is_shallow(self) -> bool:
         return self._git("rev-parse", "--is-shallow-repository").strip() == "true"

@@ -16,7 +16,7 @@ from whyso.models.chat.transport import Transport
 from whyso.records import ModelUse
 from whyso.text.convert import convert
 
-_FENCE = re.compile(r"^\s*```\w*\s*$", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*```\w*\s*$", re.MULTILINE)
 _BEGIN_WITH = '\nReply with nothing else, and begin with the words "{opening}".'
 
 

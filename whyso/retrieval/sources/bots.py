@@ -19,7 +19,7 @@ _FORM_LETTER = re.compile(
 )
 # What any build server may say. People say it too, but seldom without a word of their own.
 _BUILD_RESULT = re.compile(
-    r"^\W*(?:[\w./-]+ ){0,3}(?:builds?|pipeline|job|tests?|checks?|CI|coverage)\b[^.\n]{0,60}?"
+    r"^\W{0,40}(?:[\w./-]+ ){0,3}(?:builds?|pipeline|job|tests?|checks?|CI|coverage)\b[^.\n]{0,60}?"
     r"\b(?:succe\w+|pass(?:ed)?|fail(?:ed|ure)|aborted|unstable|finished|started|[di][en]creased)\b",
     re.IGNORECASE,
 )

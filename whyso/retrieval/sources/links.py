@@ -9,7 +9,7 @@ from typing import NamedTuple
 from whyso.records import DESCRIPTION, Link, Post, Thread
 from whyso.retrieval.sources import kinds
 
-_FILLER = r"[\s:,(\[]*(?:(?:the|PR|pull request|issue|https?://\S*/)[\s:]*)*$"
+_FILLER = r"[\s:,(\[]*(?:(?:the|PR|pull request|issue|https?://\S{0,120}/)[\s:]*){0,4}$"
 _CONTINUED = re.compile(
     r"\b(?:in favou?r of|super[sc]eded (?:by|in)|replaced by|obsoleted by|subsumed by"
     r"|continued? in|continuing in|picked up in|(?:moved|moving) (?:this )?to"

@@ -31,7 +31,7 @@ _PATH = re.compile(
     r"(?:(?:browse|projects)/(?P<project>[A-Z][A-Z0-9_]*)(?:(?:/issues/[A-Z0-9_]+)?-(?P<number>\d+))?"
     r"(?:/.*)?|issues/?|secure/IssueNavigator\.jspa)"
 )
-_ORDER = re.compile(r'\s*\border\s+by\b[^"\']*$', re.IGNORECASE)
+_ORDER = re.compile(r'\border\s+by\b[^"\']{0,500}$', re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -164,7 +164,7 @@ def _name(sender: str) -> str:
     name, address = (pipermail[1], "") if pipermail else parseaddr(sender.replace(" at ", "@"))
     # A list that sends mail under its own address signs it "Ann Lee via dev".
     name = re.sub(r" via \S+$", "", _words(name)).strip("\"' ")
-    only_address = re.fullmatch(r"(\S+?)(?:@| at )\S+\.\S+", name or address)
+    only_address = re.fullmatch(r"([^\s@]+)(?:@| at )[^\s.]+\.\S+", name or address)
     return only_address[1] if only_address else name or address
 
 
