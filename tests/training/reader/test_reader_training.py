@@ -4,10 +4,12 @@ import shutil
 import pytest
 import torch
 from helpers import POLLING
+from transformers import AutoTokenizer, RobertaConfig, RobertaForQuestionAnswering
 
 from whyso.evals.labelled import SAMPLE
+from whyso.models.downloads import model_folder
 from whyso.progress import Reporter
-from whyso.reader.card import read_card
+from whyso.reader.card import Recipe, read_card
 from whyso.reader.marks import Marks
 from whyso.reader.trained import TrainedReader
 from whyso.reader.windows import windows_of
@@ -22,9 +24,22 @@ def thread_of(text):
     return read_plain({"key": "T-1", "title": "Cache", "posts": [{"text": text}]})
 
 
-def test_one_command_makes_a_reader_that_reads(cli, demo, tmp_path):
+@pytest.fixture
+def small_base(tmp_path):
+    """The reader's kind of model, with its vocabulary, but narrow enough to train in a test."""
+    real = model_folder(Recipe().base, Reporter())
+    sizes = {"hidden_size": 16, "num_attention_heads": 2, "intermediate_size": 16}
+    config = RobertaConfig.from_pretrained(real, num_hidden_layers=Recipe().layers, **sizes)
+    torch.manual_seed(0)
+    RobertaForQuestionAnswering(config).save_pretrained(tmp_path / "base")
+    AutoTokenizer.from_pretrained(real).save_pretrained(tmp_path / "base")
+    return tmp_path / "base"
+
+
+def test_one_command_makes_a_reader_that_reads(cli, demo, small_base, tmp_path, monkeypatch):
+    monkeypatch.setenv("WHYSO_CACHE", str(tmp_path / "cache"))
     out = tmp_path / "reader"
-    assert cli("train", "--reader", "--data", SAMPLE, "--out", out).code == 0
+    assert cli("train", "--reader", "--data", SAMPLE, "--out", out, "--base", small_base).code == 0
     written = {file.name for file in out.iterdir() if file.is_file()}
     assert written == {"reader.json", "reader.safetensors", "ranking.json", "follow_ups.json"}
     assert read_card(out).sentences["reason"] > 0
