@@ -378,7 +378,7 @@ class Whyso:
 
 
 def _with_warnings(
-    events: Iterator[Answer | Step], warnings: list[Notice]
+    events: Iterator[Answer | Step], warnings: Sequence[Notice]
 ) -> Iterator[Answer | Step]:
     for event in events:
         if isinstance(event, Answer):

@@ -130,7 +130,8 @@ class Copies:
         return True
 
     def _put(self, intake: Intake, thread: Thread) -> None:
-        id, *twins = same_threads(self._db, intake.source, thread) or [None]
+        same = same_threads(self._db, intake.source, thread)
+        id, twins = same[0] if same else None, same[1:]
         as_read, last_read, edition = digest(copy_json(thread)), None, None
         if id is not None:
             [(edition, last_read)] = self._db.rows(
