@@ -72,10 +72,8 @@ def test_points_leave_out_lead_ins_code_and_repeats():
 
 def test_the_local_judge_prefers_the_experts_reason_to_another():
     judge, problem = LocalJudge(Settings(), Reporter()), PROBLEMS["money"]
-    right = judge.tally(
-        problem, ["Floats cannot hold decimal fractions, but integers add exactly."]
-    )
-    wrong = judge.tally(problem, ["The column needs a migration before the next release."])
+    right = judge.tally(problem, "Floats cannot hold decimal fractions, but integers add exactly.")
+    wrong = judge.tally(problem, "The column needs a migration before the next release.")
     assert wrong.recalled < 0.5 < right.recalled <= 1
 
 
@@ -112,21 +110,20 @@ def test_a_sheet_goes_out_blind_and_its_labels_come_back(cli, model, tmp_path, e
 
 
 def test_a_point_is_never_a_formula(tmp_path):
-    export_sheet(tmp_path / "sheet.csv", [(PROBLEMS["money"], ["=SUM(A1) is exact"])])
+    export_sheet(tmp_path / "sheet.csv", [(PROBLEMS["money"], "=SUM(A1) is exact for money")])
     assert ",'=SUM(A1)" in (tmp_path / "sheet.csv").read_text(encoding="utf-8-sig")
 
 
-def test_a_chat_judge_gives_no_shares_until_it_is_measured(cli, model):
-    model.rules = {
-        'Argument: "The upload': "1",
-        "In one word": "Misleading",
-        "numbers": "0",
-    } | FITTING
-    [found] = cli(*RUN, "--judge", "openai:judge").objects()
-    assert (found["zero-shot"]["precision"], found["zero-shot"]["ihum"]) == (0.333, None)
+def test_with_a_chat_judge_an_item_that_failed_is_not_scored(cli, model):
+    point = {"gist": "", "label": "insightful", "matches": 1}
+    model.rules = {"You judge": {"expert_points": ["one"], "points": [point]}} | FITTING
+    model.rules["cursor"] = TimeoutError("timed out")
+    ran = cli(*RUN, "--judge", "openai:judge")
+    [found] = ran.objects()
+    own = found["zero-shot"]
+    assert (ran.code, own["failed"], own["recall"], own["ihum"]["insightful"]) == (3, 1, 1, 1)
     assert "has not been measured" in found["notes"][0]
-    [measured] = cli("eval", "judge", "--judge", "openai:judge", "--json").objects()
-    assert (measured["outputs"], measured["judge_recall"]) == (6, 0)
+    assert not any("zero-shot" in task for task in model.tasks)
 
 
 def test_the_tracker_compares_three_systems(cli, model):

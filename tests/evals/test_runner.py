@@ -1,5 +1,6 @@
 """The runner that all evaluations share, and the outputs that it keeps."""
 
+import threading
 from dataclasses import replace
 
 import pytest
@@ -44,6 +45,17 @@ def test_each_set_is_limited_and_scored_under_its_own_name(runner):
 def test_a_larger_sample_goes_on_from_a_smaller_one(runner):
     few, more = (replace(runner, limit=n).limited(range(1000), seed=1) for n in (3, 200))
     assert few == more[:3] != [0, 1, 2]
+
+
+def test_items_wait_for_a_server_at_once_and_keep_their_order(runner):
+    all_begun = threading.Barrier(3, timeout=30)
+
+    def wait_for_the_others(n):
+        all_begun.wait()
+        return n
+
+    cases = numbers([1, 2, 3], {"slow": wait_for_the_others}, on_a_server=True)
+    assert [trial.output for trial in replace(runner, at_once=3).trials(cases)] == [1, 2, 3]
 
 
 def test_a_failure_ends_the_run_unless_the_set_says_what_it_counts_as(runner):

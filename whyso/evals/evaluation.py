@@ -49,6 +49,8 @@ class CaseSet(Generic[CaseT, OutputT]):
     on_failure: OnFailure[CaseT, OutputT] | None = None
     # How many of the evaluation's units a case holds, such as the paragraphs of a pull request.
     size: Callable[[CaseT], int] = lambda _: 1
+    # Whether the systems mostly wait for a model's server, so that several cases may run at once.
+    on_a_server: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Evaluation:
     sets: Sequence[CaseSet[Any, Any]]
     notes: Sequence[str] = ()
     tested: Mapping[str, Any] = field(default_factory=dict)  # the models and settings
+    uses_data: bool = True  # if not, its report says nothing of the bundled sample
     # The last change to the report before it is saved, for one that has an unusual shape.
     finish: Callable[[Report], Report] = lambda report: report
 

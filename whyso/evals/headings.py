@@ -70,6 +70,15 @@ _HEADINGS = {
     "spearman_misleading": "Correlation with people's Misleading counts",
     "judge_recall": "Mean recall, by the judge",
     "people_recall": "Mean recall, by people",
+    # Repairs
+    "title": "With the title",
+    "context": "With the title and whyso's context",
+    "unchanged": "The function left as it was",
+    "exact_matches": "Exact matches, apart from space",
+    "exact": "Their share",
+    "exact_code": "The same, apart from comments too",
+    "similarity": "Similarity of the function",
+    "edit_similarity": "Similarity of the change",
 }
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from whyso.evals import plots
 from whyso.evals.figures import Report
+from whyso.evals.rationale.scores import IHUM
 from whyso.evals.results import SAMPLE_NOTE, Results
 
 # By the name that a report is saved under: its title, and the command that makes it.
@@ -21,6 +22,7 @@ SECTIONS = {
     "published": ("The published study", "published"),
     "published-not-leaking": ("The study, less leaking problems", "published --no-leaking"),
     "judge": ("The local judge against people", "judge"),
+    "chat-judge": ("A chat model as judge, against people", "judge --judge NAME"),
     "rationale": ("Three strategies", "rationale"),
     "rationale-sheet": ("Three strategies, by a sheet's labels", "rationale --judge SHEET.csv"),
     "tracker": ("Does mining pay?", "rationale --tracker"),
@@ -28,6 +30,7 @@ SECTIONS = {
         "Does mining pay, by a sheet's labels?",
         "rationale --tracker --judge SHEET.csv",
     ),
+    "repair": ("Repairing a function", "repair --repo DIR --model NAME"),
 }
 _STYLE = """body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto;
 padding: 0 1rem; color: #18181b; background: white } table { border-collapse: collapse }
@@ -85,4 +88,5 @@ def _plots(report: Report) -> list[str]:
     measured = next(iter(report.systems.values()), {})
     pairs = (("recall", "precision"), ("wrongly_declined", "declined"))
     drawn = [plots.scatter(report.systems, *pair) for pair in pairs if pair[0] in measured]
-    return drawn + ([plots.ihum_bars(report.systems)] if "misleading" in measured else [])
+    has_ihum = all(label in measured for label in IHUM)
+    return drawn + ([plots.ihum_bars(report.systems)] if has_ihum else [])

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import subprocess
+import uuid
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -94,6 +95,7 @@ def _read(path: Path, form: type[Value]) -> Value | None:
 
 def _write(path: Path, value: BaseModel) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
+    # Two items that run at once may have the same identity.
+    partial = path.with_suffix(f".{uuid.uuid4().hex}.partial")
     partial.write_text(value.model_dump_json(indent=1) + "\n", encoding="utf-8")
     partial.replace(path)

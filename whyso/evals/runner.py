@@ -3,7 +3,8 @@
 import random
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -28,6 +29,7 @@ class Runner:
     results: Results
     reporter: Reporter
     limit: int | None = None  # for each set of cases
+    at_once: int = 1  # how many items may wait for a model's server at one time
 
     def run(self, evaluation: Evaluation) -> Report:
         systems: dict[str, dict[str, Figure]] = defaultdict(dict)
@@ -47,15 +49,15 @@ class Runner:
             run=dict(evaluation.tested),
         )
         finished = evaluation.finish(report)
-        return self.results.save(evaluation.name, finished, of_sample=self.data.is_sample)
+        of_sample = self.data.is_sample and evaluation.uses_data
+        return self.results.save(evaluation.name, finished, of_sample=of_sample)
 
     def trials(self, case_set: CaseSet[CaseT, OutputT]) -> list[Trial[CaseT, OutputT]]:
         """Every system on the first case, then on the second, and so on."""
         cases, trials = self.limited(case_set.cases, case_set.seed), []
-        for case in cases:
-            for system in case_set.systems:
-                trials.append(_trial(case_set, system, case))
-                self.reporter.step(case_set.task, len(trials), len(cases) * len(case_set.systems))
+        for trial in _in_order(case_set, cases, self.at_once if case_set.on_a_server else 1):
+            trials.append(trial)
+            self.reporter.step(case_set.task, len(trials), len(cases) * len(case_set.systems))
         if trials and all(trial.error for trial in trials):
             raise ModelError(f"every item failed, the first with: {trials[0].error}")
         return trials
@@ -72,6 +74,18 @@ class Runner:
     def settings_with_effect(self) -> dict[str, Any]:
         """The settings that an output which is kept in `results` depends on."""
         return self.settings.model_dump(mode="json", exclude=_SETTINGS_WITHOUT_EFFECT)
+
+
+def _in_order(
+    case_set: CaseSet[CaseT, OutputT], cases: Sequence[CaseT], at_once: int
+) -> Iterator[Trial[CaseT, OutputT]]:
+    items = [(system, case) for case in cases for system in case_set.systems]
+    if at_once == 1:
+        yield from (_trial(case_set, *item) for item in items)
+        return
+    # After an error, `map` drops the items that have not begun.
+    with ThreadPoolExecutor(at_once) as pool:
+        yield from pool.map(lambda item: _trial(case_set, *item), items)
 
 
 def _trial(case_set: CaseSet[CaseT, OutputT], system: str, case: CaseT) -> Trial[CaseT, OutputT]:

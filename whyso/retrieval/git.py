@@ -64,12 +64,40 @@ class _Hunk:
         return self.old_start + old.index(new[place]) if new[place] in old else None
 
 
-class Repository:
+class GitFolder:
+    """A folder in which git is run. It may be a bare repository, which has no files of its own."""
+
+    def __init__(self, top: Path) -> None:
+        self.top = top
+
+    def names(self) -> list[str]:
+        """`owner/repo` of each remote."""
+        remotes = self.run("remote", "-v")
+        return re.findall(r"(?<![\w.-])([\w.-]+/[\w.-]+?)(?:\.git)?/? \(fetch\)", remotes)
+
+    def run(self, *arguments: str, may_find_nothing: bool = False) -> str:
+        # A partial clone would otherwise fetch from its remote without a word.
+        environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
+        environment.pop("GIT_DIFF_OPTS", None)  # It would override the options of `git diff`.
+        command = ["git", "-C", str(self.top), *_SETTINGS, *arguments]
+        try:
+            ran = subprocess.run(
+                command, capture_output=True, stdin=subprocess.DEVNULL, env=environment
+            )
+        except FileNotFoundError as error:
+            raise SourceError("git is not installed, and this command needs it") from error
+        if ran.returncode and not (may_find_nothing and ran.returncode == 1):
+            cause = ran.stderr.decode(errors="replace").strip().partition("\n")[0]
+            raise SourceError(f"git, in {self.top}: {cause.removeprefix('fatal: ')}")
+        return ran.stdout.decode(errors="replace")
+
+
+class Repository(GitFolder):
     def __init__(self, file: Path) -> None:
         if not file.is_file():
             raise SourceError(f"{file} is not a file; give FILE, FILE:LINE or FILE:LINE-LINE")
-        self.top = file.resolve().parent
-        self.top = Path(self._git("rev-parse", "--show-toplevel").strip()).resolve()
+        super().__init__(file.resolve().parent)
+        self.top = Path(self.run("rev-parse", "--show-toplevel").strip()).resolve()
         self._path = file.resolve().relative_to(self.top).as_posix()
 
     def origins(self, span: tuple[int, int] | None) -> dict[str | None, list[str]]:
@@ -98,15 +126,15 @@ class Repository:
 
     def commit(self, hash: str) -> Commit:
         # Unlike `git show`, this pays no heed to the user's settings for logs.
-        shown = self._git("rev-list", "--max-count=1", "--format=%aN%n%aI%n%B", hash, "--")
+        shown = self.run("rev-list", "--max-count=1", "--format=%aN%n%aI%n%B", hash, "--")
         _, author, date, message = shown.split("\n", 3)
         return Commit(hash=hash, author=author, date=utc(date), message=message.strip())
 
     def merges(self, hash: str) -> list[str]:
         """The merges that brought a commit to HEAD, the nearest to it first."""
-        rows = self._git("rev-list", "--ancestry-path", "--parents", f"{hash}..HEAD", "--")
+        rows = self.run("rev-list", "--ancestry-path", "--parents", f"{hash}..HEAD", "--")
         parents = {child: rest for child, *rest in map(str.split, rows.splitlines())}
-        at, found = self._git("rev-parse", "HEAD").strip(), []
+        at, found = self.run("rev-parse", "HEAD").strip(), []
         while at in parents:
             towards = next(p for p in parents[at] if p == hash or p in parents)
             if towards != parents[at][0]:
@@ -114,16 +142,11 @@ class Repository:
             at = towards
         return found[::-1]
 
-    def names(self) -> list[str]:
-        """`owner/repo` of each remote."""
-        remotes = self._git("remote", "-v")
-        return re.findall(r"(?<![\w.-])([\w.-]+/[\w.-]+?)(?:\.git)?/? \(fetch\)", remotes)
-
     def is_shallow(self) -> bool:
-        return self._git("rev-parse", "--is-shallow-repository").strip() == "true"
+        return self.run("rev-parse", "--is-shallow-repository").strip() == "true"
 
     def _blame(self, commit: str | None, path: str, spans: Sequence[tuple[int, int]]) -> list[Line]:
-        shown = self._git(
+        shown = self.run(
             *("blame", "--line-porcelain", "--no-textconv", "-w", "-M", "-C"),
             # git sees a move only in a run of lines, so it is asked about their neighbours too.
             *(f"-L{start},{end + _NEIGHBOURS}" for start, end in spans),
@@ -143,7 +166,7 @@ class Repository:
     def _lists_of_ignored_commits(self) -> list[Path]:
         """Those that exist: the setting is often made for all clones, and few have the file."""
         setting = "blame.ignoreRevsFile"
-        named = self._git("config", "--path", "--get-all", setting, may_find_nothing=True)
+        named = self.run("config", "--path", "--get-all", setting, may_find_nothing=True)
         names = dict.fromkeys([_IGNORED_REVISIONS, *named.splitlines()])
         files = [self.top / name for name in names if (self.top / name).is_file()]
         for file in files:
@@ -156,27 +179,11 @@ class Repository:
         return files
 
     def _hunks(self, before: tuple[str, str], after: tuple[str, str]) -> list[_Hunk]:
-        diff = self._git("diff", *_PLAIN_DIFF, ":".join(before), ":".join(after), "--")
+        diff = self.run("diff", *_PLAIN_DIFF, ":".join(before), ":".join(after), "--")
         return [
             _Hunk(int(old), int(new), *(re.findall(rf"(?m)^[{sign}](.*)", body) for sign in "-+"))
             for old, new, body in _HUNK.findall(diff)
         ]
-
-    def _git(self, *arguments: str, may_find_nothing: bool = False) -> str:
-        # A partial clone would otherwise fetch from its remote without a word.
-        environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
-        environment.pop("GIT_DIFF_OPTS", None)  # It would override the options of `git diff`.
-        command = ["git", "-C", str(self.top), *_SETTINGS, *arguments]
-        try:
-            ran = subprocess.run(
-                command, capture_output=True, stdin=subprocess.DEVNULL, env=environment
-            )
-        except FileNotFoundError as error:
-            raise SourceError("git is not installed, and `whyso blame` needs it") from error
-        if ran.returncode and not (may_find_nothing and ran.returncode == 1):
-            cause = ran.stderr.decode(errors="replace").strip().partition("\n")[0]
-            raise SourceError(f"git, in {self.top}: {cause.removeprefix('fatal: ')}")
-        return ran.stdout.decode(errors="replace")
 
 
 def _lines(porcelain: str) -> Iterator[tuple[int, Line]]:

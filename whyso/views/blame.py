@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from whyso.errors import WhysoError
 from whyso.records import Answer, Blame, Notice, Origin, Solution, Thread
 from whyso.retrieval import lineage
-from whyso.retrieval.git import Repository
+from whyso.retrieval.git import GitFolder, Repository
 from whyso.retrieval.sources.links import references
 from whyso.retrieval.store import Store
 from whyso.settings import expand_home
@@ -94,10 +94,10 @@ def _threads_named(
     ids: list[int] = []
     missing: list[str] = []
     messages = [_with_keys_in_capitals(store, message) for message in messages]
-    own, *merges = (list(dict.fromkeys(_owned_keys(message))) for message in messages)
+    own, *merges = (list(dict.fromkeys(owned_keys(message))) for message in messages)
     keys = own + next(filter(None, merges), [])
     for key in keys or list(_keys(messages[0])):
-        found = _stored(store, repository, key)
+        found = threads_with_key(store, repository, key)
         ids += found
         # UTF-8 and SHA-256 look like Jira keys.
         if not found and ("#" in key or store.has_project(key.rpartition("-")[0])):
@@ -112,7 +112,8 @@ def _with_keys_in_capitals(store: Store, message: str) -> str:
     )
 
 
-def _owned_keys(message: str) -> Iterator[str]:
+def owned_keys(message: str) -> Iterator[str]:
+    """The keys in a commit's subject, and in lines such as "Fixes #12"."""
     subject, *body = message.splitlines() or [""]
     for line in [subject, *filter(_OWNS.match, body)]:
         yield from _keys(line)
@@ -122,7 +123,7 @@ def _keys(text: str) -> Iterator[str]:
     yield from (key for own in ("", "#") for _, key in references(text, own))
 
 
-def _stored(store: Store, repository: Repository, key: str) -> list[int]:
+def threads_with_key(store: Store, repository: GitFolder, key: str) -> list[int]:
     """A bare `#12` is this repository's, or that of the one it was forked from."""
     found = store.find(key)
     if key.startswith("#"):

@@ -1,5 +1,6 @@
 """`whyso eval judge`: how far a judge agrees with people, on outputs that they have counted."""
 
+import random
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,18 +14,15 @@ from whyso.errors import SourceError
 from whyso.evals.evaluation import CaseSet, Evaluation, OnFailure, Trial
 from whyso.evals.figures import Figure, Report, figure_of, resamples
 from whyso.evals.rationale.judges import LOCAL, Judge, judged
-from whyso.evals.rationale.points import points_of
 from whyso.evals.rationale.problems import CountedOutput, Half, read_outputs, read_problems
-from whyso.evals.rationale.scores import Tally
-from whyso.evals.results import Results, digest
+from whyso.evals.rationale.scores import IHUM, Tally, score
+from whyso.evals.results import Results
 from whyso.evals.runner import Runner
 
 # What `whyso eval judge` saved for the local judge, so that a new install can name its agreement.
 SHIPPED_AGREEMENT = Results(Path(__file__).parent)
 
-# A judge may give the IHUM shares once its counts of Misleading follow people's this closely.
-_TELLS_MISLEADING = 0.35
-_FEWEST_OUTPUTS = 100
+_FEWEST_OUTPUTS = 60
 
 
 class Standing(NamedTuple):
@@ -41,18 +39,18 @@ def evaluation(runner: Runner, half: Half, judge: Judge) -> Evaluation:
         raise SourceError(f"no output is in the {half} half")
 
     def tally(output: CountedOutput) -> Tally:
-        return judged(judge, problems[output.id], points_of(output.llm_rationale), runner.results)
+        return judged(judge, problems[output.id], output.llm_rationale, runner.results)
 
     def less_failures(report: Report) -> Report:
         failed = int(report.systems[judge.name]["failed"].value or 0)
         return report.model_copy(update={"items": report.items - failed})
 
     cases = CaseSet[CountedOutput, Tally](
-        outputs,
+        _spread(outputs),
         systems={judge.name: tally},
-        scorers=[_agreement],
+        scorers=[_agreement] if judge.name == LOCAL else [_agreement, _shares],
         task="Judging the counted outputs",
-        seed=0,
+        on_a_server=judge.on_a_server,
         on_failure=OnFailure(
             name=lambda output: f"an output for {output.id}",
             output=lambda output: Tally(expert=output.n_expert_args, failed=1),
@@ -60,6 +58,35 @@ def evaluation(runner: Runner, half: Half, judge: Judge) -> Evaluation:
     )
     name = agreement_name(judge.name)
     return Evaluation(name=name, split=half, unit="outputs", sets=[cases], finish=less_failures)
+
+
+def _spread(outputs: Sequence[CountedOutput]) -> list[CountedOutput]:
+    """An order in which the first few cover the problems, models and strategies evenly.
+
+    The problems take turns, and each begins one place further on in its list of outputs.
+    """
+    by_problem = defaultdict(list)
+    for output in sorted(outputs, key=lambda output: (output.model, output.strategy)):
+        by_problem[output.id].append(output)
+    problems = random.Random(0).sample(list(by_problem.values()), len(by_problem))
+    return [
+        own[(place + turn) % len(own)]
+        for turn in range(max(map(len, problems)))
+        for place, own in enumerate(problems)
+        if turn < len(own)
+    ]
+
+
+def _shares(trials: Sequence[Trial[CountedOutput, Tally]]) -> dict[str, Figure]:
+    """The judge's IHUM shares, each beside people's for the same outputs."""
+    done = [trial for trial in trials if not trial.error]
+    judge = score(((trial.case.id, trial.output) for trial in done), ihum=True)
+    people = score(((trial.case.id, trial.case.tally()) for trial in done), ihum=True)
+    return {
+        prefix + name: own[name]
+        for name in (*IHUM, "points")
+        for prefix, own in (("", judge), ("people_", people))
+    }
 
 
 def _agreement(trials: Sequence[Trial[CountedOutput, Tally]]) -> dict[str, Figure]:
@@ -75,6 +102,8 @@ def _agreement(trials: Sequence[Trial[CountedOutput, Tally]]) -> dict[str, Figur
     draws = resamples(len(tables))
     whole = [np.vstack([tables[i] for i in draw]) for draw in draws]
     centred = [table - table.mean(axis=0) for table in tables]
+    # A problem with one output has nothing to compare it with.
+    centred = [table if len(table) > 1 else table[:0] for table in centred]
     within = [np.vstack([centred[i] for i in draw]) for draw in draws]
     found = {
         "spearman": [_spearman(table[:, :2]) for table in whole],
@@ -88,29 +117,32 @@ def _agreement(trials: Sequence[Trial[CountedOutput, Tally]]) -> dict[str, Figur
 
 
 def agreement_name(judge: str) -> str:
-    return "judge" if judge == LOCAL else f"judge-{digest(judge)}"
+    return "judge" if judge == LOCAL else "chat-judge"
 
 
 def standing_of(judge: str, results: Results) -> Standing:
     """A measurement counts only if it is of the reporting half, and not too small."""
     reports = (folder.report(agreement_name(judge)) for folder in (results, SHIPPED_AGREEMENT))
-    sound = [r for r in reports if r and r.split == "reporting" and r.items >= _FEWEST_OUTPUTS]
-    if not sound:
-        return Standing(
-            f"Judge: {judge}. Its agreement with people has not been measured, so no IHUM shares "
-            "are given; `whyso eval judge` measures it.",
-            ihum=False,
-        )
-    found = sound[0].systems[judge]
-    ihum = (found["spearman_misleading"].value or 0) >= _TELLS_MISLEADING
+    is_chat = judge != LOCAL
+    for report in reports:
+        is_sound = report and report.split == "reporting" and report.items >= _FEWEST_OUTPUTS
+        if report and is_sound and (found := report.systems.get(judge)):
+            recall = f"Spearman {found['spearman']} with people's recall, on {report.items} outputs"
+            misleading = (
+                f"With their counts of Misleading it is {found['spearman_misleading']}."
+                if is_chat
+                else "It cannot tell Helpful from Misleading, so gives no IHUM shares."
+            )
+            return Standing(f"Judge: {judge}; {recall}. {misleading}", ihum=is_chat)
     return Standing(
-        f"Judge: {judge}; Spearman {found['spearman']} with people's recall, on "
-        f"{sound[0].items} outputs."
-        + ("" if ihum else " It cannot tell Helpful from Misleading, so gives no IHUM shares."),
-        ihum,
+        f"Judge: {judge}. Its agreement with people has not been measured; `whyso eval judge` "
+        "measures it.",
+        ihum=is_chat,
     )
 
 
 def _spearman(pairs: NDArray[np.float64]) -> float:
+    if not len(pairs):
+        return np.nan
     ranks = rankdata(pairs, axis=0)
     return float(np.corrcoef(ranks.T)[0, 1]) if ranks.std(axis=0).all() else np.nan

@@ -6,6 +6,7 @@ from pydantic import BaseModel, model_validator
 
 from whyso.errors import SourceError
 from whyso.evals.labelled import DataFolder
+from whyso.evals.rationale.scores import IHUM, Tally
 from whyso.text.words import words
 
 Half = Literal["tuning", "reporting", "all"]
@@ -21,6 +22,7 @@ class Problem(BaseModel, frozen=True):
     expert_rationale: str
     link: str | None = None
     archived_link: str | None = None
+    record: str = ""  # the thread in which it was decided, which only a judge sees
 
     def leaks(self) -> bool:
         """Whether what a model is given holds a run of the expert's words."""
@@ -30,6 +32,7 @@ class Problem(BaseModel, frozen=True):
 class CountedOutput(BaseModel, frozen=True):
     id: str
     strategy: str
+    model: str = ""
     llm_rationale: str
     n_expert_args: int
     consistent: int
@@ -47,6 +50,12 @@ class CountedOutput(BaseModel, frozen=True):
     @property
     def strategy_name(self) -> str:
         return _STRATEGIES.get(self.strategy.lower(), self.strategy.lower())
+
+    def tally(self) -> Tally:
+        """People's counts."""
+        counts = {label: getattr(self, label) for label in IHUM}
+        points = sum(counts.values())
+        return Tally(expert=self.n_expert_args, recalled=self.consistent, points=points, **counts)
 
 
 def read_problems(data: DataFolder, half: Half) -> list[Problem]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from whyso.evals.evaluation import CaseSet, Evaluation, Trial
 from whyso.evals.figures import Figure
-from whyso.evals.rationale.problems import CountedOutput, read_outputs, read_problems
-from whyso.evals.rationale.scores import IHUM, Tally, score
+from whyso.evals.rationale.problems import read_outputs, read_problems
+from whyso.evals.rationale.scores import Tally, score
 from whyso.evals.runner import Runner
 
 
@@ -16,7 +16,7 @@ def evaluation(runner: Runner, *, leaking: bool) -> Evaluation:
     # The study has several outputs, from different models, for a strategy and a problem.
     tallies: dict[str, dict[str, list[Tally]]] = defaultdict(lambda: defaultdict(list))
     for output in outputs:
-        tallies[output.strategy_name][output.id].append(_tally(output))
+        tallies[output.strategy_name][output.id].append(output.tally())
     systems = {strategy: own.__getitem__ for strategy, own in tallies.items()}
     # The problems keep the order of the study's outputs, and any without an output come last.
     ids = list(dict.fromkeys([*(output.id for output in outputs), *sorted(kept)]))
@@ -27,12 +27,6 @@ def evaluation(runner: Runner, *, leaking: bool) -> Evaluation:
         sets=[CaseSet(ids, systems, [_score], task="Adding up the counts")],
         notes=["Judge: whoever made the data set's own counts."],
     )
-
-
-def _tally(output: CountedOutput) -> Tally:
-    counts = {label: getattr(output, label) for label in IHUM}
-    points = sum(counts.values())
-    return Tally(expert=output.n_expert_args, recalled=output.consistent, points=points, **counts)
 
 
 def _score(trials: Sequence[Trial[str, list[Tally]]]) -> dict[str, Figure]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from whyso.errors import SourceError
-from whyso.evals.rationale.points import reference_points
+from whyso.evals.rationale.points import points_of, reference_points
 from whyso.evals.rationale.problems import Problem
 from whyso.evals.rationale.scores import IHUM, Label, Tally, tally_of
 from whyso.evals.results import digest
@@ -20,10 +20,12 @@ def point_id(problem: Problem, point: str) -> str:
     return "p" + digest([problem.id, problem.expert_rationale, point])[:12]
 
 
-def export_sheet(path: Path, outputs: Iterable[tuple[Problem, Sequence[str]]]) -> int:
+def export_sheet(path: Path, outputs: Iterable[tuple[Problem, str]]) -> int:
     """A problem's points stand in the order of their ids, so nothing shows who wrote which."""
     points = {
-        (problem.id, point_id(problem, p)): (problem, p) for problem, ps in outputs for p in ps
+        (problem.id, point_id(problem, p)): (problem, p)
+        for problem, text in outputs
+        for p in points_of(text)
     }
     rows = []
     for (_, id), (problem, point) in sorted(points.items()):

@@ -10,6 +10,7 @@ from whyso.errors import ModelError, WhysoError
 from whyso.evals.evaluation import CaseSet, Evaluation, OnFailure, Trial
 from whyso.evals.figures import Figure
 from whyso.evals.rationale.agreement import Standing, standing_of
+from whyso.evals.rationale.chat_judge import ChatJudge
 from whyso.evals.rationale.judges import Judge, judged
 from whyso.evals.rationale.points import points_of, reference_points
 from whyso.evals.rationale.problems import Problem
@@ -38,11 +39,11 @@ class Assignment:
 
 @dataclass(frozen=True)
 class Outputs:
-    """Each trial's output is the points that were written. One that failed has none."""
+    """Each trial's output is the rationale that was written. That of a failed one is empty."""
 
     assignment: Assignment
     seed: int
-    trials: Sequence[Trial[Problem, list[str]]]
+    trials: Sequence[Trial[Problem, str]]
 
 
 class _Written(BaseModel, frozen=True):
@@ -62,26 +63,28 @@ def write_outputs(
     settings = runner.settings_with_effect()
     settings["miner"] = miner_name(runner.settings)
 
-    def write(strategy: str, problem: Problem) -> list[str]:
+    def write(strategy: str, problem: Problem) -> str:
         identity = [settings, strategy, problem.model_dump(), assignment.sources(problem)]
         written = runner.results.cached(
             identity, _Written, lambda: _Written(sentences=writers[strategy](problem))
         )
-        return points_of("\n\n".join(written.sentences))
+        return "\n\n".join(written.sentences)
 
-    cases = CaseSet[Problem, list[str]](
+    cases = CaseSet[Problem, str](
         assignment.problems,
         systems={name: partial(write, name) for name in writers if name in (strategies or writers)},
         scorers=[],
         task="Writing rationale",
         seed=seed,
-        on_failure=OnFailure(name=lambda problem: problem.id, output=lambda _: []),
+        on_failure=OnFailure(name=lambda problem: problem.id, output=lambda _: ""),
+        on_a_server=runner.settings.is_remote_model,
     )
     return Outputs(assignment, seed, runner.trials(cases))
 
 
 def evaluation(runner: Runner, outputs: Outputs, judge: Judge | Sheet) -> Evaluation:
-    """An item that failed, in writing or in judging, recalls nothing."""
+    """With a chat model as judge, an item that failed is not scored. Else it recalls nothing."""
+    is_chat = isinstance(judge, ChatJudge)
     assignment, settings = outputs.assignment, runner.settings
     written = {(trial.system, trial.case.id): trial for trial in outputs.trials}
     if isinstance(judge, Sheet):
@@ -94,11 +97,13 @@ def evaluation(runner: Runner, outputs: Outputs, judge: Judge | Sheet) -> Evalua
         if trial.error:
             raise ModelError(trial.error)
         if isinstance(judge, Sheet):
-            return judge.tally(problem, trial.output)
+            return judge.tally(problem, points_of(trial.output))
         return judged(judge, problem, trial.output, runner.results)
 
     def scorer(trials: Sequence[Trial[Problem, Tally]]) -> dict[str, Figure]:
-        return score(((trial.case.id, trial.output) for trial in trials), ihum=standing.ihum)
+        scored = ((t.case.id, t.output) for t in trials if not (t.error and is_chat))
+        failed = Figure(sum(trial.output.failed for trial in trials))
+        return score(scored, ihum=standing.ihum) | {"failed": failed}
 
     cases = CaseSet[Problem, Tally](
         assignment.problems,
@@ -107,6 +112,7 @@ def evaluation(runner: Runner, outputs: Outputs, judge: Judge | Sheet) -> Evalua
         task="Judging",
         seed=outputs.seed,
         on_failure=OnFailure(name=lambda problem: problem.id, output=_nothing_recalled),
+        on_a_server=isinstance(judge, ChatJudge) and judge.on_a_server,
     )
     # The server's address is not reported, because it may hold a password.
     tested = settings.model_dump(include={"model", "web", "aspects", "passages"})

@@ -14,6 +14,7 @@ from whyso.ui.cli import (
     ask,
     eval_answers,
     eval_rationale,
+    eval_repair,
     explain,
     search,
     serve,
@@ -63,6 +64,7 @@ for evaluation in (
     eval_rationale.published,
     eval_rationale.rationale,
     eval_rationale.judge,
+    eval_repair.repair,
     train_and_eval.report,
 ):
     evaluations.command()(evaluation)

@@ -31,6 +31,9 @@ Leaking = Annotated[
     bool, Option("--leaking/--no-leaking", help="Keep problems whose text gives the answer away.")
 ]
 JudgeUrl = Annotated[str | None, Option(help="The address of the judge's model server.")]
+Seed = Annotated[int, Option(help="Chooses the sample that --limit takes.")]
+AtOnce = Annotated[int, Option(min=1, help="How many items may wait for a model's server at once.")]
+AT_ONCE = 4
 
 
 def published(
@@ -53,6 +56,7 @@ def judge(
     judge_url: JudgeUrl = None,
     half: HalfOption = "reporting",
     limit: Limit = None,
+    at_once: AtOnce = AT_ONCE,
     folder: ResultsFolder = None,
     json: Json = False,
 ) -> None:
@@ -60,11 +64,11 @@ def judge(
     from whyso.evals.rationale.agreement import evaluation
     from whyso.evals.rationale.judges import open_judge
 
-    runner = open_runner(data, folder, limit)
+    runner = open_runner(data, folder, limit, at_once)
     chosen = open_judge(judge, judge_url, runner.settings, reporter)
     found = runner.run(evaluation(runner, half, chosen))
     print_report(found, json)
-    raise typer.Exit(_exit_code(found))
+    raise typer.Exit(exit_code(found))
 
 
 def rationale(
@@ -93,7 +97,8 @@ def rationale(
     split: SplitOption = "test",
     leaking: Leaking = False,
     limit: Limit = None,
-    seed: Annotated[int, Option(help="Chooses the sample that --limit takes.")] = 0,
+    seed: Seed = 0,
+    at_once: AtOnce = AT_ONCE,
     folder: ResultsFolder = None,
     json: Json = False,
 ) -> None:
@@ -101,7 +106,9 @@ def rationale(
     from whyso.evals.rationale import judges, scores, sheet, strategies, writing
     from whyso.evals.rationale import tracker as questions
 
-    runner = open_runner(data, folder, limit, model=model, base_url=base_url, web=web, check=False)
+    runner = open_runner(
+        data, folder, limit, at_once, model=model, base_url=base_url, web=web, check=False
+    )
     # A sheet is read first, so that a mistake in it shows before any slow writing.
     labels = sheet.Sheet(Path(judge)) if judge.lower().endswith(".csv") else None
     assignment = (
@@ -120,8 +127,8 @@ def rationale(
         print_json(scores.by_strategy(found.systems) | about | {"run": found.run})
     else:
         print_report(found, json)
-    raise typer.Exit(_exit_code(found))
+    raise typer.Exit(exit_code(found))
 
 
-def _exit_code(report: "Report") -> int:
+def exit_code(report: "Report") -> int:
     return DONE_IN_PART if any(own["failed"].value for own in report.systems.values()) else 0

@@ -53,7 +53,11 @@ def open_whyso(**settings: Any) -> "Whyso":
 
 
 def open_runner(
-    data: Path | None, results: Path | None, limit: int | None = None, **settings: Any
+    data: Path | None,
+    results: Path | None,
+    limit: int | None = None,
+    at_once: int = 1,
+    **settings: Any,
 ) -> "Runner":
     from whyso.evals.labelled import DataFolder
     from whyso.evals.results import Results
@@ -62,4 +66,4 @@ def open_runner(
 
     chosen = load_settings(**settings)
     saved = Results(results or chosen.home / "evals")
-    return Runner(DataFolder(data), chosen, saved, reporter, limit)
+    return Runner(DataFolder(data), chosen, saved, reporter, limit, at_once)
