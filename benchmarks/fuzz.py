@@ -17,6 +17,7 @@ import signal
 import sys
 import tempfile
 import time
+import timeit
 import traceback
 import zipfile
 from collections import Counter
@@ -60,9 +61,9 @@ def repeating_body(chance: random.Random) -> Trial:
     before, unit, after = ("".join(chance.choices(pieces, k=chance.randint(1, 2))) for _ in "123")
 
     def seconds(characters: int) -> float:
-        start = time.process_time()
-        convert(before + unit * (characters // len(unit)) + after, markup)
-        return time.process_time() - start
+        # timeit stops the garbage collector, whose pauses would look like growth.
+        body = before + unit * (characters // len(unit)) + after
+        return timeit.timeit(partial(convert, body, markup), timer=time.process_time, number=1)
 
     def check() -> str | None:
         # Four times the input should take four times as long. Most bodies are too quick to tell.
@@ -129,8 +130,9 @@ def fault_of(check: Callable[[], str | None]) -> str | None:
         return check()
     except (Exception, Stuck) as error:
         frames = traceback.extract_tb(error.__traceback__)
-        ours = [frame for frame in frames if Path(frame.filename).is_relative_to(ROOT)][-1]
-        return f"{type(error).__name__} in {Path(ours.filename).name}, {ours.name}: {error}"
+        ours = [frame for frame in frames if frame.filename.startswith(str(ROOT / "whyso"))]
+        last = (ours or frames)[-1]
+        return f"{type(error).__name__} in {Path(last.filename).name}, {last.name}: {error}"
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
@@ -157,7 +159,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         files = partial(damaged_file, samples=samples, scratch=Path(scratch))
         while time.monotonic() < deadline:
-            make = chance.choices([noisy_body, files, repeating_body], weights=[100, 50, 1])[0]
+            make = chance.choices([noisy_body, files, repeating_body], weights=[100, 50, 4])[0]
             target, content, check = make(chance)
             tried[target] += 1
             if fault := fault_of(check):

@@ -261,6 +261,12 @@ def test_a_heading_or_a_panels_title_stays_in_the_text_and_is_no_sentence(markup
     assert sentences(raw, markup) == [OWN]
 
 
+def test_a_long_exchange_of_quotes_keeps_each_side():
+    raw = "> > Why?\n> Why not?\n" * 20 + "> > >\nIt is small.\n" * 20
+    assert convert(raw, "markdown").text.count("Why not?") == 20
+    assert sentences(raw, "markdown") == ["It is small."] * 20
+
+
 def test_options_that_a_record_lists_as_headings_are_sentences():
     raw = "# T\n## Considered Options\n### Use ~~REST~~ gRPC\n## Decision\n### Consequences"
     assert sentences(raw, "record") == ["Use gRPC"]

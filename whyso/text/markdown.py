@@ -1,12 +1,13 @@
 """GitHub's Markdown as blocks."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, paragraph, reference
+from markdown_it.rules_block import StateBlock, blockquote, paragraph, reference
 from markdown_it.rules_block.table import escapedSplit
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
@@ -15,6 +16,7 @@ from whyso.text.blocks import Block, Kind, heading, is_title, paragraph_blocks
 from whyso.text.struck import CLOSE, OPEN
 
 _DEEPEST = 40
+_QUOTES_AHEAD = 4
 # A comment is hidden on the page, unless it is part of fenced code.
 _HIDDEN = re.compile(
     r"(?P<code>^ {0,3}```[^`\n]*\n.*?(?:^ {0,3}```|\Z))|^ {0,3}<!--(?:(?!<!--).)*?-->",
@@ -35,6 +37,21 @@ _LANGUAGE = re.compile(r"[\w+#.,=-]*")
 def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """The parser drops all that follows its deepest level, so it is never let go that deep."""
     return state.level >= _DEEPEST and paragraph(state, start, end, silent)
+
+
+def _short_quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """The parser would look through all the rest of a post again for each quote in it.
+
+    So a quote is made to end after a few of the lines on which another could begin.
+    """
+    if silent or not state.src.startswith(">", state.bMarks[start] + state.tShift[start]):
+        return silent and blockquote(state, start, end, silent)
+    if "deeper" not in state.env:
+        lines = state.src.split("\n")
+        depths = (line.count(">", 0, len(line) - len(line.lstrip("> \t"))) for line in lines)
+        state.env["deeper"] = [n for n, (a, b) in enumerate(pairwise(depths), 1) if b > a]
+    place = bisect_right(state.env["deeper"], start) + _QUOTES_AHEAD
+    return blockquote(state, start, min([end, *state.env["deeper"][place : place + 1]]), silent)
 
 
 def _link_definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -66,6 +83,9 @@ _PARSER = MarkdownIt(
 )
 _PARSER.enable(["table", "strikethrough"]).disable("escape")
 _PARSER.block.ruler.before("table", "too_deep", _too_deep)
+_PARSER.block.ruler.at(
+    "blockquote", _short_quote, {"alt": ["paragraph", "reference", "blockquote", "list"]}
+)
 _PARSER.block.ruler.at("reference", _link_definition)
 _PARSER.core.ruler.at("inline", _inline_marks)
 
