@@ -1,4 +1,4 @@
-"""A whole `ask` against plain transformers in float32, on the store in WHYSO_HOME.
+"""A whole `ask --model local` against plain transformers in float32, on the store in WHYSO_HOME.
 
 python benchmarks/agents.py QUESTION
 """
@@ -12,7 +12,6 @@ from typing import Any
 
 from whyso.api import Whyso
 from whyso.models.chat.engines import Request, TorchEngine
-from whyso.models.chat.local import load_local
 from whyso.models.downloads import model_folder
 from whyso.progress import Reporter
 from whyso.settings import load_settings
@@ -42,17 +41,19 @@ class Recording:
 
 
 def main(question: str) -> None:
-    settings = load_settings()
+    settings = load_settings(model="local")
     start = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "whyso", "ask", "--full", question], check=True)
+    command = [sys.executable, "-m", "whyso", "ask", "--full", "--model", "local", question]
+    subprocess.run(command, check=True)
     whole = time.perf_counter() - start
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
     print(f"\na whole ask: {whole:.0f} s, {peak:.1f} GB", flush=True)
 
-    model = load_local(settings.model, settings.cache, Reporter())
+    whyso = Whyso(settings)
+    model: Any = whyso._chat_model._model
     model.engine = fast = Recording(model.engine)
-    Whyso(settings, model=model).ask(question, quick=False)
-    folder = model_folder(settings.model, Reporter())
+    whyso.ask(question, quick=False)
+    folder = model_folder(settings.local_model, Reporter())
     plain = Recording(TorchEngine(folder, model.tokenizer, plain=True))
 
     prompt = model.tokenizer("Once upon a time", return_tensors="pt")

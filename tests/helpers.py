@@ -14,9 +14,12 @@ import pytest
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
+from rich.console import Console
 
 from whyso.progress import Reporter
 from whyso.ui.cli import main
+from whyso.ui.render.terminal.analysis import print_analysis
+from whyso.ui.render.terminal.page import Page
 
 DEMO = (
     Path(__file__).parents[1] / "whyso" / "evals" / "sample" / "corpora" / "fictional-parcel.json"
@@ -127,16 +130,64 @@ POLLING_FINDING = finding(
     choice="What about long polling?",
     against=["costs one request"],
 )
+GAIN = "Long polling gets through corporate proxies, which drop idle WebSockets."
+COST = "Held HTTP requests take up memory on the broker for each worker."
+
+
+def claiming(text, side="gain", *cited):
+    """The Analyst's reply of one claim. It cites numbers, or sentences by some of their words."""
+
+    def reply(shown):
+        cites = [each if isinstance(each, int) else number_of(each, shown) for each in cited]
+        basis = "recorded" if cites else "inferred"
+        return {"claims": [{"text": text, "side": side, "basis": basis, "cites": cites}]}
+
+    return reply
+
+
+def reviewing(**fields):
+    """The Reviewer's reply, with the same verdict on every claim."""
+    verdict = {"why": "", "stands": True, "supported": True} | fields
+    return lambda shown: {
+        "verdicts": [verdict | {"claim": n} for n in re.findall(r"^Claim (\d+)", shown, re.M)]
+    }
+
+
+def copying_the_findings(shown):
+    findings = re.findall(r"^\[(\d+)\] \(.*; (gain|cost); \w+\) (.*)", shown, re.MULTILINE)
+    return {"points": [{"text": text, "side": side, "findings": [n]} for n, side, text in findings]}
+
+
+# What a capable model replies to each request, for the question POLLING or for that decision.
 POLLING_REPLIES = {
     "The question again": POLLING_FINDING,
-    "Which": "reliability, performance",
-    "Yes or No": "Yes.",
-    "A developer wrote": "Corporate proxies drop idle sockets.",
-    "reliability?": "Long polling lets a worker notice a lost broker at its next request.",
-    "performance?": "Held HTTP requests take up memory on the broker for each worker.",
-    "gain?": "The main gain is that jobs reach workers on any network.",
-    "drawback": "The main cost is steady HTTP traffic from idle workers.",
+    "Write the phrases": {"phrases": ["long polling versus websockets"]},
+    "Name the aspects": {
+        "aspects": [
+            {"name": "reach", "definition": "Whether workers behind proxies get their jobs."},
+            {"name": "load", "definition": "What waiting workers cost the broker."},
+        ]
+    },
+    "aspect: reach": lambda shown: claiming(
+        GAIN, "gain", *(["corporate proxies"] if "corporate proxies" in shown else [])
+    )(shown),
+    "aspect: load": claiming(COST, "cost"),
+    "Review each claim": reviewing(),
+    "Give the final rationale": copying_the_findings,
+    "Give the rationale": {
+        "understanding": "Workers ask for jobs.",
+        "advantages": [GAIN],
+        "disadvantages": [],
+        "tradeoff": "It is worth it.",
+        "points": [{"text": GAIN, "side": "gain"}],
+    },
 }
+
+
+def printed_analysis(analysis, answer=None):
+    console = Console(file=io.StringIO(), width=400)
+    print_analysis(Page(console), analysis, answer)
+    return console.file.getvalue()
 
 
 class Request(NamedTuple):

@@ -89,7 +89,8 @@ def test_a_new_mcp_server_answers_calls_that_come_together(unmined_home):
 def test_every_kind_of_first_call_may_come_at_once(unmined_home, tmp_path, monkeypatch):
     def reply(request):
         task = request.body["messages"][-1]["content"]
-        text = next(reply for words, reply in POLLING_REPLIES.items() if words in task)
+        scripted = next(reply for words, reply in POLLING_REPLIES.items() if words in task)
+        text = json.dumps(scripted(task) if callable(scripted) else scripted)
         return {"choices": [{"message": {"role": "assistant", "content": text}}]}
 
     script = Path(__file__).with_name("calling_at_once.py")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from whyso.agents.mining import Mining
-from whyso.errors import ModelError, SourceError, StoreError, WhysoError
+from whyso.errors import ModelError, NoModelSet, SourceError, StoreError, WhysoError
 from whyso.lazy import built_once
 from whyso.models.chat.shared import SharedChatModel
 from whyso.progress import Reporter
@@ -135,6 +135,7 @@ class Whyso:
         *,
         quick: bool | None = None,
         early: bool = False,
+        options: bool = True,
         web: bool | None = None,
         conversation: str | None = None,
         cancelled: threading.Event | None = None,
@@ -142,20 +143,26 @@ class Whyso:
         """The recorded Answer at once; then the agents' Steps, and the Answer with its analysis.
 
         With `early`, the first Answer comes before its thread is mined, so it has no `decision` or
-        `options`; a quick one is then mined only for a follow-up about the options. Questions with
-        the same `conversation` may follow on from each other.
+        `options`; a quick one is then mined only for a follow-up about the options. Without
+        `options`, the thread is mined only if the analysis needs that. Questions with the same
+        `conversation` may follow on from each other.
         """
-        question, unfetched = self._prepared(question)
         quick = self.settings.quick if quick is None else quick
+        if self.settings.check:
+            self._require_model("--check")
+        if self.settings.base_url and not quick:
+            self._require_model("--base-url")
+        question, unfetched = self._prepared(question)
         if not quick:
             self._mining.require_model()
         events = self._graph.answer(
             question,
             conversation,
+            cancelled or threading.Event(),
             quick=quick,
             early=early,
+            options=options,
             web=self.settings.web if web is None else web,
-            cancelled=cancelled or threading.Event(),
         )
         return _with_warnings(events, unfetched) if unfetched else events
 
@@ -164,6 +171,11 @@ class Whyso:
         question, unfetched = self._prepared(question)
         answer = self._graph.read(question)
         return answer.model_copy(update={"warnings": (*unfetched, *answer.warnings)})
+
+    @property
+    def has_model(self) -> bool:
+        """Whether a chat model writes the analysis. With none, the agents only quote."""
+        return self._chat_model.is_set
 
     @property
     def has_capable_model(self) -> bool:
@@ -206,6 +218,12 @@ class Whyso:
         problem, decision = _checked(problem, "problem"), _checked(decision, "decision")
         if not words(problem) or not words(decision):
             raise WhysoError("give both the problem and the decision")
+        if strategy != "agents":
+            self._require_model(f"the strategy {strategy}")
+        if self.settings.base_url:
+            self._require_model("--base-url")
+        if not self.has_model:  # The agents will quote from the store.
+            self._embed_after_conversion()
         return self._graph.explain(
             problem,
             decision,
@@ -328,6 +346,10 @@ class Whyso:
             if self.status().unembedded < _EMBEDDED_ON_THE_WAY:
                 self.embed()
 
+    def _require_model(self, what: str) -> None:
+        if not self.has_model:
+            raise NoModelSet(what)
+
     def _require_threads(self) -> None:
         if not self._store.coverage().threads:
             raise StoreError("the store is empty; add a tracker first: whyso add PATH|URL")
@@ -373,8 +395,9 @@ class Whyso:
     @built_once
     def _graph(self) -> "Graph":
         from whyso.agents.graph import Graph
+        from whyso.agents.run import Kit
 
-        return Graph(self.settings, self._extractor, self._reporter, self._chat_model)
+        return Graph(Kit(self.settings, self._extractor, self._reporter, self._chat_model))
 
 
 def _with_warnings(

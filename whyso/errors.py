@@ -24,6 +24,16 @@ class ModelError(WhysoError):
     """A model could not be downloaded, loaded or run."""
 
 
+class NoModelSet(WhysoError):
+    """Something needs a chat model, and none was chosen."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(
+            f"{what} needs a chat model; choose one with --model or WHYSO_MODEL, such as "
+            "ollama:NAME, openai:NAME, or local for a small one that whyso downloads"
+        )
+
+
 @contextmanager
 def needing_extra(extra: str) -> Iterator[None]:
     """Around the imports of an optional library."""

@@ -12,6 +12,8 @@ Markup = str
 Outcome = Literal["adopted", "rejected", "open"]
 Stance = Literal["pro", "con", "unclear"]
 Basis = Literal["recorded", "web", "inferred"]
+# Of the decision as it was taken. So the reasons to turn an option down are gains.
+Side = Literal["gain", "cost"]
 Ending = Literal["done", "dropped", "closed", "open"]
 Strategy = Literal["zero-shot", "cot", "agents"]
 LinkKind = Literal["continued_in", "duplicates", "fixes", "relates", "mentions"]
@@ -220,28 +222,36 @@ Evidence = Quote | WebPassage
 
 
 class Claim(BaseModel, frozen=True):
-    """A sentence that a model wrote. It cites only what was found to support it."""
+    """A sentence that a model wrote, which cites only what was found to support it.
+
+    With no model set, it is the exact text of the one quote or web passage that it cites.
+    """
 
     text: str
     basis: Basis
     cites: tuple[str, ...] = ()
+    side: Side | None = None
 
 
 class Aspect(BaseModel, frozen=True):
-    name: str
+    name: str  # empty for the quotes that are about no clear quality
+    definition: str = ""
     claims: tuple[Claim, ...]
     review: Literal["accepted", "revised", "failed"]
     struck: tuple[str, ...] = ()  # what the Reviewer took out
+    struck_because: tuple[str, ...] = ()  # why, for each of those
 
 
 class Analysis(BaseModel, frozen=True):
     aspects: tuple[Aspect, ...]
-    tradeoff: tuple[Claim, ...]
+    tradeoff: tuple[Claim, ...]  # the final rationale, which is drawn from the aspects
     evidence: tuple[Evidence, ...]
     web_searches: tuple[str, ...] = ()  # the phrases that left the machine
+    written_by: str | None = None  # the chat model's name, or None if every claim is a quote
 
     def claims(self) -> list[Claim]:
-        return [*(claim for aspect in self.aspects for claim in aspect.claims), *self.tradeoff]
+        of_aspects = (claim for aspect in self.aspects for claim in aspect.claims)
+        return list(dict.fromkeys([*of_aspects, *self.tradeoff]))
 
 
 class Coverage(BaseModel, frozen=True):
@@ -293,6 +303,7 @@ class Explanation(BaseModel, frozen=True):
     decision: str
     strategy: Strategy
     analysis: Analysis
+    model_use: ModelUse = ModelUse()
     warnings: tuple[Notice, ...] = ()
 
 

@@ -11,7 +11,9 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from whyso.errors import WhysoError
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+# `--model local` is short for the small model.
+LOCAL = "local"
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
@@ -24,7 +26,7 @@ LONGEST_QUESTION = 50_000
 # record these. So whoever moves the pin of a model that made them must also train again what is
 # built on it, and add a migration that deletes them.
 PINNED_REVISIONS = {
-    DEFAULT_MODEL: "31b70e2e869a7173562077fd711b654946d38674",
+    SMALL_MODEL: "31b70e2e869a7173562077fd711b654946d38674",
     EMBEDDER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     RERANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
     ENTAILMENT_MODEL: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
@@ -43,7 +45,7 @@ class Settings(BaseSettings):
     miner: Literal["chat"] | Path | None = None
     # Whether the chat miner may be asked about a thread that `whyso mine` has not given it yet.
     mine_on_demand: bool = True
-    model: str = DEFAULT_MODEL
+    model: str = ""  # With no chat model, the agents quote and write nothing.
     base_url: str | None = None
     timeout: float = Field(default=120, gt=0)
     context: int = Field(default=32768, ge=1024)  # how many tokens the chat model can hold
@@ -66,9 +68,21 @@ class Settings(BaseSettings):
             raise ValueError(f"{path} is in the home folder of an unknown user")
         return expand_home(path)
 
+    @field_validator("model", mode="before")
+    @classmethod
+    def _none_is_empty(cls, model: object) -> object:
+        return "" if model is None else model
+
+    @property
+    def local_model(self) -> str:
+        """The hub name or folder of a chat model that whyso runs itself."""
+        return SMALL_MODEL if self.model == LOCAL else self.model
+
     @property
     def remote_model(self) -> tuple[str, str] | None:
-        """The provider and its name for the chat model, or None if whyso runs the model itself."""
+        """The provider and its name for the chat model, or None unless it is on a server."""
+        if self.model in ("", LOCAL):
+            return None
         named = re.fullmatch(r"([a-z_]{2,}):(.+)", self.model)
         if named and not Path(self.model).is_dir():
             return named[1], named[2]

@@ -140,16 +140,18 @@ def test_an_early_answer_comes_before_any_mining(unmined):
     assert last.reasons == reread.reasons and last.decision and last.analysis
 
 
-def test_a_quick_early_answer_does_not_even_import_the_miner(demo, unmined):
-    demo.ask(POLLING, quick=True)  # The reader is converted on its first use, which needs torch.
+def test_an_answer_without_its_options_does_not_even_import_the_miner(demo, unmined):
+    demo.ask(POLLING)  # The reader is converted on its first use, which needs torch.
     script = f"""
 import sys, whyso
 own = whyso.Whyso()
 answer = own.ask({POLLING!r}, quick=True, early=True)
-print(answer.status, own.status().mined, "torch" in sys.modules)
+*_, whole = own.stream({POLLING!r}, early=True, options=False)
+heavy = {{"torch", "whyso.models.chat.providers"}} & set(sys.modules)
+print(answer.status, bool(whole.analysis), own.status().mined, bool(heavy))
 """
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert printed.split() == ["answered", "0", "False"]
+    assert printed.split() == ["answered", "True", "0", "False"]
 
 
 def test_a_quick_answer_does_not_wait_for_a_very_long_thread_to_be_mined():

@@ -1,261 +1,171 @@
-"""The graph, with a scripted chat model and everything else real."""
+"""The agents with a capable model, whose replies are scripted, as is the trained reader."""
 
-import threading
+from types import SimpleNamespace
 
 import pytest
-from helpers import POLLING, POLLING_REPLIES, FakeModel, finding
-from langchain_core.messages import AIMessage
+from helpers import (
+    COST,
+    GAIN,
+    POLLING,
+    POLLING_REPLIES,
+    FakeModel,
+    claiming,
+    finding,
+    printed_analysis,
+    reviewing,
+)
+from scripted_reader import POLLING_MARKS, ScriptedReader
 
-from whyso.agents.brief import Brief
-from whyso.agents.checking import check_solutions
-from whyso.agents.grounding import keeps_the_sense
 from whyso.api import Whyso
-from whyso.errors import ModelError
-from whyso.models.chat.chat import Chat, Prompt
-from whyso.records import Answer, Argument, Solution, Step
+from whyso.records import Answer
+from whyso.retrieval.web import Background
+from whyso.ui.render.html.analysis import analysis_html
+
+TIMED_OUT = TimeoutError("timed out")
 
 
 @pytest.fixture(scope="module")
 def team(demo):
+    """Returns a Whyso whose model has these replies."""
     model = FakeModel(rules={})
-    return Whyso(demo.settings, model=model), model
-
-
-@pytest.fixture
-def scripted(team):
-    whyso, model = team
+    whyso = Whyso(demo.settings, model=model)
+    whyso._extractor.reader = ScriptedReader([POLLING_MARKS], answers=True)
 
     def script(rules=None):
-        model.rules, model.tasks = {**(rules or {}), **POLLING_REPLIES, **(rules or {})}, []
+        model.rules, model.tasks, model.requests = POLLING_REPLIES | (rules or {}), [], []
         return whyso, model
 
     return script
 
 
-def test_the_recorded_answer_comes_before_the_model_is_asked(scripted):
-    whyso, model = scripted()
+def final_point(text, *findings):
+    point = {"text": text, "side": "gain", "findings": findings}
+    return {"Give the final rationale": {"points": [point]}}
+
+
+def test_the_recorded_answer_comes_first_and_every_call_is_counted(team):
+    whyso, model = team()
     events = whyso.stream(POLLING, early=True)
-    first = next(events)
-    assert isinstance(first, Answer) and first.reasons and not model.tasks
-    recorded, *steps, final = events
-    assert all(isinstance(step, Step) for step in steps)
+    assert next(events).reasons and not model.tasks
+    reread, *steps, final = events
+    assert isinstance(reread, Answer) and final.reasons == reread.reasons
     assert [step.agent for step in steps] == [
         "Aspect Identifier",
         *["Collector"] * 2,
         *["Analyst"] * 2,
         *["Reviewer"] * 2,
     ]
-    assert final.reasons == recorded.reasons and len(final.analysis.tradeoff) == 2
+    assert final.model_use.calls == len(model.tasks) == 7
 
 
-def test_only_what_a_quote_supports_is_recorded_and_repeats_go(scripted):
-    analysis = scripted()[0].ask(POLLING).analysis
-    [recorded] = [claim for claim in analysis.claims() if claim.basis == "recorded"]
-    [quote] = analysis.evidence
-    assert (recorded.text, recorded.cites) == ("Corporate proxies drop idle sockets.", (quote.id,))
-    assert "corporate proxies that silently drop" in quote.text
-    assert all(not claim.cites for claim in analysis.claims() if claim.basis == "inferred")
+def test_claims_keep_their_basis_and_side_and_the_same_question_sends_the_same_requests(team):
+    whyso, model = team()
+    answer, first = whyso.ask(POLLING), sorted(model.tasks)
+    gain, cost = answer.analysis.tradeoff
+    [quote] = answer.analysis.evidence
+    assert (gain.text, gain.side, gain.basis, gain.cites) == (GAIN, "gain", "recorded", (quote.id,))
+    assert (cost.text, cost.side, cost.basis, cost.cites) == (COST, "cost", "inferred", ())
+    assert "corporate proxies" in quote.text and answer.analysis.aspects[0].definition
+    text = printed_analysis(answer.analysis, answer)
+    assert "written by a model" in text and quote.text not in text and "32%" not in text
+    assert GAIN in analysis_html(answer.analysis, answer)
+    team()[0].ask(POLLING)
+    assert sorted(model.tasks) == first
 
 
-def claims_left_of(reply, scripted):
-    """What is shown of one sentence by the Analyst, when no other claim can hide it as a repeat."""
-    whyso, _ = scripted({"A developer wrote": "Nothing.", "reliability?": reply})
-    reliability, _ = whyso.ask(POLLING).analysis.aspects
-    assert reliability.review == "accepted"
-    return [claim.text for claim in reliability.claims]
-
-
-def test_a_claim_on_the_subject_is_kept(scripted):
-    reply = "Long polling suits workers on slow networks."
-    assert claims_left_of(reply, scripted) == [reply]
+def test_the_reviewer_sees_only_what_a_claim_cites_and_says_why_it_strikes(team):
+    whyso, model = team({"Review each claim": reviewing(stands=False, why="not this decision")})
+    analysis = whyso.ask(POLLING).analysis
+    reach = analysis.aspects[0]
+    assert (reach.review, reach.claims, reach.struck) == ("revised", (), (GAIN,))
+    assert reach.struck_because == ("not this decision",) and not analysis.tradeoff
+    reviews = [r["messages"] for r in model.requests if r["messages"][0].text[:10] == "You review"]
+    shown = "\n".join(messages[1].text for messages in reviews)
+    assert len(reviews) == 2 and "corporate proxies" in shown and "costs one request" not in shown
 
 
 @pytest.mark.parametrize(
-    "reply",
+    ("rules", "bases", "why"),
     [
-        "Corporate proxies never drop idle sockets.",
-        "The developers decided that long polling suits workers on slow networks.",
-        "The point is that long polling suits workers on slow networks.",
-        "Bananas are rich in potassium and taste sweet.",
-        "Long polling suits workers on slow networks, see https://elsewhere.example/jobs.",
-        "Does long polling suit workers on slow networks?",
-        "Long polling.",
-    ],
-)
-def test_a_claim_that_contradicts_drifts_or_links_is_dropped(scripted, reply):
-    assert claims_left_of(reply, scripted) == []
-
-
-def test_a_copy_of_a_quote_is_no_claim(scripted, demo):
-    [quote] = [q for q in demo.show("PARCEL-1").sentences() if "corporate proxies" in q.text]
-    assert claims_left_of(quote.text, scripted) == []
-
-
-def test_a_recorded_cost_is_never_passed_off_as_a_gain(team):
-    whyso, _ = team
-    [quote] = [q for q in whyso.show("PARCEL-1").sentences() if "corporate proxies" in q.text]
-    brief = Brief(problem="Jobs wait.", decision="Use WebSockets.", subject="", cons=(quote,))
-    cost, gain = (
-        whyso._graph._grounder.ground(
-            f"The main {side} is that proxies drop idle sockets.", brief, ()
-        )
-        for side in ("cost", "gain")
-    )
-    assert (cost.basis, gain) == ("inferred", None)
-
-
-def test_a_guess_does_not_become_a_recorded_fact(team):
-    whyso, _ = team
-    quote = whyso.show("PARCEL-1").sentences()[0]
-    bases = []
-    for said in (
-        "Our proxies drop idle sockets at night.",
-        "Our proxies seem to drop idle sockets.",
-    ):
-        reasons = (quote.model_copy(update={"text": said}),)
-        brief = Brief(problem="Sockets drop.", decision="Poll.", subject="", reasons=reasons)
-        bases.append(whyso._graph._grounder.ground("Proxies drop idle sockets.", brief, ()).basis)
-    assert bases == ["recorded", "inferred"]
-
-
-def test_the_reviewer_sees_no_background_and_its_changes_show(scripted):
-    corrected = "Each worker's HTTP request costs the broker a little processor time."
-    whyso, model = scripted(
-        {"really affect": corrected, "Yes or No": lambda task: "No" if "memory" in task else "Yes"}
-    )
-    reliability, performance = whyso.ask(POLLING).analysis.aspects
-    assert (reliability.review, performance.review) == ("accepted", "revised")
-    assert performance.struck == (POLLING_REPLIES["performance?"],)
-    assert performance.claims[-1].text == corrected
-    reviews = [task for task in model.tasks if "Yes or No" in task or "really affect" in task]
-    assert len(reviews) == 3 and not any("Background" in task for task in reviews)
-
-
-def test_one_failed_reply_is_told_and_does_not_sink_the_others(scripted):
-    answer = scripted({"reliability?": TimeoutError("timed out")})[0].ask(POLLING)
-    reliability, performance = answer.analysis.aspects
-    assert (reliability.review, performance.review) == ("failed", "accepted")
-    assert [claim.basis for claim in reliability.claims] == ["recorded"]
-    assert len(answer.analysis.tradeoff) == 2
-    assert [(w.code, w.text) for w in answer.warnings] == [
-        ("model_failed", "reliability: the model failed (timed out).")
-    ]
-
-
-@pytest.mark.parametrize(
-    ("failing", "left", "told"),
-    [(["drawback"], 1, "Half of the trade-off"), (["drawback", "gain?"], 0, "No trade-off")],
-)
-def test_a_failed_side_of_the_trade_off_is_told(scripted, failing, left, told):
-    answer = scripted(dict.fromkeys(failing, TimeoutError("timed out")))[0].ask(POLLING)
-    [warning] = answer.warnings
-    assert len(answer.analysis.tradeoff) == left
-    assert warning.code == "model_failed" and warning.text.startswith(told)
-
-
-def test_a_partly_failed_analysis_exits_as_done_in_part(cli, demo_home, monkeypatch):
-    model = FakeModel(rules=POLLING_REPLIES | {"A developer wrote": TimeoutError("timed out")})
-    monkeypatch.setattr("whyso.models.chat.providers.load_chat_model", lambda *_: model)
-    ran = cli("ask", "--full", POLLING)
-    assert ran.code == 3 and "timed out" in ran.err and "Trade-off" in ran.out
-
-
-def test_the_recorded_answer_survives_a_failed_model(scripted):
-    answer = scripted({"Which": ""})[0].ask(POLLING)
-    assert (answer.status, answer.analysis, answer.warnings[0].code) == (
-        "answered",
-        None,
-        "model_failed",
-    )
-    assert answer.reasons
-
-
-def test_no_agent_runs_when_nothing_is_on_record(scripted):
-    whyso, model = scripted({"The question again": finding()})
-    assert whyso.ask("Why is the dashboard written in Elm?").status == "not_recorded"
-    assert len(model.tasks) == 1
-
-
-@pytest.mark.parametrize(("strategy", "calls"), [("zero-shot", 1), ("cot", 1), ("agents", 7)])
-def test_explain_needs_no_tracker(strategy, calls):
-    model = FakeModel(
-        rules=POLLING_REPLIES | {"": "Long polling lets workers pass through proxies."}
-    )
-    found = Whyso(model=model).explain(
-        "Workers wait for jobs.", "Use HTTP long polling to the broker.", strategy
-    )
-    assert found.analysis.tradeoff and {claim.basis for claim in found.analysis.claims()} == {
-        "inferred"
-    }
-    assert len(model.tasks) == calls
-
-
-def chat_saying(reply):
-    return Chat(FakeModel(rules={"": reply}), threading.Event())
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "<think>Hm. Let me see.</think>It is fast.",
-        "```text\nIt is fast.\n```",
-        "- It is **fast**.",
-        AIMessage("It is fast. It is al", response_metadata={"finish_reason": "length"}),
-    ],
-)
-def test_an_untidy_reply_is_parsed(reply):
-    assert chat_saying(reply).write(Prompt("s", "t", sentences=3)) == ["It is fast."]
-
-
-@pytest.mark.parametrize(
-    ("reply", "cause"),
-    [
-        ("", "empty"),
-        (AIMessage("<think>Hm", response_metadata={"finish_reason": "length"}), "cut off"),
-    ],
-)
-def test_a_useless_reply_names_its_failure(reply, cause):
-    with pytest.raises(ModelError, match=cause):
-        chat_saying(reply).write(Prompt("s", "t"))
-
-
-def test_a_checking_model_settles_what_was_unclear_and_can_reverse_nothing(demo):
-    thread = demo.show("PARCEL-1")
-    lead, stray, unsure, sure, verdict = thread.sentences()[:5]
-    arguments = [Argument(stance="unclear", quotes=[unsure]), Argument(stance="pro", quotes=[sure])]
-    mined = Solution(
-        id="s",
-        quotes=[lead, stray],
-        outcome="adopted",
-        outcome_quotes=[verdict],
-        arguments=arguments,
-    )
-    rules = {"different": "1", "argue against": "1, 2, 77", "turned down": "1", "": "0"}
-    chat = Chat(FakeModel(rules=rules), threading.Event())
-    [checked] = check_solutions(
-        chat, thread.model_copy(update={"solutions": (mined,)}), ["s"]
-    ).solutions
-    assert (checked.quotes, checked.outcome) == ((lead,), "open")
-    assert [argument.stance for argument in checked.arguments] == ["con", "unclear"]
-
-
-@pytest.mark.parametrize(
-    ("said", "claim", "kept"),
-    [
-        ("It is slow, and the lock is held during the write.", "The lock is held.", True),
-        ("Isn't the lock held during the write?", "The lock is held during the write.", False),
-        ("I don't think the lock is needed.", "The lock is not needed.", False),
-        ("The lock is held.", "The lock is held by slow readers.", False),
-        ("The first (A) keeps the lock.", "The first keeps the lock.", False),
-        ("Otherwise the write fails.", "The write fails.", False),
-        ("If the disk is full, the write fails.", "The write fails.", False),
-        ("The loop should check !finished first.", "The loop should check finished.", False),
+        ({"aspect: reach": claiming(GAIN, "gain", 999)}, [], "number 999"),
+        ({"aspect: reach": claiming(GAIN, "gain", 0)}, [], "number 0"),
+        ({"aspect: reach": claiming("See https://elsewhere.example/ for why.")}, [], "link"),
+        ({"Review each claim": reviewing(supported=False)}, ["inferred"], ""),
         (
-            "The callback runs on the stream thread and waits for the updater to finish its batch.",
-            "The callback waits for the updater, which runs on the stream thread.",
-            False,
+            {"aspect: reach": claiming("Proxies do not silently drop it.", "gain", "corporate")},
+            ["inferred"],
+            "",
         ),
     ],
 )
-def test_a_restatement_must_keep_the_sense(said, claim, kept):
-    assert keeps_the_sense(said, claim) is kept
+def test_a_claim_is_not_recorded_on_the_models_word_alone(team, rules, bases, why):
+    reach = team(rules)[0].ask(POLLING).analysis.aspects[0]
+    assert [claim.basis for claim in reach.claims] == bases
+    assert why in "".join(reach.struck_because)
+
+
+@pytest.mark.parametrize(
+    ("findings", "supported", "bases"),
+    [([1], True, ["recorded"]), ([1], False, ["inferred"]), ([1, 2], True, ["inferred"])],
+)
+def test_a_final_point_in_new_words_is_checked_again(team, findings, supported, bases):
+    text = "Proxies cut idle sockets."
+
+    def review(shown):
+        return reviewing(supported=supported or text not in shown)(shown)
+
+    whyso, _ = team(final_point(text, *findings) | {"Review each claim": review})
+    assert [claim.basis for claim in whyso.ask(POLLING).analysis.tradeoff] == bases
+
+
+def test_a_final_point_from_an_unknown_finding_is_left_out_and_told(team):
+    answer = team(final_point(GAIN, 9))[0].ask(POLLING)
+    assert not answer.analysis.tradeoff and "number 9" in answer.warnings[0].text
+
+
+@pytest.mark.parametrize(
+    ("rules", "reviews", "calls"),
+    [
+        ({"Name the aspects": TIMED_OUT}, None, 2),
+        ({"Name the aspects": {"aspects": []}}, None, 2),
+        ({"aspect: load": TIMED_OUT}, ["accepted", "failed"], 5),
+        ({"Review each claim": {"verdicts": []}}, None, 6),
+        ({"Give the final rationale": TIMED_OUT}, ["accepted", "accepted"], 7),
+    ],
+)
+def test_a_failure_is_told_and_no_later_agent_works_on_a_part(team, rules, reviews, calls):
+    whyso, model = team(rules)
+    answer = whyso.ask(POLLING)
+    assert answer.reasons and {warning.code for warning in answer.warnings} == {"model_failed"}
+    assert (answer.analysis and [aspect.review for aspect in answer.analysis.aspects]) == reviews
+    assert len(model.tasks) == calls and not (answer.analysis and answer.analysis.tradeoff)
+
+
+def test_a_partly_failed_analysis_exits_as_done_in_part(cli, demo_home, monkeypatch):
+    model = FakeModel(rules=POLLING_REPLIES | {"aspect: load": TIMED_OUT})
+    monkeypatch.setattr("whyso.models.chat.providers.load_chat_model", lambda *_: model)
+    ran = cli("ask", POLLING, "--model", "openai:scripted")
+    assert ran.code == 3 and "timed out" in ran.err and GAIN in ran.out
+
+
+def test_search_phrases_are_written_from_the_question_alone(team):
+    whyso, model = team()
+    whyso._graph.kit.web = SimpleNamespace(passages=lambda sent, *_: Background([], sent, []))
+    answer = whyso.ask(POLLING, web=True)
+    [task] = [task for task in model.tasks if "Write the phrases" in task]
+    assert task == f"The user asks about: {POLLING}\n\nWrite the phrases."
+    assert answer.analysis.web_searches == ("long polling versus websockets",)
+
+
+def test_no_agent_runs_when_nothing_is_on_record(team):
+    whyso, model = team({"The question again": finding()})
+    assert whyso.ask(POLLING).status == "not_recorded"
+    assert len(model.tasks) == 1
+
+
+@pytest.mark.parametrize(("strategy", "calls"), [("zero-shot", 1), ("cot", 1), ("agents", 6)])
+def test_explain_needs_no_tracker(strategy, calls):
+    whyso = Whyso(model=FakeModel(rules=POLLING_REPLIES))
+    found = whyso.explain("Workers wait for jobs.", "Use HTTP long polling.", strategy)
+    assert found.analysis.tradeoff[0].text == GAIN and found.model_use.calls == calls
+    assert {claim.basis for claim in found.analysis.claims()} == {"inferred"}

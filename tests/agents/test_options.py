@@ -3,7 +3,8 @@
 import pytest
 from scripted_reader import add, marks, reading
 
-from whyso.agents.brief import brief_of
+from whyso.agents.brief import Brief
+from whyso.agents.small.digest import digest_of
 from whyso.records import Argument, Rationale, Solution
 
 LRU = "Evict cache entries in least recently used order."
@@ -65,9 +66,9 @@ def test_the_readers_marks_win_over_the_miners():
 
 def test_what_weighed_against_a_rejection_is_briefed_as_for_the_option():
     answer = asked(HOT, choice=RANDOM, against=[CHEAP], outcome="rejected")
-    brief = brief_of(answer, 1, answer.question)
-    assert (brief.decision, brief.outcome) == (RANDOM, "rejected")
-    assert brief.favours(answer.against[0]) and not brief.favours(answer.reasons[0])
+    digest = digest_of(Brief(answer.question, answer, 1))
+    assert (digest.decision, digest.outcome) == (RANDOM, "rejected")
+    assert digest.favours(answer.against[0]) and not digest.favours(answer.reasons[0])
 
 
 @pytest.mark.parametrize(

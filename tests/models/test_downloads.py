@@ -88,7 +88,7 @@ def converts(tmp_path):
 
 def test_every_default_model_is_pinned():
     shipped, recipe, paper = read_card(SHIPPED).recipe, Recipe(), PaperRecipe()
-    defaults = {settings.DEFAULT_MODEL, EMBEDDER, settings.RERANKER, settings.ENTAILMENT_MODEL}
+    defaults = {settings.SMALL_MODEL, EMBEDDER, settings.RERANKER, settings.ENTAILMENT_MODEL}
     defaults |= {shipped.base, shipped.embedder, recipe.base, recipe.embedder}
     assert defaults | {paper.base, paper.pair_base} <= PINNED_REVISIONS.keys()
 

@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
 import pytest
-from helpers import POLLING, POLLING_REPLIES, FakeModel, Listener, serving
+from helpers import POLLING, POLLING_REPLIES, FakeModel, Listener, claiming, serving
 
 from whyso.api import Whyso
 from whyso.errors import SourceError
@@ -71,12 +71,15 @@ def test_fetching_is_bounded(reply, cause, monkeypatch):
 
 
 def with_web(demo, tmp_path, search):
-    claim = "Each waiting worker holds a file descriptor open."
+    def claim(shown):
+        cited = [FACT] if FACT in shown else []
+        return claiming("Each waiting worker holds a file descriptor open.", "cost", *cited)(shown)
+
     whyso, listener = (
-        Whyso(demo.settings, model=FakeModel(rules=POLLING_REPLIES | {"performance?": claim})),
+        Whyso(demo.settings, model=FakeModel(rules=POLLING_REPLIES | {"aspect: load": claim})),
         Listener(),
     )
-    whyso._graph._web = Web(
+    whyso._graph.kit.web = Web(
         tmp_path, Embedder(demo.settings.cache, listener), listener, search, only_this_machine
     )
     return whyso, listener
@@ -98,7 +101,9 @@ def test_web_passages_are_cited_cached_and_obeyed_in_nothing(demo, tmp_path):
     assert passage.url == f"{site}/page" and FACT in passage.text
     assert (answer.reasons, answer.threads) == (without.reasons, without.threads)
     assert set(paths) == {"/page"} and len(paths) == fetched
-    assert set(answer.analysis.web_searches) == set(phrases) and len(set(phrases)) == 6
+    assert (
+        answer.analysis.web_searches == tuple(set(phrases)) == ("long polling versus websockets",)
+    )
     assert all(any(phrase in line for line in listener.said) for phrase in phrases)
 
 

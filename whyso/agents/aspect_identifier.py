@@ -1,52 +1,46 @@
-"""The Aspect Identifier: which qualities, such as security or speed, a decision bears on."""
+"""The Aspect Identifier: which qualities, such as security or speed, a decision turns on."""
 
-import numpy as np
-
-from whyso.agents import prompts
+from whyso.agents import collector, prompts
 from whyso.agents.branch import Branch
-from whyso.agents.brief import Brief, long_enough
-from whyso.agents.prompts import ASPECTS, described
-from whyso.lazy import LOADING
-from whyso.models.chat.chat import Chat
-from whyso.models.encoders import Embedder
-from whyso.records import Quote
+from whyso.agents.brief import Brief
+from whyso.agents.qualities import QUALITIES, qualities_of
+from whyso.agents.run import Run
+from whyso.errors import ModelError
+from whyso.reader.numbering import one_line
 
-_RANK_COST = 0.03  # what an argument's fit loses for each argument that is ranked above it
-_ARGUMENTS_AN_ASPECT = 3  # about one restatement in four is faithful enough to be kept
-
-
-def identify_aspects(chat: Chat, embedder: Embedder, brief: Brief, count: int) -> list[Branch]:
-    """A Branch for each of at most `count` aspects, with the recorded arguments that fit it."""
-    # If it is offered them all, a small model names the same few for every decision.
-    offered = count + 1 if chat.is_slow else len(ASPECTS)
-    among = _nearest_aspects(embedder, brief)[:offered]
-    names = chat.choose(prompts.identify_aspects(brief, count, among), among)[:count]
-    arguments = _share_out(embedder, brief, names)
-    return [Branch(place, name, brief, arguments[name]) for place, name in enumerate(names)]
+_MOST_ASPECTS = 6
+_LONGEST_NAME = 60
 
 
-def _nearest_aspects(embedder: Embedder, brief: Brief) -> list[str]:
-    """All the aspects, those nearest in meaning to what was said first."""
-    said = [brief.problem, brief.decision, *(quote.text for quote in brief.arguments()[:5])]
-    vectors = embedder.embed([*map(described, ASPECTS), *said])
-    cosines = vectors[: len(ASPECTS)] @ vectors[len(ASPECTS) :].T
-    nearness = dict(zip(ASPECTS, cosines.max(axis=1) + cosines.mean(axis=1), strict=True))
-    return sorted(ASPECTS, key=lambda aspect: -nearness[aspect])
+def quote(run: Run, brief: Brief) -> list[Branch]:
+    """A Branch for each quality that the arguments are surely about, and one for the rest."""
+    arguments = collector.gains_and_costs(run, brief)
+    about = qualities_of(run.kit.search.embedder, [each.evidence.text for each in arguments])
+    standing = (name for name, each in zip(about, arguments, strict=True) if not each.struck)
+    names = list(dict.fromkeys(filter(None, standing)))[: run.kit.settings.aspects or _MOST_ASPECTS]
+    about = [name if name in names else "" for name in about]
+    return [
+        Branch(
+            place,
+            name,
+            brief,
+            QUALITIES.get(name, ""),
+            sided=[each for own, each in zip(about, arguments, strict=True) if own == name],
+        )
+        for place, name in enumerate([*names, ""])
+    ]
 
 
-def _share_out(embedder: Embedder, brief: Brief, aspects: list[str]) -> dict[str, list[Quote]]:
-    """Deals the recorded arguments to the aspects that they fit, favouring the best reasons."""
-    with LOADING:  # It is slow to import, and a quick answer does not need it.
-        from scipy.optimize import linear_sum_assignment
-
-    quotes = long_enough(brief.arguments())
-    vectors = embedder.embed([*map(described, aspects), *(quote.text for quote in quotes)])
-    fit = vectors[: len(aspects)] @ vectors[len(aspects) :].T - _RANK_COST * np.arange(len(quotes))
-    shares: dict[str, list[Quote]] = {aspect: [] for aspect in aspects}
-    left = np.arange(len(quotes))
-    for _ in range(_ARGUMENTS_AN_ASPECT):
-        rows, columns = linear_sum_assignment(fit[:, left], maximize=True)
-        for row, index in zip(rows, left[columns], strict=True):
-            shares[aspects[row]].append(quotes[index])
-        left = np.delete(left, columns)
-    return shares
+def write(run: Run, brief: Brief) -> list[Branch]:
+    """A Branch for each aspect that the model names and defines."""
+    most = run.kit.settings.aspects or _MOST_ASPECTS
+    record, threads = collector.from_the_record(run, brief, brief.asked, other_threads=0)
+    reply = run.chat.fill(prompts.Aspects, prompts.identify_aspects(brief, record, threads, most))
+    defined = {one_line(a.name, _LONGEST_NAME): one_line(a.definition) for a in reply.aspects}
+    names = [name for name in defined if name][:most]
+    if not names:
+        raise ModelError("it named no aspect")
+    return [
+        Branch(place, name, brief, defined[name], [other for other in names if other != name])
+        for place, name in enumerate(names)
+    ]

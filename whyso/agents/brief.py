@@ -1,84 +1,23 @@
-"""What every agent is told: the problem, the decision, and what the team said of it."""
+"""What the agents are to analyse: a recorded answer, or a decision that the user describes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from textwrap import shorten
 
-from whyso.records import Answer, Outcome, Quote
-from whyso.text.words import without_urls
-
-_MOST_ARGUMENTS = 12
-_GIVEN_CHARACTERS = 3000
-_FEWEST_CHARACTERS = 40
+from whyso.records import Answer, WebPassage
 
 
 @dataclass(frozen=True)
 class Brief:
-    problem: str
-    decision: str
-    subject: str  # a few words on it that are fit to search for
-    outcome: Outcome = "adopted"
-    reasons: tuple[Quote, ...] = ()  # the best first
-    pros: tuple[Quote, ...] = ()
-    cons: tuple[Quote, ...] = ()
-    statements: tuple[Quote, ...] = ()  # where the problem and the decision are stated
-    thread: int | None = None
-    avoid: tuple[str, ...] = ()  # web pages that must not serve as background
-
-    def arguments(self) -> list[Quote]:
-        return list(dict.fromkeys([*self.reasons, *self.pros, *self.cons]))[:_MOST_ARGUMENTS]
-
-    def favours(self, argument: Quote | None) -> bool:
-        """Whether an argument is for the decision.
-
-        One of unknown stance is taken to support the way that the matter was settled.
-        """
-        if argument in (*self.pros, *self.cons):
-            return argument in self.pros
-        return self.outcome != "rejected"
-
-
-def brief_of(answer: Answer, thread_id: int, subject: str) -> Brief:
-    """The reader's marks come first, and the miner's Solution fills in what they leave out."""
-    thread = answer.threads[0]
-    mined = answer.solutions()[0] if answer.decision else None
-    marked = [answer.choice] if answer.choice else []
-    stating = list(dict.fromkeys([*marked, *(mined.quotes if mined else ())]))[:2]
-    outcome = mined.outcome if mined and answer.outcome == "open" else answer.outcome
-    pros = [quote for quote in mined.argued("pro") if quote not in answer.against] if mined else []
-    cons = [quote for quote in mined.argued("con") if quote not in answer.against] if mined else []
-    if outcome == "rejected":  # What weighed against turning an option down speaks for it.
-        pros = [*answer.against, *pros]
-    else:
-        cons = [*answer.against, *cons]
-    problem = [thread.title.rstrip(".") + ".", *(quote.text for quote in thread.problem[:2])]
-    return Brief(
-        problem=clipped(" ".join(problem), 300),
-        decision=clipped(" ".join(quote.text for quote in stating) or subject, 300),
-        subject=subject,
-        outcome=outcome,
-        reasons=tuple(quote for quote in answer.reasons if quote.thread == thread.key),
-        pros=tuple(pros),
-        cons=tuple(cons),
-        statements=(*stating, *thread.problem[:2]),
-        thread=thread_id,
-    )
+    # The user's own words, with no text from any thread. Only these may shape a web search.
+    asked: str
+    answer: Answer | None = None
+    thread: int | None = None  # the id of the answer's first thread
+    # `explain` gives these two in place of an answer.
+    problem: str = ""
+    decision: str = ""
+    avoid: Sequence[str] = ()  # web pages that must not serve as background
+    pages: Sequence[WebPassage] = ()  # what the web search found
 
 
 def given_brief(problem: str, decision: str, avoid: Sequence[str]) -> Brief:
-    """For a decision that the user describes, and that is in no tracker."""
-    return Brief(
-        problem=clipped(problem, _GIVEN_CHARACTERS),
-        decision=clipped(decision, _GIVEN_CHARACTERS),
-        subject=f"{decision} {problem}",
-        avoid=tuple(avoid),
-    )
-
-
-def long_enough(quotes: Sequence[Quote]) -> list[Quote]:
-    """Leaves out the sentences that are too short to be understood without their thread."""
-    return [quote for quote in quotes if len(quote.text) >= _FEWEST_CHARACTERS]
-
-
-def clipped(text: str, characters: int) -> str:
-    return shorten(without_urls(text), characters, placeholder=" ...")
+    return Brief(f"{decision} {problem}", problem=problem, decision=decision, avoid=avoid)

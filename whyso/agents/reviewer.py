@@ -1,32 +1,66 @@
-"""The Reviewer: accepts, strikes out or corrects the Analyst's claims.
+"""The Reviewer: strikes out the Analyst's claims that do not stand, and says why.
 
-It is not shown the background, so a web page that misled the Analyst cannot mislead it too.
+A model is shown no background but what a claim cites, so that the rest cannot sway it.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from whyso.agents import prompts
-from whyso.agents.branch import Branch
-from whyso.agents.grounding import Grounder
+from whyso.agents.branch import Branch, Struck
+from whyso.agents.brief import Brief
+from whyso.agents.citations import claim_citing
+from whyso.agents.reversals import turns_round
+from whyso.agents.run import Run
 from whyso.errors import ModelError
-from whyso.models.chat.chat import Chat
+from whyso.reader.numbering import one_line
+from whyso.records import Claim, Evidence
+
+_LONGEST_WHY = 200
 
 
-def review(chat: Chat, grounder: Grounder, branch: Branch) -> Branch:
-    """A claim that a quote supports needs no review. Any other is dropped if the model fails."""
-    brief = branch.brief
-    kept = [claim for claim in branch.claims if claim.basis == "recorded"]
-    struck = []
+def quote(run: Run, branch: Branch) -> Branch:
+    """Strikes a quote that is about another matter, was taken back, or was later overturned."""
+    faults = {each.evidence.id: each.struck for each in branch.sided}
+    return replace(
+        branch,
+        claims=[claim for claim in branch.claims if not faults[claim.cites[0]]],
+        struck=[Struck(each.evidence.text, each.struck) for each in branch.sided if each.struck],
+    )
+
+
+def write(run: Run, branch: Branch) -> Branch:
+    """If the model fails, no claim is kept, since none has been checked."""
     try:
-        for claim in [claim for claim in branch.claims if claim.basis != "recorded"]:
-            if chat.choose(prompts.review(brief, claim.text), prompts.VERDICTS)[0] == "Yes":
-                kept.append(claim)
-            else:
-                struck.append(claim.text)
-        # If it is asked to correct a claim, a small model only writes it again.
-        if struck and not chat.is_slow:
-            written = chat.write(prompts.revise(brief, branch.aspect, struck[-1]))
-            kept += grounder.distinct(grounder.claims(written, brief, ()), after=struck)
+        reviewed = verdicts_on(run, branch.brief, branch.claims, branch.evidence)
     except ModelError as error:
-        return replace(branch, claims=kept, struck=struck, error=str(error))
-    return replace(branch, claims=kept, struck=struck)
+        return replace(branch, claims=[], error=str(error))
+    return replace(
+        branch,
+        claims=[each for each in reviewed if isinstance(each, Claim)],
+        struck=[*branch.struck, *(each for each in reviewed if isinstance(each, Struck))],
+    )
+
+
+def verdicts_on(
+    run: Run, brief: Brief, claims: Sequence[Claim], evidence: Sequence[Evidence]
+) -> list[Claim | Struck]:
+    """What becomes of each claim. One that stands, but not on its citations, becomes `inferred`."""
+    if not claims:
+        return []
+    reply = run.chat.fill(prompts.Verdicts, prompts.review(brief, claims, evidence))
+    verdicts = {verdict.claim: verdict for verdict in reply.verdicts}
+    texts = {item.id: item.text for item in evidence}
+    reviewed: list[Claim | Struck] = []
+    for number, claim in enumerate(claims, 1):
+        verdict = verdicts.get(number)
+        if verdict is None:
+            raise ModelError(f"its review left out claim {number}")
+        if not verdict.stands:
+            why = one_line(verdict.why, _LONGEST_WHY) or "the model found that it does not stand"
+            reviewed.append(Struck(claim.text, why))
+        elif verdict.supported and not turns_round([texts[id] for id in claim.cites], claim.text):
+            reviewed.append(claim)
+        else:
+            reviewed.append(claim_citing(claim.text, claim.side, []))
+    return reviewed

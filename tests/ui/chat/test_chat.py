@@ -7,7 +7,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from helpers import DEMO, POLLING, POLLING_REPLIES, FakeModel, saved
+from helpers import DEMO, GAIN, POLLING, POLLING_REPLIES, FakeModel, saved
 from playwright.sync_api import expect, sync_playwright
 
 from whyso.api import Whyso
@@ -17,6 +17,7 @@ from whyso.ui.chat.server import launch
 from whyso.ui.chat.watching import VisitorReporter
 
 MARKUP = "<script>window.ran=1</script><img src=/seen onerror=window.ran=1> ${window.ran=1} {{x}}"
+ASPECTS = "Name the aspects"
 REASONS = ":is(.because, .said, .possibly)"
 QUIET = [
     "--disable-gpu",
@@ -33,7 +34,7 @@ agents_may_go = threading.Event()
 def serve(home):
     model = FakeModel(
         rules=POLLING_REPLIES
-        | {"Which": lambda _: agents_may_go.wait(120) and "reliability, performance"}
+        | {ASPECTS: lambda _: agents_may_go.wait(120) and POLLING_REPLIES[ASPECTS]}
     )
     return launch(Whyso(Settings(home=home), VisitorReporter(), model), "127.0.0.1", None)
 
@@ -135,7 +136,7 @@ def test_suggestions_decisions_history_and_explain(visit):
     page.get_by_label("Problem").fill("Workers wait for jobs.")
     page.get_by_role("textbox", name="Decision").fill("Use HTTP long polling to the broker.")
     page.get_by_role("button", name="Explain this decision").click()
-    expect(page.locator(".analysis:visible")).to_contain_text("The main gain")
+    expect(page.locator(".analysis:visible")).to_contain_text(GAIN)
 
 
 def test_an_upload_fills_an_empty_store_and_its_markup_stays_inert(visit, tmp_path):

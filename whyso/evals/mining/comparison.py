@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from whyso.agents.brief import clipped
-from whyso.agents.prompts import VERDICTS
+from whyso.agents.small.digest import clipped
+from whyso.agents.small.prompts import VERDICTS
 from whyso.errors import ModelError
 from whyso.evals.evaluation import CaseSet, Evaluation, Trial, counted
 from whyso.evals.figures import Counts, Figure, Report

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from langchain_core.language_models import BaseChatModel
 
-from whyso.agents import prompts
+from whyso.agents.small import prompts
 from whyso.api import Whyso
 from whyso.evals.baselines import PlainSearch
 from whyso.evals.corpora import corpus_settings

@@ -8,7 +8,7 @@ from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 
-from whyso.errors import ModelError, needing_extra
+from whyso.errors import ModelError, NoModelSet, needing_extra
 from whyso.models.chat.hosts import address_of, outside_receiver
 from whyso.models.chat.tokens import reply_tokens
 from whyso.models.chat.transport import RETRIES, safe_line
@@ -18,10 +18,12 @@ from whyso.settings import Settings
 
 def load_chat_model(settings: Settings, reporter: Reporter) -> BaseChatModel:
     """Names the host, if it is another machine. Nothing has been sent to it yet."""
+    if not settings.model:
+        raise NoModelSet("this")
     if settings.remote_model is None:
         from whyso.models.chat.local import load_local
 
-        return load_local(settings.model, settings.cache, reporter)
+        return load_local(settings.local_model, settings.cache, reporter)
     provider, name = settings.remote_model
     address = address_of(provider, settings.base_url)
     if provider == "anthropic":

@@ -23,6 +23,10 @@ class SharedChatModel:
         self._settings, self._reporter, self._given = settings, reporter, given
 
     @property
+    def is_set(self) -> bool:
+        return self._given is not None or bool(self._settings.model)
+
+    @property
     def is_capable(self) -> bool:
         """Whether it is taken to be large enough to read threads: any that whyso does not run."""
         return self._given is not None or self._settings.is_remote_model
@@ -30,7 +34,7 @@ class SharedChatModel:
     @property
     def name(self) -> str:
         if self._given is None:
-            return self._settings.model
+            return self._settings.model if self.is_capable else self._settings.local_model
         names = (getattr(self._given, field, None) for field in ("model_name", "model"))
         return next((name for name in names if isinstance(name, str)), "the given model")
 

@@ -146,7 +146,7 @@ def _shown(
             case Answer():
                 result, doing = answer_html(event, advise=advise), "The agents are starting"
                 if event.analysis:
-                    analysis = analysis_html(event.analysis, event.threads)
+                    analysis = analysis_html(event.analysis, event)
             case Explanation():
                 analysis = analysis_html(event.analysis)
             case History():

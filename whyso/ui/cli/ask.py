@@ -36,8 +36,8 @@ def ask(
     def ask_one(text: str) -> int:
         # The quotes arrive first. Without --quick, the answer comes again with its analysis.
         # Only the JSON holds the miner's options, so the text does not wait for them.
-        events = whyso.stream(text, early=not json, conversation="terminal")
-        versions = reporter.report_steps(events)
+        events = whyso.stream(text, early=not json, options=json, conversation="terminal")
+        versions = reporter.report_steps(events, shown=whyso.has_model)
         if json:
             *_, answer = versions
             print_json(answer)

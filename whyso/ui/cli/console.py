@@ -79,13 +79,13 @@ class TerminalReporter(Reporter):
                 self.say(progress(task, done, total))
             self._logged[task] = tenth
 
-    def report_steps(self, events: Iterable[Record | Step]) -> Iterator[Record]:
-        """Shows each of the agents' steps as it happens, and passes on all other events."""
+    def report_steps(self, events: Iterable[Record | Step], *, shown: bool) -> Iterator[Record]:
+        """Passes on all but the agents' steps. Those are worth showing if a model is at work."""
         for event in events:
-            if isinstance(event, Step):
-                self.say(f"{event.agent}: {event.text}")
-            else:
+            if not isinstance(event, Step):
                 yield event
+            elif shown:
+                self.say(f"{event.agent}: {event.text}")
 
     def close(self) -> None:
         if self._bar:

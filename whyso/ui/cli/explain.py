@@ -1,4 +1,4 @@
-"""`whyso explain`: has the agents reason about a decision that is in no tracker."""
+"""`whyso explain`: has the agents weigh a decision that the user describes."""
 
 from typing import Annotated, Literal
 
@@ -13,15 +13,18 @@ from whyso.ui.render.terminal.analysis import print_analysis
 def explain(
     problem: Annotated[str, Option(help="What was wrong or needed.")],
     decision: Annotated[str, Option(help="What was done about it.")],
-    strategy: Annotated[Literal["zero-shot", "cot", "agents"], Option()] = "agents",
+    strategy: Annotated[
+        Literal["zero-shot", "cot", "agents"], Option(help="zero-shot and cot need a chat model.")
+    ] = "agents",
     web: Web = None,
     model: Model = None,
     base_url: BaseUrl = None,
     json: Json = False,
 ) -> None:
-    """Infer the rationale of a decision that you describe. It needs no tracker."""
+    """Explain a decision that you describe: with quotes, or in a chat model's words."""
     whyso = open_whyso(web=web, model=model, base_url=base_url)
-    explanation = next(reporter.report_steps(whyso.stream_explanation(problem, decision, strategy)))
+    events = whyso.stream_explanation(problem, decision, strategy)
+    explanation = next(reporter.report_steps(events, shown=whyso.has_model))
     if json:
         print_json(explanation)
     else:

@@ -16,7 +16,10 @@ reporter = TerminalReporter()
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
 Model = Annotated[
     str | None,
-    Option(help="A Hugging Face name or folder, or ollama:NAME, openai:NAME, anthropic:NAME."),
+    Option(
+        help="The chat model: ollama:NAME, openai:NAME or anthropic:NAME; or a small one to run "
+        "here, as local, a Hugging Face name or a folder."
+    ),
 ]
 BaseUrl = Annotated[str | None, Option(help="The model server's address, such as llama.cpp's.")]
 Miner = Annotated[

@@ -75,6 +75,13 @@ def outline(answer: Answer) -> Outline:
     return _outline(answer, _Screen())
 
 
+def sentences_shown(answer: Answer) -> set[str]:
+    """The text of each sentence that the answer's outline quotes."""
+    screen = _Screen()
+    _outline(answer, screen)
+    return screen.shown
+
+
 def blame_outline(blame: Blame) -> BlameOutline:
     """The answers share one screen, the sure ones first. Later threads are listed after them."""
     screen = _Screen()
@@ -104,14 +111,14 @@ class _Screen:
     """Remembers the sentences shown so far. It goes by their words, which people copy."""
 
     def __init__(self) -> None:
-        self._shown: set[str] = set()
+        self.shown: set[str] = set()
 
     def has(self, quote: Quote) -> bool:
-        return quote.text in self._shown
+        return quote.text in self.shown
 
     def add(self, quote: Quote, context: dict[str, Quote]) -> Quote:
         """The quote as it is shown: after the sentence that it leans on, unless that is shown."""
-        self._shown.add(quote.text)
+        self.shown.add(quote.text)
         text = _shortened(quote.text)
         if (before := context.get(quote.id)) and not self.has(before):
             gap = f" {_LEFT_OUT} " if quote.start - before.end > _WIDEST_GAP else " "

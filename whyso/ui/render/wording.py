@@ -1,6 +1,7 @@
 """The headings and phrases that terminal text, Markdown and HTML share."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from whyso.records import (
@@ -13,6 +14,7 @@ from whyso.records import (
     Origin,
     Outcome,
     Quote,
+    Side,
     Source,
     Stance,
     Thread,
@@ -56,6 +58,22 @@ SAME_QUOTES = "It picked the same quotes."
 REASON_ABOVE = "the reason quoted above"
 NO_OPTIONS = "The miner found no design options in this thread."
 MINED = "The words are exact; their grouping, stances and outcomes are a model's reading."
+SIDES: dict[Side, str] = {"gain": "Gained", "cost": "Paid"}
+NONE_FOUND: dict[Side, str] = {
+    "gain": "No gain was found on record.",
+    "cost": "No cost was found on record.",
+}
+STRUCK_QUOTES = "Struck"
+A_WEB_PAGE = "a web page"
+_HOW_TO_WRITE = "For a written analysis, choose a chat model with --model."
+NOTHING_TO_ADD = f"Nothing to add. {_HOW_TO_WRITE}"
+NO_COST_TO_ADD = f"No cost was found on record. {_HOW_TO_WRITE}"
+NOT_IN_THE_STORE = f"whyso found nothing to quote in the store. {_HOW_TO_WRITE}"
+NOT_ON_THE_WEB = f"whyso found nothing to quote in the store or on the web. {_HOW_TO_WRITE}"
+# The figure is the agents' share of misleading points in docs/evaluation.md.
+SMALL_MODEL_MISLEADS = (
+    "In tests with no record to draw on, 32% of this small model's points misled."
+)
 NOTHING_STOOD = "The model wrote nothing that passed the checks."
 OUTCOMES: dict[Outcome, str] = {
     "adopted": "adopted",
@@ -68,6 +86,8 @@ BASES: dict[Basis, str] = {
     "web": "a web page says it",
     "inferred": "the model's own view",
 }
+
+_OPENING_WORDS, _OPENING_CHARACTERS = 4, 40
 
 # Control characters, and those that turn the direction of the text around them.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -101,6 +121,17 @@ def option_above(place: int, among: int) -> str:
     """Points to one of the reasons, of which an answer shows at most three."""
     which = f"{('first', 'second', 'third')[place]} " if among > 1 else ""
     return f"the option in the {which}quote above"
+
+
+def quoted_above(texts: Sequence[str]) -> str:
+    """Points to sentences by their first few words."""
+    openings = (" ".join(text.split()[:_OPENING_WORDS])[:_OPENING_CHARACTERS] for text in texts)
+    return "quoted above: " + ", ".join(f'"{opening} ..."' for opening in openings)
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves a name such as "SDK" as it is."""
+    return text[:1].upper() + text[1:]
 
 
 def day(date: str | None) -> str:

@@ -24,7 +24,7 @@ def print_answer(page: Page, versions: Iterable[Answer], *, advise: bool = False
         elif answer.read_by and not before.read_by:
             _print_reread(page, answer, before)
         if answer.analysis:
-            print_analysis(page, answer.analysis)
+            print_analysis(page, answer.analysis, answer)
         before = answer
     if answer.model_use.calls:
         page.line((wording.model_use(answer.model_use), "dim"))

@@ -24,6 +24,8 @@ COLOURS = {
     "pro": "green",
     "con": "red",
     "unclear": "dim",
+    "gain": "green",
+    "cost": "red",
     "recorded": "green",
     "web": "blue",
     "inferred": "italic magenta",

@@ -9,11 +9,13 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from whyso.agents import prompts
-from whyso.agents.brief import Brief
+from whyso.agents.citations import LINK
+from whyso.agents.reversals import turning_words, turns_round
+from whyso.agents.small import prompts
+from whyso.agents.small.digest import Digest
 from whyso.models.encoders import Embedder
 from whyso.models.entailment import Entailment
-from whyso.records import Basis, Claim, Evidence, Quote
+from whyso.records import Basis, Claim, Evidence, Quote, Side
 from whyso.text.sentences import split_sentences
 from whyso.text.words import stems, stems_in_order, without_urls, words
 
@@ -30,12 +32,12 @@ _FRAME = re.compile(
     r"^(?P<gain>It helps \w+ because |The main gain is that )"
     r"|^(?P<cost>It hurts \w+ because |The main cost is that )|^For \w+, "
 )
+_SIDES: dict[str | None, Side] = {"gain": "gain", "cost": "cost"}
 _SPEAKS_FOR_THE_TEAM = re.compile(
     r"\b(?:the|a) (?:developer|author|reviewer|team|maintainer)s?(?:'s)? (?:\w+ ){0,2}?"
     r"(?:sa(?:id|ys)|wrote|want|believ|th(?:ink|ought)|suggest|argu|agree|decid|prefer|point)",
     re.IGNORECASE,
 )
-_LINK = re.compile(r"https?://|www\.|\[URL\]")
 _MOST_NEW_WORDS = 1
 # Where the text has one of these, so must the claim: the model takes "it seems to leak" and
 # "does it leak?" to support "it leaks".
@@ -57,20 +59,20 @@ class Grounder:
         self._entailment, self._embedder = entailment, embedder
 
     def claims(
-        self, sentences: Sequence[str], brief: Brief, evidence: Sequence[Evidence]
+        self, sentences: Sequence[str], digest: Digest, evidence: Sequence[Evidence]
     ) -> list[Claim]:
         """The sentences that can be given a basis, without repeats."""
-        claims = (self.ground(sentence, brief, evidence) for sentence in sentences)
+        claims = (self.ground(sentence, digest, evidence) for sentence in sentences)
         return self.distinct([claim for claim in claims if claim])
 
-    def ground(self, text: str, brief: Brief, evidence: Sequence[Evidence]) -> Claim | None:
+    def ground(self, text: str, digest: Digest, evidence: Sequence[Evidence]) -> Claim | None:
         """None if it copies, misquotes or contradicts the record, or is beside this decision."""
         restates, text = text.startswith(prompts.RESTATED), _without_opening(text)
         statement = _FRAME.sub("", text)
         said = stems(statement)
-        if len(said) < _FEWEST_WORDS or _LINK.search(text) or text.endswith(("?", ":")):
+        if len(said) < _FEWEST_WORDS or LINK.search(text) or text.endswith(("?", ":")):
             return None
-        record = [*brief.arguments(), *brief.statements]
+        record = [*digest.arguments(), *digest.statements]
         shared = {item: len(said & stems(item.text)) / len(said) for item in [*evidence, *record]}
         near = [item for item in shared if shared[item] >= _WORDS_IN_COMMON]
         judged = self._entailment.judge([without_urls(item.text) for item in near], statement)
@@ -82,26 +84,28 @@ class Grounder:
             and keeps_the_sense(without_urls(item.text), statement)
         ]
         # That something is a gain or a cost is the model's own view, even where a quote says it.
-        if (frame := _FRAME.match(text)) and frame.lastgroup:
-            sides = {brief.favours(quote) for quote in brief.arguments() if quote in support}
-            if sides == {frame.lastgroup == "cost"}:
+        frame = _FRAME.match(text)
+        side = _SIDES.get(frame.lastgroup) if frame else None
+        if side:
+            sides = {digest.favours(quote) for quote in digest.arguments() if quote in support}
+            if sides == {side == "cost"}:
                 return None
             support = [item for item in support if not isinstance(item, Quote)]
         if support:
             best = max(support, key=lambda item: (isinstance(item, Quote), shared[item]))
             basis: Basis = "recorded" if isinstance(best, Quote) else "web"
             copied = SequenceMatcher(None, words(text), words(best.text)).ratio() >= _COPIED
-            return None if copied else Claim(text=text, basis=basis, cites=(best.id,))
+            return None if copied else Claim(text=text, basis=basis, cites=(best.id,), side=side)
         if restates or _SPEAKS_FOR_THE_TEAM.search(text):
             return None
         if any(
             item in record and verdicts[item]["contradiction"] >= _CONTRADICTED for item in near
         ):
             return None
-        about = [brief.problem, brief.decision, *(quote.text for quote in record)]
+        about = [digest.problem, digest.decision, *(quote.text for quote in record)]
         claim, *subjects = self._embedder.embed([statement, *about])
         on_subject = (np.array(subjects) @ claim).max() >= _ON_THE_SUBJECT
-        return Claim(text=text, basis="inferred") if on_subject else None
+        return Claim(text=text, basis="inferred", side=side) if on_subject else None
 
     def distinct(self, claims: Sequence[Claim], after: Sequence[str] = ()) -> list[Claim]:
         """Those that repeat neither an earlier one nor a text in `after`."""
@@ -125,6 +129,8 @@ def keeps_the_sense(text: str, claim: str) -> bool:
 
 def _is_cut_from(sentence: str, claim: str) -> bool:
     if any(kept.search(sentence) and not kept.search(claim) for kept in _KEPT):
+        return False
+    if turning_words(sentence) != turning_words(claim) or turns_round([sentence], claim):
         return False
     said, claimed = stems_in_order(sentence), stems_in_order(claim)
     taken, rest = [stem for stem in claimed if stem in said], iter(said)
