@@ -33,6 +33,7 @@ def in_every_form(author, body):
         ("ci-bot", "All checks passed.", True),
         ("Hadoop QA", "-1 overall. Here are the results of testing the latest attachment", True),
         ("hudson", "SUCCESS: Integrated in Queue-trunk #7", True),
+        ("asfgit", "Refer to this link for build results: https://ci.example/12", True),
         ("stale[bot]", "Is this still wanted?", True),
     ],
 )

@@ -16,6 +16,7 @@ _FORM_LETTER = re.compile(
     r"|^(?:Git[Hh]ub user )?\S+ (?:closed|merged|reopened) (?:the |a )?(?:pull request|PR #)"
     r"|^\S+ (?:edited|removed) a comment on |^User '\S+' has created a pull request"
     r"|^Commit [0-9a-f]{6,40} (?:in|from) |has been automatically (?:marked|closed|locked)"
+    r"|^Refer to this link for build results"
 )
 # What any build server may say. People say it too, but seldom without a word of their own.
 _BUILD_RESULT = re.compile(
@@ -47,7 +48,9 @@ def is_bot_post(author: str | None, body: str) -> bool:
         return False
     opening = body.lstrip()[:_OPENING_CHARACTERS]
     is_bare_result = _BUILD_RESULT.match(opening) and not _OWN_WORDS.search(opening + " ")
-    return _has_app_suffix(author) or bool(is_bare_result or _FORM_LETTER.search(opening))
+    return _has_app_suffix(author) or bool(
+        not opening or is_bare_result or _FORM_LETTER.search(opening)
+    )
 
 
 def is_bot_on_github(login: str | None, is_app: bool, opens_pull: bool) -> bool | None:
