@@ -173,6 +173,14 @@ class Thread(BaseModel, frozen=True):
         return self.model_copy(update={"mined": True, **found})
 
 
+class Reversal(BaseModel, frozen=True):
+    """A later thread that undid what another decided, or put something else in its place."""
+
+    thread: Thread
+    quote: Quote | None  # the sentence that shows it; None if the title alone does
+    kind: Literal["reverted", "replaced"]
+
+
 class Nearness(NamedTuple):
     """How near search found a passage to be to a question."""
 
