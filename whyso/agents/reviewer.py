@@ -10,7 +10,7 @@ from whyso.agents import prompts
 from whyso.agents.branch import Branch, Struck
 from whyso.agents.brief import Brief
 from whyso.agents.citations import claim_citing
-from whyso.agents.reversals import turns_round
+from whyso.agents.opposites import turns_round
 from whyso.agents.run import Run
 from whyso.errors import ModelError
 from whyso.reader.numbering import one_line

@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from whyso.agents.citations import LINK
-from whyso.agents.reversals import turning_words, turns_round
+from whyso.agents.opposites import turning_words, turns_round
 from whyso.agents.small import prompts
 from whyso.agents.small.digest import Digest
 from whyso.models.encoders import Embedder

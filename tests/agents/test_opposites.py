@@ -1,6 +1,6 @@
 import pytest
 
-from whyso.agents.reversals import turns_round
+from whyso.agents.opposites import turns_round
 
 
 @pytest.mark.parametrize(
