@@ -56,12 +56,15 @@ def _print_entry(page: Page, entry: Entry, indent: int = 0) -> None:
 def _print_written(page: Page, analysis: Analysis, answer: Answer | None) -> None:
     evidence = {item.id: item for item in analysis.evidence}
     above = sentences_shown(answer) if answer else set()
+    printed: set[Claim] = set()
 
     def print_claims(claims: Iterable[Claim]) -> None:
         for claim in claims:
             style = "italic" if claim.basis == "inferred" else ""
             page.row((f"{claim.basis}: ", COLOURS[claim.basis]), (claim.text, style))
-            _print_cited(page, [evidence[id] for id in claim.cites], above, answer)
+            if claim not in printed:  # The trade-off may repeat a claim, but not its quotes.
+                _print_cited(page, [evidence[id] for id in claim.cites], above, answer)
+            printed.add(claim)
 
     page.line()
     page.line((wording.ANALYSIS, "bold"), (f"  {wording.BY_A_MODEL}", "dim"))
