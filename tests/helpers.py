@@ -105,7 +105,7 @@ def number_of(words, shown):
     return int(re.search(rf"^\[(\d+)\] .*{re.escape(words)}", shown, re.MULTILINE)[1])
 
 
-def finding(*reasons, choice=None, against=(), **fields):
+def finding(*reasons, choice=None, against=(), changed=None, **fields):
     """The chat reader's reply, with each sentence named by some of its words."""
 
     def reply(shown):
@@ -117,6 +117,7 @@ def finding(*reasons, choice=None, against=(), **fields):
             "choice": choice and number_of(choice, shown),
             "outcome": "adopted" if choice else "open",
             "against": [number_of(words, shown) for words in against],
+            "changed": changed and number_of(changed, shown),
             "answer": "",
             "cites": numbers[:1],
         } | fields

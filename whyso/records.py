@@ -298,7 +298,13 @@ class Answer(BaseModel, frozen=True):
 
     def quotes(self) -> list[Quote]:
         """The sentences that a reader picked."""
-        return [*self.reasons, *filter(None, [self.choice]), *self.against, *self.contrary]
+        return [
+            *self.reasons,
+            *filter(None, [self.choice]),
+            *self.against,
+            *self.also,
+            *self.contrary,
+        ]
 
     def solutions(self) -> list[Solution]:
         """The decision, then the options."""

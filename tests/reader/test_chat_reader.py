@@ -105,6 +105,13 @@ def test_a_false_premise_is_named_with_what_shows_it(read):
     assert "contradicts" in printed(answer) and "Going with Postgres" in printed(answer)
 
 
+def test_a_decision_that_was_changed_later_says_where(read):
+    reply = finding("Larger rows were", changed="Going with Postgres")
+    answer, _ = read(reply, question="Why is there a payload limit?")
+    assert answer.later[0].key == "PARCEL-3"
+    assert "Going with Postgres" in printed(answer).partition("Later")[2]
+
+
 def test_a_part_of_an_answer_and_no_answer_say_so(read):
     assert "only a part" in printed(read(finding("corporate proxies", verdict="partly"))[0])
     answer, _ = read(finding())

@@ -27,7 +27,8 @@ MOST_POSTS_MINED_QUICKLY = 250
 
 # The least chance of answering at which another thread is mentioned.
 _BESIDE_SURE, _BESIDE_UNSURE, _AKIN = 0.05, 0.01, 0.03
-_IF_NAMED = 0.2  # the least chance of answering at which a named thread is quoted
+# The least chance of answering at which a named thread is quoted; docs/reader.md has its effect.
+_IF_NAMED = 0.2
 _LIKE_TITLE = 0.5  # the least cosine
 
 
@@ -75,9 +76,10 @@ class Extractor:
             listing = self._listing(finding, [*readings, *finding.candidates], readings)
             return _with_contrary(listing, list(readings.values())), None
         answers = any(reading.answers for reading in readings.values())
-        # A named thread is likelier to answer than the reader knows, so less will do for it.
-        if finding.named and sum(reading.chance for reading in readings.values()) >= _IF_NAMED:
-            insist = True
+        if finding.named:
+            # The reader takes a thread that it reads alone for all that a small store holds.
+            may_answer = sum(reading.chance for reading in readings.values()) >= _IF_NAMED
+            answers, insist = answers and may_answer, insist or may_answer
         if not (readings and (answers or insist)):
             nothing = self._listing(finding, [*finding.named, *finding.candidates], {})
             warnings = (*nothing.warnings, *missing_comments(self.store))
@@ -97,8 +99,8 @@ class Extractor:
         if first in readings:
             answer = _with_choice(answer, readings[first])
         later = self._later(finding, first, answer.threads[0], readings)
-        answer = _with_written(answer, next(iter(readings.values())))
-        return answer.model_copy(update={"later": tuple(later)}), first
+        best = next(iter(readings.values()))
+        return _with_written(_with_later(answer, later, best), best), first
 
     def with_options(self, answer: Answer, id: int, *, quick: bool = False) -> Answer:
         """Mines the first thread, whose id is given, and fills in `decision` and `options`.
@@ -188,6 +190,17 @@ def _with_choice(answer: Answer, lead: Reading) -> Answer:
     # A decision record's headings say how each option ended, so no guess may replace them.
     outcome = "open" if lead.thread.kind == "record" else lead.outcome
     return answer.model_copy(update={"choice": lead.choice, "against": against, "outcome": outcome})
+
+
+def _with_later(answer: Answer, later: list[Thread], best: Reading) -> Answer:
+    """A change that the reader found comes first, with the sentence that shows it."""
+    also = answer.also
+    if best.changed:
+        thread, quote = best.changed
+        later = [thread, *(other for other in later if other.key != thread.key)]
+        later = [other for other in later if other.key != answer.threads[0].key]
+        also = (*(other for other in also if other.thread != thread.key), quote)
+    return answer.model_copy(update={"later": tuple(later), "also": also})
 
 
 def _with_contrary(answer: Answer, readings: list[Reading]) -> Answer:

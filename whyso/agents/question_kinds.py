@@ -13,6 +13,7 @@ from typing import Literal, get_args
 import numpy as np
 from pydantic import BaseModel
 
+from whyso.models.linear import softmax
 from whyso.text.words import words
 
 SHIPPED = Path(__file__).parent / "weights"
@@ -47,7 +48,7 @@ class Classifier(BaseModel, frozen=True):
         scores = np.einsum("d,dk->k", vector, np.array(self.meaning))
         for name, value in features_of(question, set(self.familiar)).items():
             scores += value * np.array(self.features.get(name, 0.0))
-        return np.asarray(np.exp(scores - np.logaddexp.reduce(scores)))
+        return softmax(scores)
 
     def kind_of(self, question: str, vector: np.ndarray) -> Kind:
         """`vector` is the embedder's vector of the question."""

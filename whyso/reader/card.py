@@ -1,5 +1,6 @@
 """A trained reader's folder: `reader.safetensors` is its network, `reader.json` all the rest."""
 
+from math import log
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -10,6 +11,8 @@ from whyso.records import Outcome
 SHIPPED = Path(__file__).parent / "weights"
 CARD = "reader.json"
 WEIGHTS = "reader.safetensors"
+
+_MANY_THREADS = 16  # as many as search brings from a large store
 
 
 class Recipe(BaseModel, frozen=True):
@@ -24,11 +27,17 @@ class Thresholds(BaseModel, frozen=True):
     """The chances from which something is said. Training chooses them on the dev split."""
 
     recorded: float = 0.0  # below it, nothing is on record
+    recorded_alone: float = 0.0  # the same, where there is only one thread to read
     sure: float = 1.0
     more: float = 1.0  # a second or third reason is shown
     choice: float = 1.0
     against: float = 1.0
     outcome: float = 1.0
+
+    def recorded_among(self, threads: int) -> float:
+        """The fewer threads there are, the less likely it is that one seems to answer by chance."""
+        share = min(log(threads, _MANY_THREADS), 1)
+        return share * self.recorded + (1 - share) * self.recorded_alone
 
 
 class Card(BaseModel, frozen=True):
@@ -41,6 +50,7 @@ class Card(BaseModel, frozen=True):
     recorded: Features = {}  # whether the question has an answer on record
     right: Features = {}  # whether a sentence that is put forward really is a reason
     leaning: Features = {}  # whether a sentence needs the one before it
+    orders: Features = {}  # whether a sentence gives orders to a language model
     outcomes: dict[Outcome, Features] = {}
     reason_words: Features = {}
 

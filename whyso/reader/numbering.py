@@ -1,8 +1,12 @@
 """Threads as numbered sentences. A model cites the numbers, and code writes the quotes."""
 
 from collections.abc import Callable, Collection, Iterator
+from functools import cache
 
 from whyso.errors import ModelError
+from whyso.models.linear import Features
+from whyso.reader.card import SHIPPED, read_card
+from whyso.reader.orders import planted_among
 from whyso.records import Quote, Thread, alias_of
 from whyso.text.words import without_urls
 
@@ -41,7 +45,7 @@ def numbered(thread: Thread, wanted: Collection[str], number: Callable[[Quote], 
     """The thread's heading, and those of its sentences whose ids are wanted.
 
     Whatever people wrote stands within a line that code began, so no comment can pass for another
-    thread, sentence or author.
+    thread, sentence or author. Orders to a model are left out.
     """
     return "\n".join([heading_of(thread), *_lines(thread, wanted, number)])
 
@@ -63,9 +67,11 @@ def one_line(text: str, limit: int = _LONGEST_SENTENCE) -> str:
 def _lines(
     thread: Thread, wanted: Collection[str], number: Callable[[Quote], int]
 ) -> Iterator[str]:
+    sentences = thread.sentences()
+    planted = set(planted_among(_order_weights(), (q for q in sentences if q.id in wanted)))
     post, skipped = None, False
-    for quote in thread.sentences():
-        if quote.id not in wanted:
+    for quote in sentences:
+        if quote.id not in wanted or quote.id in planted:
             skipped = True
             continue
         if skipped:
@@ -77,3 +83,8 @@ def _lines(
         post, skipped = quote.post, False
     if skipped:
         yield _GAP
+
+
+@cache
+def _order_weights() -> Features:
+    return read_card(SHIPPED).orders

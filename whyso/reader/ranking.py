@@ -11,9 +11,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from whyso.models.encoders import Embedder
-from whyso.models.linear import weigh
+from whyso.models.linear import softmax, weigh
 from whyso.reader.card import Card
 from whyso.reader.marks import OUTCOMES, Marks
+from whyso.reader.orders import planted_among
 from whyso.reader.selection import Prospect
 from whyso.records import Outcome, Quote, Thread
 from whyso.text.words import say_the_same, words
@@ -48,15 +49,18 @@ class Ranked(NamedTuple):
     right: float  # the chance that it really answers the question
 
 
-def sentences_read(prospects: Sequence[Prospect], marks: Sequence[Marks]) -> list[Sentence]:
-    """All but those of latecomers, who had no part in the decision."""
+def sentences_read(
+    card: Card, prospects: Sequence[Prospect], marks: Sequence[Marks]
+) -> list[Sentence]:
+    """All but orders to a model, and the words of latecomers, who had no part in the decision."""
     threads = {id(window.thread): window.thread for window, _ in prospects}
     late = {key: _latecomers(thread) for key, thread in threads.items()}
+    planted = {id for window, _ in prospects for id in planted_among(card.orders, window.quotes)}
     return [
         Sentence(quote, prospect, own, place)
         for prospect, own in zip(prospects, marks, strict=True)
         for place, quote in enumerate(prospect.window.quotes)
-        if quote.author not in late[id(prospect.window.thread)]
+        if quote.author not in late[id(prospect.window.thread)] and quote.id not in planted
     ]
 
 
@@ -79,7 +83,7 @@ def finalists(question: str, read: Sequence[Sentence], embedder: Embedder) -> li
     vectors = embedder.embed([question, *(s.prospect.window.texts[s.place] for s in best)])
     cosines = np.einsum("ih,jh->ij", vectors, vectors[1:])
     # A real reason tends to be given more than once, in other words.
-    shares = _softmax([_reason(sentence) for sentence in best])
+    shares = softmax([_reason(sentence) for sentence in best])
     echoes = (cosines[1:] * (1 - np.eye(len(best)))) @ shares / np.maximum(1 - shares, 0.05)
     posts = {key: Counter(p.author for p in own[0].thread.posts) for key, own in by_thread.items()}
     return [
@@ -112,21 +116,21 @@ def rank(card: Card, found: Sequence[Finalist]) -> tuple[list[Ranked], float]:
 
 
 def shares_of(card: Card, found: Sequence[Finalist]) -> np.ndarray:
-    return _softmax([weigh(card.sentences, finalist.features) for finalist in found])
+    return softmax([weigh(card.sentences, finalist.features) for finalist in found])
 
 
 def best_marked(
     read: Sequence[Sentence], mark: Literal["choice", "against"]
 ) -> tuple[Quote, float]:
     """The sentence that best has this mark, with its chance beside the others and "none"."""
-    chances = _softmax([*(getattr(s.marks, mark)[s.place] for s in read), 0])[:-1]
+    chances = softmax([*(getattr(s.marks, mark)[s.place] for s in read), 0])[:-1]
     return read[int(chances.argmax())].quote, float(chances.max())
 
 
 def likeliest_outcome(card: Card, read: Sequence[Sentence]) -> tuple[Outcome, float]:
     """Adopted or rejected, with its chance. `read` is all from one thread."""
     features = outcome_features(read)
-    chances = _softmax([weigh(card.outcomes[outcome], features) for outcome in OUTCOMES])[:2]
+    chances = softmax([weigh(card.outcomes[outcome], features) for outcome in OUTCOMES])[:2]
     return OUTCOMES[int(chances.argmax())], float(chances.max())
 
 
@@ -154,8 +158,8 @@ def question_features(found: Sequence[Finalist], shares: np.ndarray) -> dict[str
 def outcome_features(own: Sequence[Sentence]) -> dict[str, float]:
     """What the network made of the outcome where it found reasons, and how the thread ended."""
     thread = own[0].thread
-    chances = np.array([_softmax(sentence.marks.outcome) for sentence in own])
-    shares = _softmax([_reason(sentence) / 2 for sentence in own])
+    chances = np.array([softmax(sentence.marks.outcome) for sentence in own])
+    shares = softmax([_reason(sentence) / 2 for sentence in own])
     adopted, rejected, unsettled = np.log(shares @ chances + 1e-4).tolist()
     # Whether the question is why something was done, or why it was not.
     side = float(np.tanh((adopted - rejected) / 2))
@@ -218,8 +222,4 @@ def _together(logits: Sequence[float]) -> float:
 
 
 def _chance(log_odds: float) -> float:
-    return float(_softmax([log_odds, 0])[0])
-
-
-def _softmax(logits: Sequence[float]) -> np.ndarray:
-    return np.asarray(np.exp(np.asarray(logits) - _together(logits)))
+    return float(softmax([log_odds, 0])[0])

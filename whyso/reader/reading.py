@@ -29,6 +29,7 @@ class Reading(BaseModel, frozen=True):
     promise: dict[str, float] = {}
     # Only a chat model says these, and only in its first Reading.
     written: Claim | None = None
+    changed: tuple[Thread, Quote] | None = None  # where the decision was later reversed
     partial: bool = False  # the record answers only a part of the question
     false_premise: bool = False  # then `reasons` show what is really so
 

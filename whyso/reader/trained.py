@@ -42,19 +42,25 @@ class TrainedReader:
         prospects = prospects_in(question, candidates, card.reason_words)
         chosen = best_prospects(prospects, card.windows, card.recipe.windows)
         marks = self.mark(question, [prospect.window for prospect in chosen])
-        read = sentences_read(chosen, marks)
+        read = sentences_read(card, chosen, marks)
         if not read:
             return []
         ranked, recorded = rank(card, finalists(question, read, self._embedder))
         threads = {id(each.sentence.thread): each.sentence.thread for each in ranked}
-        return [_reading(card, thread, read, ranked, recorded) for thread in threads.values()]
+        answers = recorded >= card.thresholds.recorded_among(len(candidates))
+        return [_reading(card, own, read, ranked, recorded, answers) for own in threads.values()]
 
     def mark(self, question: str, windows: Sequence[Window]) -> list[Marks]:
         return self._marker.mark(question, windows)
 
 
 def _reading(
-    card: Card, thread: Thread, read: list[Sentence], ranked: list[Ranked], recorded: float
+    card: Card,
+    thread: Thread,
+    read: list[Sentence],
+    ranked: list[Ranked],
+    recorded: float,
+    answers: bool,
 ) -> Reading:
     least = card.thresholds
     own = [(place, each) for place, each in enumerate(ranked) if each.sentence.thread is thread]
@@ -80,7 +86,7 @@ def _reading(
     return Reading(
         thread=thread,
         chance=recorded * sum(each.share for _, each in own),
-        answers=recorded >= least.recorded,
+        answers=answers,
         reasons=tuple(reasons),
         choice=choice if choice_chance >= least.choice else None,
         against=(against,) if against_chance >= least.against else (),

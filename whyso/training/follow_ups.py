@@ -11,9 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
-from scipy.optimize import minimize
 from scipy.sparse import csr_array, hstack
-from scipy.special import log_softmax
 
 from whyso.agents.question_kinds import (
     KINDS,
@@ -26,6 +24,7 @@ from whyso.agents.question_kinds import (
 )
 from whyso.evals.labelled import DataFolder, Split
 from whyso.models.encoders import Embedder
+from whyso.training.linear import fit_sparse, sparse_table
 
 WRITTEN = Path(__file__).parent / "follow_up_questions.json"
 
@@ -86,10 +85,11 @@ def fit(written: Sequence[Example], labelled: Sequence[Example], embedder: Embed
     meanings = _vectors(examples, embedder) * _MEANING_SCALE
     worth = np.ones(len(examples))
     worth[len(written) :] = min(1, _LABELLED_WORTH / max(len(labelled), 1))
-    weights = _regression(
-        hstack([_table(rows, names), csr_array(meanings)], format="csr"),
+    weights = fit_sparse(
+        hstack([sparse_table(rows, names), csr_array(meanings)], format="csr"),
         np.eye(len(KINDS))[[KINDS.index(example.kind) for example in examples]],
         worth,
+        _PENALTY,
     )
     return Classifier(
         familiar=tuple(sorted(familiar)),
@@ -116,29 +116,3 @@ def _features_if_unseen(example: Example, familiar: Counter[str]) -> dict[str, f
 
 def _vectors(examples: Sequence[Example], embedder: Embedder) -> np.ndarray:
     return embedder.embed([example.question for example in examples])
-
-
-def _table(rows: Sequence[dict[str, float]], names: Sequence[str]) -> csr_array:
-    column = {name: place for place, name in enumerate(names)}
-    cells = [
-        (value, place, column[name])
-        for place, row in enumerate(rows)
-        for name, value in row.items()
-        if name in column
-    ]
-    values, *places = zip(*cells, strict=True)
-    return csr_array((values, tuple(places)), shape=(len(rows), len(names)))
-
-
-def _regression(table: csr_array, truth: np.ndarray, worth: np.ndarray) -> np.ndarray:
-    """Multinomial logistic regression: a weight for each column of the table and each kind."""
-    shape = (table.shape[1], truth.shape[1])
-
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        log_chances = log_softmax(table @ flat.reshape(shape), axis=1)
-        slope = table.T @ ((np.exp(log_chances) - truth) * worth[:, None])
-        total = -worth @ (log_chances * truth).sum(axis=1) + _PENALTY * flat @ flat
-        return total, slope.ravel() + 2 * _PENALTY * flat
-
-    best = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", tol=1e-6)
-    return np.asarray(best.x.reshape(shape))

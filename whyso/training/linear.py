@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.sparse import csr_array
+from scipy.special import log_softmax
 
 from whyso.errors import WhysoError
 from whyso.models.linear import Features
@@ -57,3 +59,31 @@ def fit_yes_or_no(
 ) -> dict[str, float]:
     """Logistic regression: each example competes with a candidate that has no features."""
     return fit_choices(([(own, yes), ({}, not yes)] for own, yes in examples), names)
+
+
+def sparse_table(rows: Sequence[dict[str, float]], names: Sequence[str]) -> csr_array:
+    column = {name: place for place, name in enumerate(names)}
+    cells = [
+        (value, place, column[name])
+        for place, row in enumerate(rows)
+        for name, value in row.items()
+        if name in column
+    ]
+    values, *places = zip(*cells, strict=True)
+    return csr_array((values, tuple(places)), shape=(len(rows), len(names)))
+
+
+def fit_sparse(
+    table: csr_array, truth: np.ndarray, worth: np.ndarray, penalty: float
+) -> np.ndarray:
+    """Multinomial logistic regression: a weight for each column of the table and each kind."""
+    shape = (table.shape[1], truth.shape[1])
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        log_chances = log_softmax(table @ flat.reshape(shape), axis=1)
+        slope = table.T @ ((np.exp(log_chances) - truth) * worth[:, None])
+        total = -worth @ (log_chances * truth).sum(axis=1) + penalty * flat @ flat
+        return total, slope.ravel() + 2 * penalty * flat
+
+    best = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", tol=1e-6)
+    return np.asarray(best.x.reshape(shape))

@@ -14,6 +14,7 @@ class Finding(BaseModel):
     choice: int | None
     outcome: Outcome
     against: list[int]
+    changed: int | None
     answer: str
     cites: list[int]
 
@@ -47,18 +48,21 @@ Reply with one JSON object:
   "answered" if a sentence gives the reason for the very thing asked about;
   "partly" if the question asks several things, or the record points to more, and sentences give \
 the real reason for only a part;
-  "false_premise" if sentences show that what the question takes for granted is not so;
+  "false_premise" if sentences show that what the question takes for granted was never so. If it \
+was so and changed later, the asker may have an older version: answer with the reason that it had;
   "not_recorded" otherwise. That is a good answer, and far better than a near miss.
 - "reasons": the numbers of up to five sentences that give the reason, from any threads. First the \
 one that, read alone, answers best; then others that add a reason or say it as well. For \
 "false_premise", those that show what is really so. For "not_recorded", none.
 - "need_context": those of your numbers that cannot be understood without the sentence before them.
 - "choice": the sentence that best states the option asked about, from the thread of your first \
-reason; or null. In "why not X?" the option is X.
+reason; or null. In "why X?", "why X instead of Y?", "why not X?" and "why can't I X?" the option \
+is X.
 - "outcome": what became of that option: "adopted", "rejected", or "open" if the record does not \
 show it.
 - "against": up to two sentences of that thread that weigh the other way: the cost that was \
 accepted, or what a rejected option had going for it. Often there is none.
+- "changed": a sentence that shows that this decision was later reversed or replaced; mostly null.
 - "answer": the answer in one or two plain sentences, with no numbers or links in it. It says \
 nothing that the sentences you picked do not. Empty for "not_recorded".
 - "cites": the numbers, from among those above, that the answer rests on."""

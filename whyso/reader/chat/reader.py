@@ -43,8 +43,8 @@ class ChatReader:
     def read(self, question: str, candidates: Sequence[Candidate]) -> list[Reading]:
         finding, numbering = self._finding(question, candidates)
         named = [*finding.reasons, *finding.against, *finding.cites, *finding.need_context]
-        for number in named if finding.choice is None else [*named, finding.choice]:
-            numbering.look_up(number)
+        for number in [*named, *({finding.choice, finding.changed} - {None})]:
+            numbering.look_up(number or 0)
         if finding.verdict in ("answered", "partly") and not finding.reasons:
             raise ModelError("it answered without citing a reason")
         if finding.verdict == "not_recorded" or not finding.reasons:
@@ -100,6 +100,7 @@ class ChatReader:
         """The model's answer, if a second call that sees only what it cites finds it supported."""
         lead, reasons = readings[0], [reason for each in readings for reason in each.reasons]
         shown = [*(reason.quote for reason in reasons), lead.choice, *lead.against]
+        shown += lead.changed[1:] if lead.changed else []
         cited = [
             own for own in map(numbering.look_up, dict.fromkeys(finding.cites)) if own[1] in shown
         ]
@@ -148,6 +149,7 @@ def _readings(finding: Finding, numbering: Numbering) -> list[Reading]:
         "choice": next(iter(in_first([finding.choice])), None),
         "against": tuple(in_first(finding.against)[:_MOST_AGAINST]),
         "outcome": finding.outcome,
+        "changed": numbering.look_up(finding.changed) if finding.changed else None,
         "partial": finding.verdict == "partly",
     }
     return [first.model_copy(update=marks if holds else {"false_premise": True}), *others]

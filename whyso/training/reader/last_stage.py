@@ -54,9 +54,9 @@ class Attempt(NamedTuple):
         return [s for s in self.read if s.thread.key == self.asked.threads[0].key]
 
 
-def attempt_at(asked: Asked, marker: Marker) -> Attempt:
+def attempt_at(asked: Asked, card: Card, marker: Marker) -> Attempt:
     marks = marker.mark(asked.question, [prospect.window for prospect in asked.brought])
-    read = sentences_read(asked.brought, marks)
+    read = sentences_read(card, asked.brought, marks)
     return Attempt(asked, read, finalists(asked.question, read, asked.corpus.search.embedder))
 
 
@@ -133,6 +133,7 @@ def choose_thresholds(card: Card, attempts: Sequence[Attempt]) -> Thresholds:
     outcomes = [(a, *likeliest_outcome(card, a.of_labelled_thread())) for a in leading]
     return Thresholds(
         recorded=round(recorded, 4),
+        recorded_alone=round(min(_recorded_alone(card, attempts), recorded), 4),
         sure=sure,
         more=least_chance(more, _MORE),
         choice=least_chance([_marked(a, "choice") for a in leading], _MARK),
@@ -141,6 +142,16 @@ def choose_thresholds(card: Card, attempts: Sequence[Attempt]) -> Thresholds:
             [(chance, said == a.asked.outcome) for a, said, chance in outcomes], _OUTCOME
         ),
     )
+
+
+def _recorded_alone(card: Card, attempts: Sequence[Attempt]) -> float:
+    """The least chance that any answerable question gets when only its own thread is read."""
+    alone = (
+        [each for each in a.found if each.sentence.thread.key == a.asked.threads[0].key]
+        for a in attempts
+        if a.asked.reasons
+    )
+    return min((rank(card, found)[1] for found in alone if found), default=0)
 
 
 def _marked(attempt: Attempt, mark: Literal["choice", "against"]) -> tuple[float, bool]:

@@ -39,6 +39,7 @@ from whyso.training.reader.across_threads import example_across_threads
 from whyso.training.reader.first_stage import fit_windows, reason_words
 from whyso.training.reader.last_stage import Attempt, attempt_at, choose_thresholds, fit_last_stage
 from whyso.training.reader.lessons import Example
+from whyso.training.reader.orders import fit_orders
 from whyso.training.reader.own_labels import apply_grades, own_questions
 from whyso.training.reader.tuning import tune
 from whyso.training.reader.within_threads import examples_within_threads, rows_from_miner_labels
@@ -77,7 +78,7 @@ def train_reader(
         return prospects_in(asked.question, asked.corpus.candidates(asked.question), words)
 
     windows = fit_windows((a, prospects(a)) for a in counted("Fitting the first stage", sample))
-    card = Card(recipe=recipe, windows=windows, reason_words=words)
+    card = Card(recipe=recipe, windows=windows, reason_words=words, orders=fit_orders(rows))
     for asked in counted("Searching", [*train, *own, *elsewhere, *dev]):
         asked.brought = best_prospects(prospects(asked), windows, recipe.windows)
 
@@ -97,7 +98,7 @@ def train_reader(
     def attempts(task: str, questions: Sequence[Asked]) -> list[Attempt]:
         # Some other thread may answer an unexplained question, so its label is not known.
         known = [asked for asked in questions if asked.kind != "unexplained"]
-        tried = (attempt_at(asked, marker) for asked in counted(task, known))
+        tried = (attempt_at(asked, card, marker) for asked in counted(task, known))
         return [attempt for attempt in tried if attempt.found]
 
     card = fit_last_stage(card, attempts("Reading the held-out questions", held_out + elsewhere))
