@@ -42,6 +42,7 @@ from whyso.views.adr import decision_in
 from whyso.views.blame import blame
 from whyso.views.decisions import decided_threads, suggested_questions
 from whyso.views.history import history_of
+from whyso.views.main_decision.decider import Decider
 from whyso.views.review import review_of
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ class Whyso:
         self._reporter, self._model = reporter or Reporter(), model
         self._store = Store(self.settings.home, self._reporter)
         self._mining = Mining(self._store, self.settings, self._reporter, self._chat_model)
+        self._decider = Decider(self._store, self._mining, lambda: self._extractor)
         self._keeps_to_known_sites = False
 
     def keep_to_known_sites(self) -> None:
@@ -234,8 +236,8 @@ class Whyso:
         )
 
     def show(self, key: str) -> Thread:
-        """One thread with its rationale, mined now if need be."""
-        return self._mining.mined(self._thread_named(key)).thread
+        """One thread with its rationale and its decision, found now if need be."""
+        return self._decider.decision_of(self._thread_named(key))
 
     def blame(self, place: str) -> Blame:
         """Why the lines at `FILE`, `FILE:LINE` or `FILE:LINE-LINE` are as they are."""

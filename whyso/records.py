@@ -90,13 +90,44 @@ class Solution(BaseModel, frozen=True):
         return [quote for argument in chosen for quote in argument.quotes]
 
 
+class Alternative(BaseModel, frozen=True):
+    """An option that competed with a decision, and the surest argument about it."""
+
+    solution: str  # the id of one of the thread's Solutions
+    quote: Quote
+    outcome: Outcome
+    argument: Argument | None = None
+
+
+class MainDecision(BaseModel, frozen=True):
+    """What a thread decided about its own subject. Whatever whyso is unsure of is left out."""
+
+    problem: tuple[Quote, ...] = ()
+    choice: Quote | None = None  # the sentence that states the option
+    titled: bool = False  # the thread's title states the option, so `choice` only adds to it
+    reasons: tuple[Quote, ...] = ()  # why it ended as it did, the best first
+    against: tuple[Quote, ...] = ()  # what weighed the other way
+    outcome: Outcome = "open"  # open also where whyso is unsure
+    undecided: bool = False  # the record itself shows that nothing was decided here
+    solution: str | None = None  # the id of the thread's Solution that is this option
+    alternatives: tuple[Alternative, ...] = ()
+    context: dict[str, Quote] = {}  # by a quote's id, the sentence before it that it leans on
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether there is an option to show."""
+        return self.titled or self.choice is not None
+
+
 class Rationale(BaseModel, frozen=True):
-    """What the miner found in a thread."""
+    """What the miner found in a thread, and the decision that was then read from it."""
 
     problem: tuple[Quote, ...] = ()
     solutions: tuple[Solution, ...] = ()
     # By Quote id: how likely a sentence is to state a solution, an argument and the problem.
     roles: dict[str, tuple[float, float, float]] = {}
+    decision: MainDecision | None = None
+    decided_by: str = ""  # names the reader and the weights that gave `decision`
 
 
 class Thread(BaseModel, frozen=True):
@@ -114,6 +145,7 @@ class Thread(BaseModel, frozen=True):
     mined: bool = False
     problem: tuple[Quote, ...] = ()
     solutions: tuple[Solution, ...] = ()
+    decision: MainDecision | None = None  # only the views that tell a decision fill it in
     tracker: str = Field(default="", exclude=True)  # with `key`, the thread's identity
     kind: str = Field(default="issue", exclude=True)  # or "pull", "record", or a source's own word
     ending: Ending = Field(default="open", exclude=True)  # `state`, in words common to all trackers

@@ -7,6 +7,7 @@ That is all that the first screen needs. `with_options` then mines the thread fo
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from whyso.agents.endings import possible_outcome
 from whyso.agents.mining import Mining
 from whyso.agents.options import leading_reasons, with_decision
 from whyso.errors import WhysoError
@@ -189,6 +190,7 @@ def _with_choice(answer: Answer, lead: Reading) -> Answer:
     against = tuple(quote for quote in lead.against if quote not in said)
     # A decision record's headings say how each option ended, so no guess may replace them.
     outcome = "open" if lead.thread.kind == "record" else lead.outcome
+    outcome = possible_outcome(lead.thread, lead.choice, outcome)
     return answer.model_copy(update={"choice": lead.choice, "against": against, "outcome": outcome})
 
 

@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from whyso.agents.endings import with_recorded_outcomes
 from whyso.errors import ModelError, WhysoError
 from whyso.lazy import LOADING, built_once
 from whyso.miner.card import SHIPPED, miner_version
@@ -31,6 +32,8 @@ class Mined(NamedTuple):
     id: int
     thread: Thread
     rationale: Rationale
+    edition: str  # of the thread, as the store names it
+    miner: str  # the one whose result this is
 
 
 class MinedInPart(ModelError):
@@ -121,13 +124,13 @@ class Mining:
         thread = self._store.thread(id)
         if read and read.posts != thread.posts:
             return read
-        return thread.with_rationale(rationale) if rationale else thread
+        return _with_rationale(thread, rationale) if rationale else thread
 
     def as_read(self, id: int, thread: Thread, *, quick: bool = False) -> Thread:
         """A thread that was read earlier, mined as it stood then even if a sync has changed it."""
         mined = self.mined(id, quick=quick).thread
         # A result for the older text cannot be kept, so no chat model is paid for it.
-        return mined if mined.posts == thread.posts else thread.with_rationale(self.mine(thread))
+        return mined if mined.posts == thread.posts else _with_rationale(thread, self.mine(thread))
 
     def kept(self) -> Iterator[Thread]:
         """Every thread that the chosen miner has mined as it now stands."""
@@ -189,12 +192,14 @@ class Mining:
         version = chat.version if chat else self._trained_version
         with self._store.db.transaction(writes=False):
             thread, edition = self._store.thread(id), self._store.edition(id)
-            kept = (self._store.rationale(id, own) for own in (self.version, version))
-            rationale = next(filter(None, kept), None)
+            if rationale := self._store.rationale(id, self.version):
+                version = self.version
+            else:
+                rationale = self._store.rationale(id, version)
         if rationale is None:
             rationale = chat.mine(thread) if chat else self.mine(thread)
             self._store.keep_rationale(id, edition, version, rationale)
-        return Mined(id, thread.with_rationale(rationale), rationale)
+        return Mined(id, _with_rationale(thread, rationale), rationale, edition, version)
 
     @cached_property
     def _trained_version(self) -> str:
@@ -213,6 +218,10 @@ class Mining:
     @built_once
     def _mine(self) -> Callable[[Thread], Rationale]:
         return _through_tools(open_miner(self._folder, self._reporter))
+
+
+def _with_rationale(thread: Thread, rationale: Rationale) -> Thread:
+    return with_recorded_outcomes(thread.with_rationale(rationale))
 
 
 def _through_tools(miner: Miner[Any, Any]) -> Callable[[Thread], Rationale]:

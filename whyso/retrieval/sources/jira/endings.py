@@ -28,24 +28,28 @@ _DONE = _names(
     готово, выполнено, исправлено, исправленный, решено, решен, виконано, виправлено,
     完了, 修正済み, 解決済み, 완료, 해결됨, 수정됨, 完成, 已完成, 已修复, 已解决, 已修復, 已解決"""
 )
-_DROPPED = _names(
-    """won't fix, won't do, will not fix, won't implement, duplicate, incomplete, cannot reproduce,
-    can't reproduce, not reproducible, invalid, not a problem, not a bug, works for me,
-    works as designed, works as intended, as designed, by design, declined, rejected, cancelled,
-    canceled, abandoned, withdrawn, obsolete, out of date, out of scope, later, deferred,
+_REFUSED = _names(
+    """won't fix, won't do, will not fix, won't implement, not a problem, not a bug,
+    works as designed, works as intended, as designed, by design, declined, rejected, out of scope,
+    wird nicht behoben, wird nicht erledigt, wird nicht gemacht, nicht behebbar, abgelehnt,
+    ne sera pas corrigé, ne sera pas fait, refusé, rejeté, no se hará, no se corregirá,
+    no se solucionará, rechazado, rechazada, não será feito, não vai ser feito, não será corrigido,
+    recusado, rejeitado, non verrà risolto, non verrà fatto, rifiutato, wordt niet opgelost,
+    wordt niet gedaan, afgewezen, nie do naprawy, nie zostanie zrobione, odrzucone, nebude opraveno,
+    zamítnuto, avvisad, не будет исправлено, не будет выполнено, не может быть исправлено,
+    отклонено, 修正しない, 対応しない, 却下, 수정하지 않음, 거부됨, 不修复, 不予修复, 不做,
+    已拒绝"""
+)
+# These too end an issue with nothing done, but do not say that the request was judged.
+_DROPPED = _REFUSED | _names(
+    """duplicate, incomplete, cannot reproduce, can't reproduce, not reproducible, invalid,
+    works for me, cancelled, canceled, abandoned, withdrawn, obsolete, out of date, later, deferred,
     auto closed, timed out, workaround, information provided,
-    wird nicht behoben, wird nicht erledigt, wird nicht gemacht, nicht behebbar, duplikat,
-    unvollständig, nicht reproduzierbar, abgelehnt, ne sera pas corrigé, ne sera pas fait, doublon,
-    incomplet, impossible à reproduire, refusé, rejeté, no se hará, no se corregirá,
-    no se solucionará, duplicado, duplicada, incompleto, incompleta, no se puede reproducir,
-    rechazado, rechazada, não será feito, não vai ser feito, não será corrigido,
-    não é possível reproduzir, recusado, rejeitado, non verrà risolto, non verrà fatto, duplicato,
-    impossibile riprodurre, rifiutato, wordt niet opgelost, wordt niet gedaan, duplicaat,
-    onvolledig, niet reproduceerbaar, afgewezen, nie do naprawy, nie zostanie zrobione,
-    nie można odtworzyć, odrzucone, nebude opraveno, duplicita, zamítnuto, dubblett, avvisad,
-    не будет исправлено, не будет выполнено, не может быть исправлено, дубликат,
-    не воспроизводится, отклонено, 修正しない, 対応しない, 重複, 再現不可, 却下, 중복,
-    수정하지 않음, 재현 불가, 거부됨, 不修复, 不予修复, 不做, 重复, 无法重现, 已拒绝"""
+    duplikat, unvollständig, nicht reproduzierbar, doublon, incomplet, impossible à reproduire,
+    duplicado, duplicada, incompleto, incompleta, no se puede reproducir, não é possível reproduzir,
+    duplicato, impossibile riprodurre, duplicaat, onvolledig, niet reproduceerbaar,
+    nie można odtworzyć, duplicita, dubblett, дубликат, не воспроизводится, 重複, 再現不可, 중복,
+    재현 불가, 重复, 无法重现"""
 )
 _UNRESOLVED = _names(
     """unresolved, nicht erledigt, unerledigt, ungelöst, non résolu, non résolue, sin resolver,
@@ -76,6 +80,10 @@ def ending_of_resolution(resolution: str, id: str) -> Ending:
     if _plain(resolution) in _DROPPED:
         return "dropped"
     return "done" if _plain(resolution) in _DONE or id in _DONE_IDS else "closed"
+
+
+def is_refusal(resolution: str) -> bool:
+    return _plain(resolution) in _REFUSED
 
 
 def ending_of_status(status: str, category: str) -> Ending:

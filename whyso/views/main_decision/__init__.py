@@ -1,0 +1,1 @@
+"""A thread's one main decision, from which every view starts."""

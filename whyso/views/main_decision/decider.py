@@ -1,0 +1,50 @@
+"""Gives a stored thread its decision, and keeps that in the store with the rationale."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from whyso.agents.endings import with_outcome
+from whyso.agents.mining import Mined, Mining
+from whyso.lazy import LOADING
+from whyso.records import MainDecision, Thread
+from whyso.retrieval.store import Store
+from whyso.views.main_decision.card import decider_version, shipped_card
+from whyso.views.main_decision.stated import stated_decision
+
+if TYPE_CHECKING:
+    from whyso.agents.extractor import Extractor
+
+
+class Decider:
+    def __init__(self, store: Store, mining: Mining, extractor: Callable[[], "Extractor"]) -> None:
+        """The Extractor holds the reader. It is asked for only when no decision is kept."""
+        self.store, self.mining, self._extractor = store, mining, extractor
+
+    def decision_of(self, id: int) -> Thread:
+        """The thread, mined, with its `decision`. The tree's outcomes agree with that."""
+        mined = self.mining.mined(id)
+        decision, version = mined.rationale.decision, decider_version()
+        if decision is None or mined.rationale.decided_by != version:
+            decision = stated_decision(mined.thread) or self._read(mined)
+            kept = mined.rationale.model_copy(update={"decision": decision, "decided_by": version})
+            self.store.keep_rationale(id, mined.edition, mined.miner, kept)
+        return _with_decision(mined.thread, decision)
+
+    def _read(self, mined: Mined) -> MainDecision:
+        with LOADING:
+            from whyso.views.main_decision.reading import read_for_decision
+            from whyso.views.main_decision.weighing import decide
+
+        extractor = self._extractor()
+        read = read_for_decision(
+            mined.thread, mined.rationale.roles, extractor.reader.mark, extractor.search.embedder
+        )
+        return decide(shipped_card(), read)
+
+
+def _with_decision(thread: Thread, decision: MainDecision) -> Thread:
+    outcomes = {each.solution: each.outcome for each in decision.alternatives}
+    if decision.solution and decision.outcome != "open":
+        outcomes[decision.solution] = decision.outcome
+    solutions = tuple(with_outcome(s, outcomes.get(s.id, s.outcome)) for s in thread.solutions)
+    return thread.model_copy(update={"solutions": solutions, "decision": decision})

@@ -1,0 +1,68 @@
+"""Has the reader read a mined thread, with the thread's own subject as the question."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whyso.models.encoders import Embedder
+from whyso.reader.marks import Marks
+from whyso.reader.windows import Window, windows_of
+from whyso.records import Quote, Thread
+from whyso.text.words import without_urls
+
+# So a very long thread takes no more reading than a short one.
+_MOST_WINDOWS = 8
+
+Roles = Mapping[str, tuple[float, float, float]]
+Vector = NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    """A sentence that the reader has read, with what the two models made of it."""
+
+    quote: Quote
+    post: int  # the position of its post in the thread
+    marks: Marks  # of its window
+    place: int  # in its window
+    roles: tuple[float, float, float]  # that it states a solution, an argument and the problem
+    vector: Vector
+
+
+@dataclass(frozen=True, eq=False)
+class ReadThread:
+    thread: Thread
+    title: Vector
+    sentences: list[Sentence]  # in the thread's order
+
+
+def read_for_decision(
+    thread: Thread,
+    roles: Roles,
+    mark: Callable[[str, Sequence[Window]], list[Marks]],
+    embedder: Embedder,
+) -> ReadThread:
+    windows = _most_argued(list(windows_of(thread)), roles)
+    marks = mark(f"Why {thread.title}?", windows) if windows else []
+    texts = [text for window in windows for text in window.texts]
+    title, *vectors = embedder.embed([without_urls(thread.title), *texts])
+    places = [
+        (quote, window.places[place].post, own, place, _roles_of(quote, roles))
+        for window, own in zip(windows, marks, strict=True)
+        for place, quote in enumerate(window.quotes)
+    ]
+    sentences = [Sentence(*each, vector) for each, vector in zip(places, vectors, strict=True)]
+    return ReadThread(thread, title, sentences)
+
+
+def _most_argued(windows: list[Window], roles: Roles) -> list[Window]:
+    """The opening, and the windows in which the miner found most options and arguments."""
+    argued = [sum(sum(_roles_of(q, roles)[:2]) for q in window.quotes) for window in windows]
+    best = sorted(range(len(windows)), key=lambda index: (index > 0, -argued[index]))
+    return [windows[index] for index in sorted(best[:_MOST_WINDOWS])]
+
+
+def _roles_of(quote: Quote, roles: Roles) -> tuple[float, float, float]:
+    return roles.get(quote.id, (0.0, 0.0, 0.0))
