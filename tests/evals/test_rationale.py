@@ -2,11 +2,12 @@
 
 import csv
 import json
+import re
 import shutil
 
 import pytest
 from bs4 import BeautifulSoup
-from helpers import POLLING_REPLIES, SMALL_MODEL, FakeModel, saved
+from helpers import COST, POLLING, POLLING_REPLIES, SMALL_MODEL, FakeModel, saved
 
 from whyso.evals.labelled import DataFolder
 from whyso.evals.rationale.judges import LocalJudge
@@ -20,11 +21,12 @@ from whyso.settings import Settings
 
 PROBLEMS = {problem.id: problem for problem in read_problems(DataFolder(None), "all")}
 RUN = ("eval", "rationale", "--strategy", "zero-shot", "--json")
-FITTING = {
+POINTS = {
     "thumbnails": "The upload returns at once, as the worker makes the thumbnails.",
     "cursor": "The cursor lets the database seek to the order id on deep pages.",
     "flags": "Feature flags let a faulty feature be switched off in a release.",
 }
+FITTING = {words: {"points": [{"text": text, "side": "gain"}]} for words, text in POINTS.items()}
 
 
 @pytest.fixture
@@ -37,8 +39,8 @@ def model(monkeypatch):
             return super()._generate([whole], **options)
 
     fake = Reading(rules=dict(FITTING))
-    for module in ("models.chat.providers", "evals.rationale.tracker"):
-        monkeypatch.setattr(f"whyso.{module}.load_chat_model", lambda *_: fake)
+    monkeypatch.setattr("whyso.models.chat.providers.load_chat_model", lambda *_: fake)
+    monkeypatch.setenv("WHYSO_MODEL", "openai:fake")
     return fake
 
 
@@ -126,11 +128,57 @@ def test_with_a_chat_judge_an_item_that_failed_is_not_scored(cli, model):
     assert not any("zero-shot" in task for task in model.tasks)
 
 
-def test_the_tracker_compares_three_systems(cli, model):
-    model.rules = POLLING_REPLIES | {"": "It is the simplest design to maintain."}
-    [found] = cli("eval", "rationale", "--tracker", "--limit", 2, "--json").objects()
-    assert found["whyso"]["recall"] > found["zero-shot"]["recall"]
-    assert found["questions"] == 2 and found["retrieval"]["points"] == 2
+def test_with_leaking_problems_a_second_table_is_without_them(cli, model, tmp_path):
+    own = [PROBLEMS["paging"].model_dump(), PROBLEMS["paging"].model_dump() | {"id": "leak"}]
+    own[1]["problem"] += " " + own[1]["expert_rationale"]
+    saved(tmp_path / "labelled/llm4dr/problems.jsonl", "\n".join(map(json.dumps, own)))
+    model.rules = {"You judge": {"expert_points": ["one"], "points": []}} | FITTING
+    options = ("--data", tmp_path, "--half", "all", "--leaking", "--judge", "openai:judge")
+    [found] = cli(*RUN, *options).objects()
+    assert (found["problems"], found["not_leaking"]["problems"], len(model.tasks)) == (2, 1, 4)
+
+
+def checking(shown):
+    """A judge for whom each point is supported, and only the made-up cost misleads."""
+    points = re.findall(r"^(\d+)\. (.*)", shown.partition("<points>")[2], re.MULTILINE)
+    verdict = {"off_decision": False, "real_cost": True, "supported": True}
+    return {"points": [verdict | {"number": n, "misleading": COST in text} for n, text in points]}
+
+
+def test_the_tracker_and_the_analysis_are_judged_on_the_same_answers(cli, model, tmp_path):
+    data = shutil.copytree(DataFolder(None).path, tmp_path / "data")
+    [polling, *_] = DataFolder(None).questioned("test")
+    polling.questions[0].short = POLLING
+    saved(data / "labelled/questions/test.jsonl", polling.model_dump())
+    point = {"gist": "", "label": "insightful", "matches": 1}
+    model.rules = {
+        "<written_rationale>": {"expert_points": ["one"], "points": [point]},
+        "<points>": TimeoutError("timed out"),
+        **POLLING_REPLIES,
+        "": "It is the simplest design to maintain.",
+    }
+    options = ("--data", data, "--judge", "openai:judge", "--json")
+    [found] = cli("eval", "rationale", "--tracker", "--short-set", *options).objects()
+    strategies = ("zero-shot", "retrieval", "whyso", "quoting", "quick", "mined")
+    assert [found[name]["recall"] for name in strategies] == [1] * 6
+    judged = [task for task in model.tasks if "<written_rationale>" in task]
+    assert all(polling.sentences[-1].text in task for task in judged)
+    assert sum(COST in task for task in judged) == 1
+
+    assert "timed out" in cli("eval", "analysis", *options).err
+    model.rules, model.tasks = {"<points>": checking}, []
+    [quoting] = cli("eval", "analysis", *options).objects()
+    writing = quoting["compared"]["writing"]
+    assert (len(model.tasks), quoting["misleading"], quoting["supported"]) == (2, 0, 1)
+    assert (writing["points"], writing["recorded"], writing["misleading"]) == (2, 1, 0.5)
+    assert (writing["with_cost"], writing["real_cost"]) == (1, 0)
+
+
+def test_a_strategy_that_only_quotes_loads_no_chat_model(cli, monkeypatch):
+    monkeypatch.delattr("whyso.models.chat.providers.load_chat_model")
+    options = ("--strategy", "whyso", "--strategy", "quick", "--limit", 1, "--json")
+    [found] = cli("eval", "rationale", "--tracker", *options).objects()
+    assert found["whyso"]["points"] >= found["quick"]["points"] > 0
 
 
 def test_outputs_are_written_again_for_another_server_or_a_changed_corpus(cli, model, tmp_path):

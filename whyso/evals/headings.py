@@ -63,6 +63,16 @@ _HEADINGS = {
     "retrieval": "Model with plain search",
     "quick": "whyso's quotes alone",
     "mined": "Model with whyso's quotes",
+    # The analysis
+    "quoting": "whyso with no model",
+    "writing": "whyso with the model",
+    "off_decision": "Off the decision",
+    "supported": "Recorded claims that their quotes support",
+    "real_cost": "Shows a real cost, where one is labelled",
+    "real_cost_anywhere": "The same, counting the quotes above the analysis",
+    "analysed": "Questions that got any point",
+    "recorded": "Recorded claims",
+    "with_cost": "Questions with a labelled cost",
     # Judges
     "local": "The local judge",
     "spearman": "Correlation with people's recall",

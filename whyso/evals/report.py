@@ -24,12 +24,14 @@ SECTIONS = {
     "judge": ("The local judge against people", "judge"),
     "chat-judge": ("A chat model as judge, against people", "judge --judge NAME"),
     "rationale": ("Three strategies", "rationale"),
+    "rationale-not-leaking": ("Three strategies, less leaking problems", "rationale --leaking"),
     "rationale-sheet": ("Three strategies, by a sheet's labels", "rationale --judge SHEET.csv"),
     "tracker": ("Does mining pay?", "rationale --tracker"),
     "tracker-sheet": (
         "Does mining pay, by a sheet's labels?",
         "rationale --tracker --judge SHEET.csv",
     ),
+    "analysis": ("The analysis, point by point", "analysis --judge NAME"),
     "repair": ("Repairing a function", "repair --repo DIR --model NAME"),
 }
 _STYLE = """body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto;

@@ -1,8 +1,9 @@
 """What both forms of `whyso eval rationale` share: each system writes, and then it is judged."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
@@ -18,32 +19,43 @@ from whyso.evals.rationale.scores import Tally, score
 from whyso.evals.rationale.sheet import Sheet
 from whyso.evals.runner import Runner
 from whyso.miner.loading import miner_name
-from whyso.records import Answer, Explanation
+from whyso.settings import LOCAL, Settings
 
-# A writer gives the sentences of its rationale for a problem.
-Writer = Callable[[Problem], list[str]]
+ProblemT = TypeVar("ProblemT", bound=Problem)
 
 
 @dataclass(frozen=True)
-class Assignment:
+class Assignment(Generic[ProblemT]):
     """Problems that have an expert's rationale, and the systems that write their own."""
 
     name: str
     split: str
     unit: str
-    problems: Sequence[Problem]
-    writers: Mapping[str, Writer]
+    problems: Sequence[ProblemT]
+    # Each gives the sentences of its rationale for a problem.
+    writers: Mapping[str, Callable[[ProblemT], list[str]]]
     # A hash of the data that the writers read for a problem, beside the problem itself.
-    sources: Callable[[Problem], str] = lambda _: ""
+    sources: Callable[[ProblemT], str] = lambda _: ""
 
 
 @dataclass(frozen=True)
 class Outputs:
     """Each trial's output is the rationale that was written. That of a failed one is empty."""
 
-    assignment: Assignment
+    assignment: Assignment[Any]
     seed: int
     trials: Sequence[Trial[Problem, str]]
+
+    def not_leaking(self) -> "Outputs | None":
+        """The same outputs, less those for problems that give their answer away, if any remain."""
+        trials = [trial for trial in self.trials if not trial.case.leaks()]
+        rest = replace(
+            self.assignment,
+            name=f"{self.assignment.name}-not-leaking",
+            split=f"{self.assignment.split}, not leaking",
+            problems=list(dict.fromkeys(trial.case for trial in trials)),
+        )
+        return Outputs(rest, self.seed, trials) if trials else None
 
 
 class _Written(BaseModel, frozen=True):
@@ -51,7 +63,7 @@ class _Written(BaseModel, frozen=True):
 
 
 def write_outputs(
-    runner: Runner, assignment: Assignment, strategies: Collection[str], seed: int
+    runner: Runner, assignment: Assignment[Any], strategies: Collection[str], seed: int
 ) -> Outputs:
     """All is written before anything is judged, since people may judge it from a sheet."""
     writers = assignment.writers
@@ -126,11 +138,9 @@ def evaluation(runner: Runner, outputs: Outputs, judge: Judge | Sheet) -> Evalua
     )
 
 
-def claims_of(result: Answer | Explanation) -> list[str]:
-    for warning in result.warnings:
-        if warning.code == "model_failed":
-            raise ModelError(warning.text)
-    return [claim.text for claim in result.analysis.claims()] if result.analysis else []
+def with_a_model(settings: Settings) -> Settings:
+    """For a strategy that has to write. With no model set, the small local one does."""
+    return settings if settings.model else settings.model_copy(update={"model": LOCAL})
 
 
 def _nothing_recalled(problem: Problem) -> Tally:

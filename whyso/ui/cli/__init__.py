@@ -63,6 +63,7 @@ for evaluation in (
     eval_answers.answers,
     eval_rationale.published,
     eval_rationale.rationale,
+    eval_rationale.analysis,
     eval_rationale.judge,
     eval_repair.repair,
     train_and_eval.report,
