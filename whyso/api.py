@@ -19,6 +19,7 @@ from whyso.records import (
     Answer,
     Blame,
     Decision,
+    DiffReview,
     Explanation,
     History,
     Matches,
@@ -39,8 +40,9 @@ from whyso.retrieval.store import Store
 from whyso.settings import EMBEDDER, LONGEST_QUESTION, Settings, expand_home, load_settings
 from whyso.text.words import well_formed, words
 from whyso.views.adr import decision_in
-from whyso.views.blame import blame
+from whyso.views.blame import Blamer
 from whyso.views.decisions import decided_threads, suggested_questions
+from whyso.views.diff_review import review_diff
 from whyso.views.history import history_of
 from whyso.views.main_decision.decider import Decider
 from whyso.views.review import review_of
@@ -72,6 +74,7 @@ class Whyso:
         self._store = Store(self.settings.home, self._reporter)
         self._mining = Mining(self._store, self.settings, self._reporter, self._chat_model)
         self._decider = Decider(self._store, self._mining, lambda: self._extractor)
+        self._blamer = Blamer(self._store, self._decider, lambda: self._extractor)
         self._keeps_to_known_sites = False
 
     def keep_to_known_sites(self) -> None:
@@ -242,16 +245,24 @@ class Whyso:
     def blame(self, place: str) -> Blame:
         """Why the lines at `FILE`, `FILE:LINE` or `FILE:LINE-LINE` are as they are."""
         self._embed_after_conversion()
-        return blame(self._store, lambda: self._extractor, place)
+        return self._blamer.blame(place)
+
+    def review_diff(self, diff: str | None = None, folder: str | Path = ".") -> DiffReview:
+        """The recorded decisions behind the lines that a unified diff alters or removes.
+
+        `folder` is in the clone. Without a `diff`, the change is its working tree against HEAD.
+        """
+        self._embed_after_conversion()
+        return review_diff(self._blamer, expand_home(str(folder)), diff)
 
     def adr(self, key: str, solution: str | None = None) -> Decision:
         """A thread's main decision, or the Solution of that id, with its rivals."""
         return decision_in(self._extractor, self._thread_named(key), solution)
 
     def review(self, key: str) -> Review:
-        """A pull request's design points, and the earlier threads on its matter."""
+        """A pull request's design concerns, and the earlier threads on its matter."""
         self._embed_after_conversion()
-        return review_of(self._search, self._mining, self._thread_named(key))
+        return review_of(self._search, self._decider, self._thread_named(key))
 
     def mine(self, limit: int | None = None) -> int:
         """Mines the threads that are new or have changed, and says how many there were.

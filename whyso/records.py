@@ -17,6 +17,8 @@ Side = Literal["gain", "cost"]
 Ending = Literal["done", "dropped", "closed", "open"]
 Strategy = Literal["zero-shot", "cot", "agents"]
 LinkKind = Literal["continued_in", "duplicates", "fixes", "relates", "mentions"]
+# A comment in the code, a commit's message, a review comment on the file, or the rest of a thread.
+SaidIn = Literal["comment", "commit", "review", "thread"]
 # The separate lists in which trackers keep a thread's posts. An export may hold only some of them.
 PostList = Literal["comments", "reviews", "diff_comments", "worklog"]
 
@@ -430,6 +432,18 @@ class Commit(BaseModel, frozen=True):
         return self.message.partition("\n")[0]
 
 
+class LineReason(BaseModel, frozen=True):
+    """A sentence that says why lines of code are as they are.
+
+    A quote from a comment has `FILE:LINE` as its thread, and one from a commit has the hash.
+    """
+
+    said_in: SaidIn
+    quote: Quote
+    context: Quote | None = None  # the sentence before it, if it cannot stand alone
+    line: int | None = None  # where its comment starts, if it is from one
+
+
 class Origin(BaseModel, frozen=True):
     """A commit that gave some of the lines their meaning, and the keys of its threads."""
 
@@ -437,6 +451,9 @@ class Origin(BaseModel, frozen=True):
     lines: int
     threads: tuple[str, ...]
     missing: tuple[str, ...]  # named by the commit or its merge, but not in the store
+    reasons: tuple[LineReason, ...] = ()  # the best first
+    reverted_by: Commit | None = None
+    reversals: tuple[Reversal, ...] = ()  # of its threads' decisions
 
 
 class Blame(BaseModel, frozen=True):
@@ -444,8 +461,17 @@ class Blame(BaseModel, frozen=True):
     origins: tuple[Origin, ...]  # those with the most lines, of `total`
     total: int
     answers: tuple[Answer, ...]  # one a thread
-    turned_down: tuple[Solution, ...]  # rejected, or argued against with no outcome shown
-    later: tuple[Thread, ...]
+    turned_down: tuple[Solution, ...]  # the alternatives that were rejected or argued against
+    later: tuple[Thread, ...]  # the threads of the origins' reversals
+    searched: Coverage
+    warnings: tuple[Notice, ...] = ()
+
+
+class DiffReview(BaseModel, frozen=True):
+    """What is on record about the lines that a local change alters or removes."""
+
+    touched: tuple[Blame, ...]  # one for each commit with the most such lines, of `total`
+    total: int
     searched: Coverage
     warnings: tuple[Notice, ...] = ()
 
@@ -460,7 +486,7 @@ class Decision(BaseModel, frozen=True):
 
 
 class Point(BaseModel, frozen=True):
-    """A design point: where a Solution was proposed, or objected to."""
+    """A design concern: where a reviewer proposed a Solution, or objected to one."""
 
     kind: Literal["proposal", "objection"]
     solution: str
@@ -476,8 +502,9 @@ class Participant(BaseModel, frozen=True):
 
 class Review(BaseModel, frozen=True):
     thread: Thread
-    points: tuple[Point, ...]
+    points: tuple[Point, ...]  # the unanswered first
     earlier: tuple[Thread, ...]
+    reversals: dict[str, tuple[Reversal, ...]] = {}  # by the key of `thread` or an earlier one
     people: tuple[Participant, ...]  # who argued in the earlier threads
     searched: Coverage
     warnings: tuple[Notice, ...] = ()

@@ -22,20 +22,22 @@ def test_the_mcp_server_answers_the_official_client(demo_home):
                 ("read_thread", {"key": "PARCEL-1"}),
                 ("cite", {"key": "PARCEL-1", "sentences": [5]}),
                 ("cite", {"key": "PARCEL-1", "sentences": [5, 99]}),
+                ("review_diff", {"folder": str(demo_home)}),
             ]
             prompt = await client.get_prompt("find_the_reason", {"question": "Why jitter?"})
             results = [await client.call_tool(*call) for call in calls]
             return await client.list_tools(), results, prompt.messages[0].content.text
 
     listed, results, prompt = asyncio.run(talk())
-    why, declined, show, history, blame, linked, found, page, cited, miscited = (
+    why, declined, show, history, blame, linked, found, page, cited, miscited, diff = (
         result.content[0].text for result in results
     )
     assert {tool.name for tool in listed.tools} >= {"why", "show", "history", "blame", "cite"}
     assert all(tool.annotations.read_only_hint for tool in listed.tools)
-    assert [place for place, result in enumerate(results) if result.is_error] == [4, 5, 9]
+    assert [place for place, result in enumerate(results) if result.is_error] == [4, 5, 9, 10]
     assert "[5] Half of our customers" in found and "[5] Half of our customers" in page
     assert '"Half of our customers' in cited and "https://tracker.example/browse/PARCEL-1" in cited
+    assert "not a git repository" in diff
     assert "has no sentence 99" in miscited
     assert "Why jitter?" in prompt and "cite" in prompt
     assert "prox" in why and "https://tracker.example/browse/PARCEL-1" in why

@@ -1,39 +1,20 @@
 """`whyso blame`, on real git repositories."""
 
-import os
-import subprocess
 from pathlib import Path
 
 import pytest
+from clones import Repo
 from helpers import saved
+from scripted_reader import marks, reading
 
 from whyso import Whyso, WhysoError
-from whyso.views.blame import _threads_named
+from whyso.retrieval.git import Repository
+from whyso.views.commit_threads import threads_named, threads_of
 
 POLL = "reply = poll(broker, 'jobs', timeout=30)\n"
 LIMIT = "MAX_PAYLOAD_BYTES = 256 * 1024\n"
 JITTER = "delay_in_seconds = random.uniform(shortest_delay, longest_delay_so_far)\n"
 GREETING = "GREETING = 'a line with no thread'\n"
-
-
-class Repo:
-    def __init__(self, path):
-        self.path = path
-        path.mkdir()
-        self.git("init", "-b", "main")
-
-    def git(self, *arguments):
-        person = ["-c", "user.name=dev", "-c", "user.email=dev@example.invalid"]
-        alone = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull}
-        command = ["git", *person, *arguments]
-        return subprocess.check_output(command, cwd=self.path, env=alone, text=True).strip()
-
-    def commit(self, message, files):
-        for name, text in files.items():
-            saved(self.path / name, text)
-        self.git("add", "--all")
-        self.git("commit", "-m", message)
-        return self.git("rev-parse", "HEAD")
 
 
 @pytest.fixture
@@ -65,8 +46,13 @@ def history(repo):
     return {1: first, 2: merged, 4: merged, 6: merged, 7: squashed}
 
 
+def marking(*phrases):
+    """Its reader takes the sentences that hold these phrases for reasons."""
+    return reading(marks("", *phrases))
+
+
 def origins(place):
-    return [(origin.commit.hash, origin.threads) for origin in Whyso().blame(place).origins]
+    return [(origin.commit.hash, origin.threads) for origin in marking().blame(place).origins]
 
 
 def test_a_line_leads_past_a_rename_and_a_reformat_to_its_thread(history, demo_home):
@@ -77,20 +63,95 @@ def test_a_line_leads_past_a_rename_and_a_reformat_to_its_thread(history, demo_h
     assert {hash for hash, _ in origins("worker.py")} == set(history.values())
 
 
-def test_it_ends_with_what_to_know_before_a_change(repo, history, demo_home, cli):
-    ran = cli("blame", "worker.py:7")
-    why, _, before = ran.out.partition("Before you change it")
-    assert ran.code == 0 and "PARCEL-4" in why and "PARCEL-11" in before
-    assert "Because" in why or "Possibly" in why
+def test_it_leads_with_the_reason_and_ends_with_what_was_turned_down(repo, demo_home, cli):
     repo.commit("PARCEL-2 Add an idempotency key", {"job.py": "key = job.idempotency_key\n"})
+    ran = cli("blame", "job.py:1")
+    assert ran.code == 0 and ran.out.startswith("Because") and "PARCEL-2" in ran.out
     [found] = cli("blame", "job.py:1", "--json").objects()
+    assert found["origins"][0]["reasons"][0]["quote"]["thread"] == "PARCEL-2"
     assert "two-phase commit" in found["turned_down"][0]["quotes"][0]["text"]
 
 
-def test_without_a_thread_the_commit_message_is_quoted(history, cli):
-    ran = cli("blame", "worker.py:1")
-    assert ran.code == 0 and "No thread was found" in ran.out
-    assert '"Operators like a UTF-8 greeting."' in ran.out and "does not hold" not in ran.out
+def test_a_comment_is_quoted_with_its_own_author_and_a_commit_with_its_body(repo):
+    repo.commit("Limit it\n\nBig jobs stall the broker.", {"a.py": LIMIT})
+    saved(repo.path / "a.py", "# The proxy refuses any more.\n" + LIMIT)
+    repo.git("commit", "-am", "Explain", "--author", "ann <ann@example.invalid>")
+    whyso = marking("proxy refuses", "stall")
+    reasons = whyso.blame("a.py:2").origins[0].reasons
+    assert [(r.said_in, r.quote.author, r.quote.text) for r in reasons] == [
+        ("comment", "ann", "The proxy refuses any more."),
+        ("commit", "dev", "Big jobs stall the broker."),
+    ]
+
+
+def test_a_commit_that_reverts_it_counts_until_that_is_reverted(repo):
+    first = repo.commit("Start", {"a.py": POLL, "b.py": LIMIT})
+    repo.commit(f"Mend a typo from {first}", {"b.py": JITTER})
+    revert = repo.commit(f"Undo\n\nThis reverts commit {first}.", {"b.py": ""})
+    assert Whyso().blame("a.py:1").origins[0].reverted_by.hash == revert
+    repo.commit(f"Redo\n\nThis reverts commit {revert}.", {"b.py": LIMIT})
+    assert Whyso().blame("a.py:1").origins[0].reverted_by is None
+
+
+def test_a_rebased_pull_request_is_found_by_its_commits_or_title(repo, importer, store, tmp_path):
+    def landed(subject, day):
+        return repo.commit(subject, {"a.py": subject}, landed=f"2024-{day}T12:00:00Z")
+
+    commits = {
+        "titled": landed("Add jitter", "01-10"),
+        "landed with it": landed("Test the jitter", "01-10"),
+        "merged that moment": landed("Wait", "02-10"),
+        "named": landed("Limit", "03-10"),
+        "only mended later": landed("Greet", "04-10"),
+        "titled alike long after": landed("Add jitter.", "06-10"),
+    }
+    pulls = [
+        ("Add Jitter.", "", "01-01", "01-11T00"),
+        ("Polling", "", "02-01", "02-10T12"),
+        ("Limits", f"ACK {commits['named'][:9]}", "03-01", "03-11T00"),
+        ("Mend it", f"Broken by {commits['only mended later']}", "04-11", "04-12T00"),
+    ]
+    for number, (title, body, opened, merged) in enumerate(pulls, 1):
+        pull = {
+            "number": number,
+            "html_url": f"https://github.example/o/parcel/pull/{number}",
+            "title": title,
+            "body": body,
+            "state": "closed",
+            "created_at": f"2024-{opened}T00:00:00Z",
+        } | dict.fromkeys(["closed_at", "merged_at"], f"2024-{merged}:00:02Z")
+        saved(tmp_path / "pulls" / f"{number}.json", {"pull": pull, "comments": []})
+    importer.add(tmp_path / "pulls")
+    clone = Repository(repo.path)
+    found = [threads_of(store, clone, clone.commit(hash))[0] for hash in commits.values()]
+    titles = [[store.heading(id).title for id in ids] for ids in found]
+    assert titles == [["Add Jitter."], ["Add Jitter."], ["Polling"], ["Limits"], [], []]
+
+
+def test_a_local_change_leads_to_the_decisions_that_it_touches(repo, cli):
+    limit = repo.commit("Limit\n\nBig jobs stall the broker.", {"a b.py": LIMIT})
+    others = repo.commit("Wait", {"a b.py": LIMIT + POLL + JITTER + GREETING})
+    whyso = marking("stall")
+
+    def touched(diff=None):
+        review = whyso.review_diff(diff)
+        return [(blame.place, blame.origins[0].commit.hash) for blame in review.touched]
+
+    assert touched() == [] and "no committed line" in cli("review", "--diff").out
+    repo.git("mv", "a b.py", "new.py")
+    saved(
+        repo.path / "new.py", "import os\n" + LIMIT.replace("256", "512") + POLL + JITTER + GREETING
+    )
+    assert touched() == [("a b.py:1", limit)]
+    repo.git("reset", "--hard")
+    saved(repo.path / "a b.py", GREETING)
+    diff = repo.git("diff") + "\n"
+    repo.commit("Cut", {})
+    assert touched(diff) == [("a b.py:1", limit), ("a b.py:2-3", others)]
+    ran = cli("review", "--diff", "-", stdin=diff.replace("a b.py", "gone.py"))
+    assert ran.code == 3 and "gone.py fits no recent version" in ran.err
+    assert "not a unified diff" in cli("review", "--diff", "a b.py").err
+    assert cli("review").code == 2
 
 
 def test_a_real_change_in_a_formatting_commit_is_not_looked_past(repo):
@@ -137,7 +198,7 @@ def test_any_file_name_is_a_file_name(repo, name):
 def test_a_key_in_lower_case_counts_if_it_is_stored(importer, store, tmp_path, messages, keys):
     item = {"key": "JOB-1", "title": "Expire sessions", "posts": [{"text": "Tills are shared."}]}
     importer.add(saved(tmp_path / "thread.json", item))
-    ids, missing = _threads_named(store, None, messages)
+    ids, missing = threads_named(store, None, messages)
     assert ([store.heading(id).key for id in ids], missing) == (keys, ())
 
 

@@ -4,8 +4,7 @@ import codecs
 import os
 import re
 import subprocess
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -23,13 +22,16 @@ _HUNK = re.compile(r"^@@ -(\d++)\S* \+(\d++)\S* @@.*\n((?:[-+\\].*\n?)*)", re.MU
 # What a formatter adds and takes away: space, a last comma, and the kind of quotation mark.
 _LAYOUT = re.compile(r"\s+|,\s*$|,(?=\s*[)\]}])|['\"]")
 _NEIGHBOURS = 10
+_VERSIONS = 30
+_AT_ONCE = 5  # seconds
 _IGNORED_REVISIONS = ".git-blame-ignore-revs"
 _HASH_OR_NOTHING = re.compile(r"(?:[0-9a-fA-F]{40}|[0-9a-fA-F]{64})?")
 
 # git's output is parsed here, so these override each setting of the user's that would change it.
 _SETTINGS = ("-c", "core.quotePath=false", "-c", "i18n.logOutputEncoding=UTF-8")
+_BARE = "--no-commit-header"
 _PLAIN_DIFF = (
-    *("-U0", "--inter-hunk-context=0", "--diff-algorithm=myers", "--text", "-O/dev/null"),
+    *("-U0", "--inter-hunk-context=0", "--diff-algorithm=myers", "-O/dev/null"),
     *("--no-color", "--no-ext-diff", "--no-textconv"),
 )
 
@@ -42,6 +44,13 @@ class Line(NamedTuple):
     path: str
     before: tuple[str, str] | None  # the file's commit and path before that
     text: str
+
+
+class Written(NamedTuple):
+    """The lines of one file that one commit wrote."""
+
+    path: str  # the file's name in that commit
+    numbers: list[int]  # in the version that was asked about
 
 
 @dataclass(frozen=True)
@@ -79,7 +88,7 @@ class GitFolder:
         # A partial clone would otherwise fetch from its remote without a word.
         environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
         environment.pop("GIT_DIFF_OPTS", None)  # It would override the options of `git diff`.
-        command = ["git", "-C", str(self.top), *_SETTINGS, *arguments]
+        command = ["git", "-C", str(self.top), "--literal-pathspecs", *_SETTINGS, *arguments]
         try:
             ran = subprocess.run(
                 command, capture_output=True, stdin=subprocess.DEVNULL, env=environment
@@ -93,36 +102,68 @@ class GitFolder:
 
 
 class Repository(GitFolder):
-    def __init__(self, file: Path) -> None:
-        if not file.is_file():
-            raise SourceError(f"{file} is not a file; give FILE, FILE:LINE or FILE:LINE-LINE")
-        super().__init__(file.resolve().parent)
-        self.top = Path(self.run("rev-parse", "--show-toplevel").strip()).resolve()
-        self._path = file.resolve().relative_to(self.top).as_posix()
+    """The clone that holds a folder. Paths are from its top."""
 
-    def origins(self, span: tuple[int, int] | None) -> dict[str | None, list[str]]:
-        """The lines' texts, by the commit that last changed their meaning. None: not committed."""
-        found: dict[str | None, list[str]] = defaultdict(list)
-        lines = self._blame(None, self._path, [span] if span else [])
-        lines = [line for line in lines if line.text.strip()] or lines
-        while lines:
-            groups = defaultdict(list)
-            for line in lines:
-                groups[line.commit, line.path, line.before].append(line)
-            lines = []
-            for (commit, path, before), group in groups.items():
-                committed = bool(commit.strip("0"))
-                hunks = self._hunks(before, (commit, path)) if before and committed else []
-                earlier = set()
-                for line in group:
-                    numbers = (hunk.earlier_number(line.number) for hunk in hunks)
-                    if number := next(filter(None, numbers), None):
-                        earlier.add(number)
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.top = Path(self.run("rev-parse", "--show-toplevel").strip()).resolve()
+
+    def origins(
+        self, path: str, spans: Sequence[tuple[int, int]], version: str | None = None
+    ) -> dict[str | None, Written]:
+        """The lines, by the commit that last changed their meaning; None if not yet committed.
+
+        With no spans it takes the whole file, and with no `version` the working tree's.
+        """
+        found: dict[str | None, Written] = {}
+        asked = self._blame(version, path, spans)
+        asked = {number: line for number, line in asked.items() if line.text.strip()} or asked
+        while asked:
+            groups: dict[tuple[str, str, tuple[str, str] | None], dict[int, int]] = {}
+            for number, line in asked.items():
+                groups.setdefault((line.commit, line.path, line.before), {})[number] = line.number
+            asked = {}
+            for (commit, then, before), group in groups.items():
+                hash = commit if commit.strip("0") else None
+                hunks = self._hunks(before, (commit, then)) if before and hash else []
+                earlier = {}
+                for number, own in group.items():
+                    if old := next(filter(None, (h.earlier_number(own) for h in hunks)), None):
+                        earlier[number] = old
                     else:
-                        found[commit if committed else None].append(line.text)
+                        found.setdefault(hash, Written(then, [])).numbers.append(number)
                 if before and earlier:
-                    lines += self._blame(*before, [(number, number) for number in earlier])
+                    lines = self._blame(*before, spans_of(earlier.values()))
+                    asked |= {number: lines[old] for number, old in earlier.items()}
         return found
+
+    def local_diff(self) -> str:
+        """The working tree against HEAD, with what is staged."""
+        prefixes = ("--src-prefix=a/", "--dst-prefix=b/")
+        return self.run("diff", *_PLAIN_DIFF, *prefixes, "-M", "--ignore-submodules", "HEAD", "--")
+
+    def versions(self, path: str) -> Iterator[tuple[str, str]]:
+        """A file's latest few texts, the newest first, each after the commit that holds it."""
+        options = ("--first-parent", f"--max-count={_VERSIONS}")
+        for commit in self.run("rev-list", *options, "HEAD", "--", path).split():
+            if self.run("ls-tree", commit, "--", path).split()[1:2] == ["blob"]:
+                yield commit, self.run("cat-file", "blob", f"{commit}:{path}")
+
+    def landing(self, hash: str) -> tuple[str, list[str]]:
+        """When a commit was put on its branch, and the subjects of all that were put there with it.
+
+        A rebase gives all its commits one date, whenever they were written.
+        """
+        stamp, date = self.run("rev-list", "-1", _BARE, "--format=%ct %cI", hash, "--").split()
+        around = (f"--max-age={int(stamp) - _AT_ONCE}", f"--min-age={int(stamp) + _AT_ONCE}")
+        subjects = self.run("rev-list", *around, _BARE, "--format=%s", "HEAD", "--")
+        return utc(date) or "", subjects.splitlines()
+
+    def revert_of(self, hash: str) -> str | None:
+        """The later commit that says that it reverts this one, unless it was reverted in turn."""
+        saying = (f"--grep=reverts commit {hash[:7]}", "--fixed-strings", "--regexp-ignore-case")
+        reverts = self.run("rev-list", *saying, "--no-merges", f"{hash}..HEAD", "--").split()
+        return next((revert for revert in reverts if not self.revert_of(revert)), None)
 
     def commit(self, hash: str) -> Commit:
         # Unlike `git show`, this pays no heed to the user's settings for logs.
@@ -145,7 +186,9 @@ class Repository(GitFolder):
     def is_shallow(self) -> bool:
         return self.run("rev-parse", "--is-shallow-repository").strip() == "true"
 
-    def _blame(self, commit: str | None, path: str, spans: Sequence[tuple[int, int]]) -> list[Line]:
+    def _blame(
+        self, commit: str | None, path: str, spans: Sequence[tuple[int, int]]
+    ) -> dict[int, Line]:
         shown = self.run(
             *("blame", "--line-porcelain", "--no-textconv", "-w", "-M", "-C"),
             # git sees a move only in a run of lines, so it is asked about their neighbours too.
@@ -156,11 +199,11 @@ class Repository(GitFolder):
             *([commit] if commit else []),
             *("--", path),
         )
-        return [
-            line
+        return {
+            number: line
             for number, line in _lines(shown)
             if not spans or any(start <= number <= end for start, end in spans)
-        ]
+        }
 
     @cached_property
     def _lists_of_ignored_commits(self) -> list[Path]:
@@ -179,11 +222,18 @@ class Repository(GitFolder):
         return files
 
     def _hunks(self, before: tuple[str, str], after: tuple[str, str]) -> list[_Hunk]:
-        diff = self.run("diff", *_PLAIN_DIFF, ":".join(before), ":".join(after), "--")
+        diff = self.run("diff", *_PLAIN_DIFF, "--text", ":".join(before), ":".join(after), "--")
         return [
             _Hunk(int(old), int(new), *(re.findall(rf"(?m)^[{sign}](.*)", body) for sign in "-+"))
             for old, new, body in _HUNK.findall(diff)
         ]
+
+
+def spans_of(numbers: Iterable[int]) -> list[tuple[int, int]]:
+    """The first and last of each run of line numbers."""
+    own = set(numbers)
+    firsts = sorted(number for number in own if number - 1 not in own)
+    return list(zip(firsts, sorted(number for number in own if number + 1 not in own), strict=True))
 
 
 def _lines(porcelain: str) -> Iterator[tuple[int, Line]]:
@@ -191,11 +241,11 @@ def _lines(porcelain: str) -> Iterator[tuple[int, Line]]:
     for commit, number, asked, header, text in _BLAMED.findall(porcelain):
         fields = dict(row.partition(" ")[::2] for row in header.split("\n"))
         previous, _, path = fields.get("previous", "").partition(" ")
-        before = (previous, _unquoted(path)) if previous else None
-        yield int(asked), Line(commit, int(number), _unquoted(fields["filename"]), before, text)
+        before = (previous, unquoted(path)) if previous else None
+        yield int(asked), Line(commit, int(number), unquoted(fields["filename"]), before, text)
 
 
-def _unquoted(path: str) -> str:
+def unquoted(path: str) -> str:
     """git writes a path that holds a quotation mark, a backslash or a tab as a string of C."""
     if not path.startswith('"'):
         return path

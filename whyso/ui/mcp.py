@@ -14,7 +14,8 @@ from whyso.api import Whyso
 from whyso.errors import WhysoError
 from whyso.reader.chat.prompts import WHAT_COUNTS
 from whyso.ui.render.markdown.answer import answer_context, citations
-from whyso.ui.render.markdown.context import blame_context, history_context, thread_context
+from whyso.ui.render.markdown.blame import blame_context, diff_context
+from whyso.ui.render.markdown.context import history_context, thread_context
 
 _INSTRUCTIONS = (
     "whyso quotes why a project's code was designed as it is, from its tickets, pull requests and "
@@ -74,6 +75,16 @@ def build_server(whyso: Whyso) -> MCPServer:
         place = file if line is None else f"{file}:{line}-{end_line or line}"
         with _failures_told():
             return blame_context(whyso.blame(place))
+
+    @tool
+    def review_diff(folder: str, diff: str | None = None) -> str:
+        """The recorded decisions behind the lines that a change alters or removes.
+
+        Call it before you commit, so as to undo none unawares. Give the clone's absolute path.
+        Without a unified diff, the change is the working tree against HEAD.
+        """
+        with _failures_told():
+            return diff_context(whyso.review_diff(diff, folder))
 
     @tool
     def search(query: str) -> str:

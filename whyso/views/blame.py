@@ -1,77 +1,162 @@
-"""From lines of code to their commits, from those to the threads, and to the reasons there."""
+"""Why lines of code are as they are: from them to their commits, threads and reasons."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from whyso.errors import WhysoError
-from whyso.records import Answer, Blame, Notice, Origin, Solution, Thread
-from whyso.retrieval import lineage
-from whyso.retrieval.git import GitFolder, Repository
-from whyso.retrieval.sources.links import references
+from whyso.errors import ModelError, SourceError, WhysoError
+from whyso.lazy import LOADING
+from whyso.records import (
+    Answer,
+    Blame,
+    Commit,
+    LineReason,
+    Notice,
+    Origin,
+    Reversal,
+    Solution,
+    Thread,
+)
+from whyso.retrieval.git import Repository, Written
 from whyso.retrieval.store import Store
 from whyso.settings import expand_home
+from whyso.views.commit_threads import threads_of
+from whyso.views.main_decision.decider import Decider
 
 if TYPE_CHECKING:
     from whyso.agents.extractor import Extractor
 
 MOST_COMMITS = 3
 
-_THREADS_A_COMMIT = 2
 _MOST_TURNED_DOWN = 4
-_MOST_LATER = 5
-_CODE_CHARACTERS = 200
 _PLACE = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?")
-# A name with a version, such as `kafka-3.4`, is not a key.
-_KEY_IN_ANY_CASE = re.compile(r"\b[A-Za-z]\w+-\d+\b(?!\.\d)")
-_OWNS = re.compile(r"(?i)^\W*(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|issue|jira|pr)\b.*")
 
 
-def blame(store: Store, extractor: Callable[[], "Extractor"], place: str) -> Blame:
-    """`extractor` is called only if a thread is found, so that no model loads otherwise."""
-    file, span = _parse(place)
-    repository = Repository(file)
-    lines = repository.origins(span)
-    warnings = []
-    if lines.pop(None, None):
-        warnings.append(Notice(code="uncommitted", text=f"{place} has lines not yet committed."))
-    if repository.is_shallow():
-        text = "This clone is shallow, so old lines are laid to its oldest commit."
-        warnings.append(Notice(code="shallow_clone", text=text))
-    origins, answers = [], dict[int, Answer]()
-    for hash in sorted(filter(None, lines), key=lambda hash: -len(lines[hash]))[:MOST_COMMITS]:
-        commit, merges = repository.commit(hash), map(repository.commit, repository.merges(hash))
-        messages = [commit.message, *(merge.message for merge in merges)]
-        ids, missing = _threads_named(store, repository, messages)
-        code = " ".join(" ".join(lines[hash]).split())[:_CODE_CHARACTERS]
-        for id in ids:
-            if id not in answers:
-                answers[id] = _answer(extractor(), id, f"{commit.subject} {code}")
-        keys = tuple(store.heading(id).key for id in ids)
-        origins.append(Origin(commit=commit, lines=len(lines[hash]), threads=keys, missing=missing))
-    return Blame(
-        place=place,
-        origins=tuple(origins),
-        total=len(lines),
-        answers=tuple(answers.values()),
-        turned_down=tuple(
-            [s for a in answers.values() for s in _turned_down(a)][:_MOST_TURNED_DOWN]
-        ),
-        later=tuple(_later(store, list(answers))),
-        searched=store.coverage(),
-        warnings=tuple(
-            dict.fromkeys([*warnings, *(w for a in answers.values() for w in a.warnings)])
-        ),
-    )
+class File(NamedTuple):
+    path: str  # from the top of its clone
+    version: str | None  # a commit, or None for the working tree
+    text: str
 
 
-def _answer(extractor: "Extractor", id: int, change: str) -> Answer:
-    """The commit says that this is its thread, so the best sentences there are always given."""
-    answer, first = extractor.answer(extractor.find(change, within=[id]), insist=True)
-    if not answer.sure:  # A commit's subject is a vague question, so the miner's outcomes stand.
-        answer = answer.model_copy(update={"outcome": "open"})
-    return answer if first is None else extractor.with_options(answer, first)
+class Lines(NamedTuple):
+    """Some lines of a file, and the commit that wrote them."""
+
+    file: File
+    hash: str
+    written: Written
+
+
+class Blamer:
+    def __init__(
+        self, store: Store, decider: Decider, extractor: Callable[[], "Extractor"]
+    ) -> None:
+        """`extractor` is called only if there is something to read, so no model loads otherwise."""
+        self.store, self._decider, self._extractor = store, decider, extractor
+
+    def blame(self, place: str) -> Blame:
+        """For `FILE`, `FILE:LINE` or `FILE:LINE-LINE`."""
+        path, span = _parse(place)
+        if not path.is_file():
+            raise SourceError(f"{path} is not a file; give FILE, FILE:LINE or FILE:LINE-LINE")
+        repository = Repository(path.resolve().parent)
+        name = path.resolve().relative_to(repository.top).as_posix()
+        origins = repository.origins(name, [span] if span else [])
+        warnings = shallowness(repository)
+        if None in origins:
+            text = f"{place} has lines not yet committed."
+            warnings.insert(0, Notice(code="uncommitted", text=text))
+        file = File(name, None, path.read_bytes().decode(errors="replace"))
+        lines = [Lines(file, hash, written) for hash, written in origins.items() if hash]
+        lines.sort(key=lambda each: -len(each.written.numbers))
+        found = self.trace(repository, place, lines[:MOST_COMMITS])
+        warnings += found.warnings
+        return found.model_copy(update={"total": len(lines), "warnings": tuple(warnings)})
+
+    def trace(self, repository: Repository, place: str, lines: Sequence[Lines]) -> Blame:
+        """What is on record about each of these commits' lines."""
+        origins, answers, warnings = [], dict[int, Answer](), []
+        for own in lines:
+            commit = repository.commit(own.hash)
+            ids, missing = threads_of(self.store, repository, commit)
+            try:
+                reasons, read = self._read(repository, own, commit, ids)
+            except ModelError as error:
+                if ids:
+                    raise
+                # With no thread, the commit's message says most of what there is.
+                reasons, read = [], {}
+                warnings.append(Notice(code="model_failed", text=f"No reason was read: {error}"))
+            answers |= {id: answer for id, answer in read.items() if id not in answers}
+            reversals = [reversal for id in ids for reversal in self._reversals(id)]
+            revert = repository.revert_of(commit.hash)
+            origins.append(
+                Origin(
+                    commit=commit,
+                    lines=len(own.written.numbers),
+                    threads=tuple(self.store.heading(id).key for id in ids),
+                    missing=missing,
+                    reasons=tuple(reasons),
+                    reverted_by=repository.commit(revert) if revert else None,
+                    reversals=tuple({r.thread.key: r for r in reversals}.values()),
+                )
+            )
+        threads = [answer.threads[0] for answer in answers.values()]
+        warnings += [warning for answer in answers.values() for warning in answer.warnings]
+        later = {r.thread.key: r.thread for origin in origins for r in origin.reversals}
+        return Blame(
+            place=place,
+            origins=tuple(origins),
+            total=len(origins),
+            answers=tuple(answers.values()),
+            turned_down=tuple([s for t in threads for s in _turned_down(t)][:_MOST_TURNED_DOWN]),
+            later=tuple(later.values()),
+            searched=self.store.coverage(),
+            warnings=tuple(dict.fromkeys(warnings)),
+        )
+
+    def _read(
+        self, repository: Repository, lines: Lines, commit: Commit, ids: Sequence[int]
+    ) -> tuple[list[LineReason], dict[int, Answer]]:
+        """The reasons for the lines, and each thread's answer to them as a question."""
+        with LOADING:
+            from whyso.text.code_comments import comments_on
+            from whyso.views import line_reasons
+
+        file, numbers = lines.file, sorted(lines.written.numbers)
+        texts = file.text.split("\n")
+        change = line_reasons.Change(
+            commit=commit,
+            paths=(file.path, lines.written.path),
+            code=" ".join(text for number in numbers for text in texts[number - 1 : number]),
+            comments=comments_on(set(numbers), file.path, file.text),
+        )
+        answers = {id: self._answer(id, change.question()) for id in ids}
+        reasons = line_reasons.reasons_for(
+            change, list(answers.values()), lambda *asked: self._extractor().reader.mark(*asked)
+        )
+        return [_signed(reason, repository, file) for reason in reasons], answers
+
+    def _answer(self, id: int, question: str) -> Answer:
+        """The commit says that this is its thread, so the best sentences there are always given."""
+        extractor = self._extractor()
+        answer, first = extractor.answer(extractor.find(question, within=[id]), insist=True)
+        if not answer.sure:  # Lines of code are a vague question, so the thread's outcomes stand.
+            answer = answer.model_copy(update={"outcome": "open"})
+        threads = (self._decider.decision_of(id), *answer.threads[1:])
+        answer = answer.model_copy(update={"threads": threads})
+        return answer if first is None else extractor.with_options(answer, first)
+
+    def _reversals(self, id: int) -> list[Reversal]:
+        with LOADING:
+            from whyso.agents.reversals import reversals_of
+
+        return reversals_of(self._extractor().search, id)
+
+
+def shallowness(repository: Repository) -> list[Notice]:
+    text = "This clone is shallow, so old lines are laid to its oldest commit."
+    return [Notice(code="shallow_clone", text=text)] if repository.is_shallow() else []
 
 
 def _parse(place: str) -> tuple[Path, tuple[int, int] | None]:
@@ -84,71 +169,22 @@ def _parse(place: str) -> tuple[Path, tuple[int, int] | None]:
     return expand_home(found[1]), (start, end)
 
 
-def _threads_named(
-    store: Store, repository: Repository, messages: list[str]
-) -> tuple[list[int], tuple[str, ...]]:
-    """The stored threads that a commit and its nearest merge came from, and the keys not stored.
-
-    A key in the middle of a message is more often a passing mention, so it counts last.
-    """
-    ids: list[int] = []
-    missing: list[str] = []
-    messages = [_with_keys_in_capitals(store, message) for message in messages]
-    own, *merges = (list(dict.fromkeys(owned_keys(message))) for message in messages)
-    keys = own + next(filter(None, merges), [])
-    for key in keys or list(_keys(messages[0])):
-        found = threads_with_key(store, repository, key)
-        ids += found
-        # UTF-8 and SHA-256 look like Jira keys.
-        if not found and ("#" in key or store.has_project(key.rpartition("-")[0])):
-            missing.append(key)
-    return list(dict.fromkeys(ids))[:_THREADS_A_COMMIT], tuple(dict.fromkeys(missing))
+def _signed(reason: LineReason, repository: Repository, file: File) -> LineReason:
+    """Gives a quote from a comment the author and date of the commit that wrote the comment."""
+    if reason.line is None:
+        return reason
+    [hash] = repository.origins(file.path, [(reason.line, reason.line)], file.version)
+    if hash is None:
+        return reason
+    commit = repository.commit(hash)
+    quote = reason.quote.model_copy(update={"author": commit.author, "date": commit.date})
+    return reason.model_copy(update={"quote": quote})
 
 
-def _with_keys_in_capitals(store: Store, message: str) -> str:
-    """`job-1` becomes `JOB-1` if that thread is stored. Most words of that shape are no keys."""
-    return _KEY_IN_ANY_CASE.sub(
-        lambda word: word[0].upper() if store.find(word[0].upper()) else word[0], message
-    )
-
-
-def owned_keys(message: str) -> Iterator[str]:
-    """The keys in a commit's subject, and in lines such as "Fixes #12"."""
-    subject, *body = message.splitlines() or [""]
-    for line in [subject, *filter(_OWNS.match, body)]:
-        yield from _keys(line)
-
-
-def _keys(text: str) -> Iterator[str]:
-    yield from (key for own in ("", "#") for _, key in references(text, own))
-
-
-def threads_with_key(store: Store, repository: GitFolder, key: str) -> list[int]:
-    """A bare `#12` is this repository's, or that of the one it was forked from."""
-    found = store.find(key)
-    if key.startswith("#"):
-        remotes = [name.lower() for name in repository.names()]
-        repos = {id: store.heading(id).key.rpartition("#")[0].lower() for id in found}
-        names = {name.rpartition("/")[2] for name in [*remotes, repository.top.name.lower()]}
-        akin = [id for id in found if repos[id].rpartition("/")[2] in names]
-        found = [id for id in akin if repos[id] in remotes] or akin or ([] if remotes else found)
-    return found if len(found) == 1 else []
-
-
-def _turned_down(answer: Answer) -> list[Solution]:
-    """The options that were rejected, then those argued against and not shown as adopted."""
-    others = [solution for solution in answer.solutions() if solution.id != answer.decision]
-    near = [s for s in others if s.outcome == "open" and s.argued("con")]
-    return [s for s in answer.threads[0].solutions if s.outcome == "rejected"] + near
-
-
-def _later(store: Store, ids: list[int]) -> list[Thread]:
-    """Newer threads that link to these; first those that went in."""
-    newer = {
-        other: thread
-        for id in ids
-        for other in lineage.neighbours(store, id)
-        if other not in ids and lineage.is_later(thread := store.heading(other), store.heading(id))
-    }
-    best = sorted(newer.values(), key=lambda thread: thread.ending != "done")[:_MOST_LATER]
-    return sorted(best, key=lineage.date_of)
+def _turned_down(thread: Thread) -> list[Solution]:
+    """The decision's alternatives that were rejected, then those that were argued against."""
+    solutions = {solution.id: solution for solution in thread.solutions}
+    alternatives = thread.decision.alternatives if thread.decision else ()
+    opposed = [a for a in alternatives if a.argument and a.argument.stance == "con"]
+    rejected = [a for a in alternatives if a.outcome == "rejected"]
+    return [solutions[a.solution] for a in rejected + [a for a in opposed if a.outcome == "open"]]

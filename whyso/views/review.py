@@ -1,17 +1,18 @@
-"""What a pull request's reviewers should know: its design points, and the matter's past."""
+"""What a pull request's reviewers should know: the design concerns, and the matter's past."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from whyso.agents.mining import Mining
+from whyso.lazy import LOADING
 from whyso.records import (
     UNKNOWN_AUTHOR,
     Participant,
     Point,
     Post,
     Quote,
+    Rationale,
     Review,
     Solution,
     Thread,
@@ -19,6 +20,7 @@ from whyso.records import (
 from whyso.retrieval import lineage
 from whyso.retrieval.gaps import gaps, missing_comments
 from whyso.text.words import without_urls
+from whyso.views.main_decision.decider import Decider
 
 if TYPE_CHECKING:
     from whyso.retrieval.search import Search
@@ -29,19 +31,53 @@ _CANDIDATES = 30
 _SAME_MATTER = 0.6
 _SAME_MATTER_IF_LINKED = 0.35
 _QUOTED_CHARACTERS = 40
+_LIKELY = 0.5
+_ARGUED = 0.5  # the least sum of a post's chances of being arguments
 
 
-def review_of(search: "Search", mining: Mining, id: int) -> Review:
-    thread = mining.mined(id).thread
-    earlier = [mining.mined(other).thread for other in _earlier(search, id, thread)]
+def review_of(search: "Search", decider: Decider, id: int) -> Review:
+    with LOADING:
+        from whyso.agents.reversals import reversals_of
+
+    thread = decider.decision_of(id)
+    earlier = {other: decider.decision_of(other) for other in _earlier(search, id, thread)}
+    decided = {id: thread} | earlier
+    reversals = {own.key: tuple(reversals_of(search, other)) for other, own in decided.items()}
     return Review(
         thread=thread,
-        points=tuple(point for s in thread.solutions for point in _points(thread, s)),
-        earlier=tuple(sorted(earlier, key=lineage.date_of)),
-        people=tuple(_people(earlier, without=thread.posts[0].author)),
+        points=tuple(concerns_in(thread, decider.mining.mined(id).rationale)),
+        earlier=tuple(sorted(earlier.values(), key=lineage.date_of)),
+        reversals={key: own for key, own in reversals.items() if own},
+        people=tuple(_people(list(earlier.values()), without=thread.posts[0].author)),
         searched=search.store.coverage(),
         warnings=(*gaps(search), *missing_comments(search.store)),
     )
+
+
+def concerns_in(thread: Thread, rationale: Rationale) -> list[Point]:
+    """What reviewers proposed or objected to in the design. The unanswered come first.
+
+    A nit asks for a change and leaves it at that, where a concern about the design is argued.
+    """
+    weights = {post.id: _argued(thread, post, rationale) for post in thread.posts}
+    concerns: dict[str, Point] = {}
+    for point in (point for s in thread.solutions for point in _points(thread, s)):
+        quote = point.quote
+        solution, argument, _ = rationale.roles.get(quote.id, (0, 0, 0))
+        is_sure = (solution if point.kind == "proposal" else argument) >= _LIKELY
+        if is_sure and weights[quote.post] >= _ARGUED and not _is_openers(thread, quote):
+            concerns.setdefault(quote.id, point)
+    return sorted(concerns.values(), key=lambda p: (not p.unanswered, -weights[p.quote.post]))
+
+
+def _argued(thread: Thread, post: Post, rationale: Rationale) -> float:
+    """How many of a post's sentences are arguments, by the miner's chances."""
+    ids = (thread.quote(post, span).id for span in post.sentences)
+    return sum(rationale.roles[id][1] for id in ids if id in rationale.roles)
+
+
+def _is_openers(thread: Thread, quote: Quote) -> bool:
+    return quote.post == thread.opening_id or quote.author == thread.posts[0].author
 
 
 def _points(thread: Thread, solution: Solution) -> Iterator[Point]:
@@ -61,10 +97,7 @@ def _points(thread: Thread, solution: Solution) -> Iterator[Point]:
 
 
 def _is_unanswered(thread: Thread, solution: Solution, quote: Quote) -> bool:
-    """The opener's own points ask for no answer."""
     opener = thread.posts[0].author
-    if quote.post == thread.opening_id or quote.author == opener:
-        return False
     place = next(i for i, post in enumerate(thread.posts) if post.id == quote.post)
     raised = thread.posts[place]
     later = [p for p in thread.posts[place + 1 :] if not p.bot and p.author != quote.author]

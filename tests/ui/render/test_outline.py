@@ -10,6 +10,7 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from whyso.records import (
+    Alternative,
     Answer,
     Argument,
     Blame,
@@ -18,10 +19,13 @@ from whyso.records import (
     Coverage,
     Decision,
     History,
+    LineReason,
+    MainDecision,
     Match,
     Matches,
     Origin,
     Post,
+    Reversal,
     Review,
     Solution,
     Thread,
@@ -32,8 +36,9 @@ from whyso.ui.render.html.quotes import quotation
 from whyso.ui.render.html.threads import history_html, thread_html
 from whyso.ui.render.markdown.adr import decision_record
 from whyso.ui.render.markdown.answer import answer_context
+from whyso.ui.render.markdown.blame import blame_context
 from whyso.ui.render.markdown.block import CHARACTERS
-from whyso.ui.render.markdown.context import blame_context, history_context, thread_context
+from whyso.ui.render.markdown.context import history_context, thread_context
 from whyso.ui.render.markdown.review import review_comment
 from whyso.ui.render.terminal.answer import print_answer
 from whyso.ui.render.terminal.blame import print_blame
@@ -300,35 +305,51 @@ def test_very_long_sentences_are_cut_with_a_mark_and_push_nothing_out(draw, fill
     assert drawn.count("[...]") == 3 and len(drawn) < CHARACTERS
 
 
-def blame_of(*answers, **fields):
-    commit = Commit(hash="abc", author="ann", date=None, message="Poll")
-    origin = Origin(commit=commit, lines=1, threads=["T-1"], missing=[])
-    usual = {"turned_down": [], "later": [], "searched": SEARCHED}
-    return Blame(place="a.py:1", origins=[origin], total=1, answers=answers, **usual | fields)
+def blame_of(*threads, turned_down=(), **fields):
+    commit = Commit(hash="abc", author="ann", date=None, message="Poll\n\nA body.")
+    origin = Origin(commit=commit, lines=1, threads=[t.key for t in threads], missing=[], **fields)
+    return Blame(
+        place="a.py:1",
+        origins=[origin],
+        total=1,
+        answers=[answer_of(reasons=[TEA], threads=[thread]) for thread in threads],
+        turned_down=turned_down,
+        later=[],
+        searched=SEARCHED,
+    )
 
 
 each_blame = pytest.mark.parametrize("draw", [lambda b: printed(print_blame, b), blame_context])
 
 
 @each_blame
-def test_blame_says_when_it_is_unsure_or_found_no_reason(draw):
-    drawn = draw(blame_of(answer_of(reasons=[PORT], choice=POLLING, outcome="adopted")))
-    assert headings(drawn) == ["Possibly"] and "not sure" in drawn and "1 line · T-1" in drawn
-    drawn = draw(blame_of(answer_of(status="not_recorded", reasons=[], threads=[FIRST])))
-    assert_once_and_in_order(drawn, "Nothing on record", "Title of T-1")
+def test_blame_leaves_out_what_is_unsure_and_quotes_the_commit(draw):
+    unsure = FIRST.model_copy(update={"decision": MainDecision(choice=POLLING)})
+    drawn = draw(blame_of(unsure))
+    assert_once_and_in_order(drawn, "1 line · T-1", "A body.", "no sentence", "Title of T-1")
+    assert headings(drawn) == ["From"] and TEA.text not in drawn
 
 
 @each_blame
-def test_blame_repeats_nothing_among_its_answers_and_options(draw):
-    against = Argument(stance="con", quotes=[DROP, SLOW])
-    options = [
-        Solution(id="polling", quotes=[POLLING], outcome="rejected"),
-        Solution(id="push", quotes=[PORT], outcome="rejected", arguments=[against]),
-    ]
-    sure = answer_of(DROP, choice=POLLING, outcome="adopted", later=[THIRD])
-    answers = [answer_of(reasons=[DROP]), sure, answer_of(DROP, threads=[SECOND, FIRST])]
-    drawn = draw(blame_of(*answers, turned_down=options, later=[THIRD]))
-    assert_once_and_in_order(
-        drawn, DROP.text, POLLING.text, "Before you change it", PORT.text, SLOW.text, "Title of T-3"
+def test_blame_leads_with_a_reversal_then_the_reason_and_repeats_nothing(draw):
+    against = Argument(stance="con", quotes=[SLOW])
+    push = Alternative(solution="push", quote=PORT, outcome="open", argument=against)
+    decision = MainDecision(choice=POLLING, against=[DROP], outcome="adopted", alternatives=[push])
+    blame = blame_of(
+        FIRST.model_copy(update={"decision": decision}),
+        turned_down=[Solution(id="push", quotes=[PORT], outcome="open")],
+        reasons=[LineReason(said_in="review", quote=DROP)],
+        reversals=[Reversal(thread=THIRD, quote=LATE, kind="replaced")],
     )
-    assert "not sure" not in drawn and "the reason quoted above" in drawn
+    drawn = draw(blame)
+    said = (
+        LATE.text,
+        DROP.text,
+        "review of this file",
+        "Commit",
+        POLLING.text,
+        PORT.text,
+        SLOW.text,
+    )
+    assert_once_and_in_order(drawn, "Replaced by", "Title of T-3", *said)
+    assert "outcome" not in drawn.partition("Replaced by")[2] and "A body." not in drawn

@@ -13,7 +13,7 @@ from whyso.records import Thread
 from whyso.retrieval.git import GitFolder
 from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.store import Store
-from whyso.views.blame import owned_keys, threads_with_key
+from whyso.views.commit_threads import owned_keys, threads_with_key
 
 # A model has to write the whole function again, so longer ones are left out.
 _MOST_LINES = 120

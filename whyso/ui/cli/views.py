@@ -1,10 +1,12 @@
 """The commands that tell a decision: show, history, blame, adr and review."""
 
+import sys
 from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
+from whyso.settings import expand_home
 from whyso.ui.cli.batch import run_each
 from whyso.ui.cli.console import new_page, print_json, print_record
 from whyso.ui.cli.options import Json, Miner, open_whyso, reporter
@@ -12,7 +14,7 @@ from whyso.ui.render.markdown.adr import decision_record
 from whyso.ui.render.markdown.block import CHARACTERS, FEWEST_CHARACTERS
 from whyso.ui.render.markdown.context import thread_context
 from whyso.ui.render.markdown.review import review_comment
-from whyso.ui.render.terminal.blame import print_blame
+from whyso.ui.render.terminal.blame import print_blame, print_diff_review
 from whyso.ui.render.terminal.threads import print_history, print_thread
 
 Key = Annotated[str, Argument(metavar="KEY|URL")]
@@ -80,11 +82,36 @@ def adr(
         print(decision_record(found))
 
 
-def review(key: Key, miner: Miner = None, json: Json = False) -> None:
-    """Print a Markdown comment on a pull request's design points. It posts nothing."""
+def review(
+    key: Annotated[str | None, Argument(metavar="KEY|URL|FILE", show_default=False)] = None,
+    diff: Annotated[
+        bool,
+        Option(
+            "--diff",
+            help="List the recorded decisions behind the lines that a change alters: the diff in "
+            "FILE (- for standard input), or else the working tree against HEAD.",
+        ),
+    ] = False,
+    miner: Miner = None,
+    json: Json = False,
+) -> None:
+    """Print a Markdown comment on a pull request's design concerns. It posts nothing."""
+    if diff:
+        touched = open_whyso(miner=miner).review_diff(None if key is None else _read_diff(key))
+        print_record(touched, print_diff_review, json)
+        raise typer.Exit(reporter.warn(touched.warnings))
+    if key is None:
+        raise typer.BadParameter("give a pull request's KEY or URL, or --diff")
     found = open_whyso(miner=miner).review(key)
     if json:
         print_json(found.model_dump(mode="json") | {"markdown": review_comment(found)})
     else:
         print(review_comment(found))
     raise typer.Exit(reporter.warn(found.warnings))
+
+
+def _read_diff(name: str) -> str:
+    """Bytes that are not UTF-8 are replaced, as they are in what git says of the same files."""
+    if name == "-":
+        return sys.stdin.read()
+    return expand_home(name).read_bytes().decode("utf-8-sig", errors="replace")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from whyso.records import Answer, Blame, Quote, Solution, Stance, Thread
+from whyso.records import Answer, Quote, Solution, Stance, Thread
 from whyso.ui.render import wording
 from whyso.ui.render.wording import Heading
 
@@ -16,7 +16,6 @@ _LONGEST_SENTENCE = 600
 _WIDEST_GAP = 4
 _LEFT_OUT = "[...]"
 _MOST_LEADING_ARGUMENTS = 4
-_SIDES: tuple[Stance, ...] = ("pro", "con")
 
 
 @dataclass(frozen=True)
@@ -57,45 +56,15 @@ class Outline:
     partial: bool = False
 
 
-@dataclass(frozen=True)
-class Argued:
-    """One of the miner's options, with at most one sentence for it and one against."""
-
-    option: Solution
-    arguments: list[tuple[Stance, Quote]]
-
-
-@dataclass(frozen=True)
-class BlameOutline:
-    answers: list[Outline]
-    turned_down: list[Argued]
-
-
 def outline(answer: Answer) -> Outline:
-    return _outline(answer, _Screen())
+    return _outline(answer, Screen())
 
 
 def sentences_shown(answer: Answer) -> set[str]:
     """The text of each sentence that the answer's outline quotes."""
-    screen = _Screen()
+    screen = Screen()
     _outline(answer, screen)
     return screen.shown
-
-
-def blame_outline(blame: Blame) -> BlameOutline:
-    """The answers share one screen, the sure ones first. Later threads are listed after them."""
-    screen = _Screen()
-    answers = []
-    for answer in sorted(blame.answers, key=lambda answer: not answer.sure):
-        # Another thread's sentence is left for that thread's own answer, unless this is unsure.
-        own = answer.model_copy(update={"later": (), "also": () if answer.sure else answer.also})
-        answers.append(_outline(own, screen))
-    # Where the reader has said how an option ended, the miner's word on it is not needed.
-    settled = [a.choice for a in blame.answers if a.sure and a.outcome != "open"]
-    options = [option for option in blame.turned_down if option.quotes[0] not in settled]
-    return BlameOutline(
-        [each for each in answers if each.sections], [_argued(each, screen) for each in options]
-    )
 
 
 def leading_arguments(option: Solution) -> list[tuple[Stance, Quote]]:
@@ -107,7 +76,7 @@ def leading_arguments(option: Solution) -> list[tuple[Stance, Quote]]:
     ]
 
 
-class _Screen:
+class Screen:
     """Remembers the sentences shown so far. It goes by their words, which people copy."""
 
     def __init__(self) -> None:
@@ -129,7 +98,7 @@ class _Screen:
         return [self.add(quote, context) for quote in quotes if not self.has(quote)]
 
 
-def _outline(answer: Answer, screen: _Screen) -> Outline:
+def _outline(answer: Answer, screen: Screen) -> Outline:
     if answer.contrary:
         return _false_premise(answer, screen)
     if answer.status == "not_recorded":
@@ -137,7 +106,7 @@ def _outline(answer: Answer, screen: _Screen) -> Outline:
     return _sure(answer, screen) if answer.sure else _unsure(answer, screen)
 
 
-def _sure(answer: Answer, screen: _Screen) -> Outline:
+def _sure(answer: Answer, screen: Screen) -> Outline:
     first = answer.threads[0]
 
     def said(quotes: Iterable[Quote]) -> list[Said]:
@@ -166,7 +135,7 @@ def _sure(answer: Answer, screen: _Screen) -> Outline:
     return Outline("sure", _filled(sections), first, _written(answer), answer.partial)
 
 
-def _false_premise(answer: Answer, screen: _Screen) -> Outline:
+def _false_premise(answer: Answer, screen: Screen) -> Outline:
     first = answer.threads[0]
     quotes = screen.add_new([answer.contrary[0], *_cited(answer)], answer.context)
     sections: dict[Heading, Iterable[Item]] = {
@@ -184,7 +153,7 @@ def _written(answer: Answer) -> str:
     return answer.written.text if answer.written else ""
 
 
-def _unsure(answer: Answer, screen: _Screen) -> Outline:
+def _unsure(answer: Answer, screen: Screen) -> Outline:
     quotes = screen.add_new([*answer.reasons[:1], *answer.also], answer.context)
     possible = [Possible(quote, _thread_of(quote, answer)) for quote in quotes]
     more = possible[0].thread if possible else None
@@ -198,17 +167,6 @@ def _choice_among(because: list[Said], answer: Answer) -> list[str]:
     words = _shortened(answer.choice.text)
     places = [place for place, each in enumerate(because) if words in each.quote.text]
     return [wording.option_above(place, len(because)) for place in places[:1]]
-
-
-def _argued(option: Solution, screen: _Screen) -> Argued:
-    """Only the surest argument of a side is used, since the rest are often about other options."""
-    screen.add(option.quotes[0], {})
-    arguments = []
-    for stance in _SIDES:
-        surest = next((a.quotes for a in option.arguments if a.stance == stance), ())
-        if new := [quote for quote in surest if not screen.has(quote)]:
-            arguments.append((stance, screen.add(new[0], {})))
-    return Argued(option, arguments)
 
 
 def _filled(sections: dict[Heading, Iterable[Item]]) -> dict[Heading, list[Item]]:

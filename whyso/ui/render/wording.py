@@ -8,10 +8,8 @@ from whyso.records import (
     Added,
     Answer,
     Basis,
-    Commit,
     Coverage,
     ModelUse,
-    Origin,
     Outcome,
     Quote,
     Side,
@@ -40,10 +38,8 @@ HEADINGS: dict[Heading, str] = {
 }
 OTHER_OPTIONS = "Other options"
 PROBLEM = "Problem"
-COMMIT = "Commit"
 ANALYSIS = "Analysis"
 TRADE_OFF = "Trade-off"
-BEFORE_CHANGING = "Before you change it"
 
 BY_A_MODEL = "written by a model"
 STRUCK = "struck by the Reviewer"
@@ -140,25 +136,6 @@ def day(date: str | None) -> str:
 
 def byline(quote: Quote) -> str:
     return f"{quote.author}, {day(quote.date)}" if quote.date else quote.author
-
-
-def committed(commit: Commit) -> str:
-    return f"{commit.hash[:10]} by {commit.author}, {day(commit.date)}"
-
-
-def reach(origin: Origin) -> str:
-    """How many of the lines a commit wrote, and the threads that it came from."""
-    return " · ".join([counted(origin.lines, "line"), *map(alias_of, origin.threads)])
-
-
-def gaps(origin: Origin) -> list[str]:
-    """What could not be found for a commit."""
-    notes = []
-    if origin.missing:
-        notes.append(f"It names {', '.join(origin.missing)}, which the store does not hold.")
-    if not origin.threads:
-        notes.append("No thread was found for this commit, so its message is quoted.")
-    return notes
 
 
 def searched(coverage: Coverage) -> str:

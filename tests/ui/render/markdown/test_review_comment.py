@@ -39,14 +39,16 @@ def test_a_review_lists_points_what_went_unanswered_and_the_past(cli, tmp_path):
         ("opener", "This bounds the cache, and evicts the least recently used entry."),
         ("one", "I suggest we make the cache size configurable, because hosts differ."),
         ("opener", "Good idea, done.", 20),
+        ("three", "Please rename this variable."),
         ("two", "I think we should shard the map per @core, because one lock will not scale."),
     )
     for pull, comments in (earlier, current):
         saved(tmp_path / "r" / f"{pull['number']}.json", {"pull": pull, "comments": comments})
     cli("add", tmp_path / "r")
     out = cli("review", "o/r#2").out
-    _, raised, unanswered, threads, people = out.split("\n### ")
-    assert "configurable" in raised and "shard" in raised
+    _, unanswered, answered, threads, people = out.split("\n### ")
+    assert "configurable" in answered and "shard" not in answered
     assert "shard" in unanswered and "configurable" not in unanswered
+    assert "rename" not in out and "This bounds" not in unanswered + answered
     assert "/pull/1" in threads and "veteran" in people
     assert "@" not in outside_code(rendered(out)) and not rendered(out).find("b")

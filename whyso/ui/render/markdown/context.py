@@ -1,18 +1,15 @@
-"""A thread, a history and a blame as blocks of Markdown for another model's prompt."""
+"""A thread and a history as blocks of Markdown for another model's prompt."""
 
 from collections.abc import Iterator
 
 from whyso.records import (
-    Blame,
     History,
     Solution,
     Thread,
 )
 from whyso.ui.render import wording
-from whyso.ui.render.markdown.answer import outline_rows
 from whyso.ui.render.markdown.block import CHARACTERS, Row, bounded, ending
-from whyso.ui.render.markdown.inline import argument_item, literal, option_item, quoted, titled
-from whyso.ui.render.outline import blame_outline
+from whyso.ui.render.markdown.inline import argument_item, option_item, quoted, titled
 
 
 def thread_context(thread: Thread, characters: int = CHARACTERS) -> str:
@@ -34,26 +31,6 @@ def history_context(history: History) -> str:
         if change.quote:
             rows.append(Row(2, f"  - {wording.OUTCOMES[change.outcome]}: {quoted(change.quote)}"))
     return bounded([*rows, *ending(history.searched, history.warnings)], 2 * CHARACTERS)
-
-
-def blame_context(blame: Blame) -> str:
-    rows = []
-    for origin in blame.origins:
-        commit = origin.commit
-        said = commit.subject if origin.threads else commit.message[: CHARACTERS // 4]
-        about = literal(f"{wording.committed(commit)} · {wording.reach(origin)}")
-        rows.append(Row(0, f'{wording.COMMIT} {about}: "{literal(said)}"'))
-        rows += [Row(0, literal(note)) for note in wording.gaps(origin)]
-    shown = blame_outline(blame)
-    for answer in shown.answers:
-        rows += outline_rows(answer)
-    if shown.turned_down or blame.later:
-        rows.append(Row(0, f"{wording.BEFORE_CHANGING}:"))
-    for each in shown.turned_down:
-        rows.append(Row(1.5, option_item(each.option)))
-        rows += [Row(2.5, argument_item(*argument)) for argument in each.arguments]
-    rows += [Row(1.5, f"- {wording.HEADINGS['later']}: {titled(t)}") for t in blame.later]
-    return bounded([*rows, *ending(blame.searched, blame.warnings)], 2 * CHARACTERS)
 
 
 def _whole_option_rows(option: Solution, rank: float) -> Iterator[Row]:

@@ -1,8 +1,10 @@
 """A Review as a comment for a pull request."""
 
-from whyso.records import Point, Review
+from collections.abc import Iterator
+
+from whyso.records import Point, Review, Thread
 from whyso.ui.render import wording
-from whyso.ui.render.markdown.inline import argument_item, literal, quoted, titled
+from whyso.ui.render.markdown.inline import literal, quoted, titled
 
 # GitHub refuses a comment of more than 65,536 characters.
 _MOST_POINTS = 25
@@ -12,34 +14,43 @@ def review_comment(review: Review) -> str:
     outcomes = {solution.id: solution.outcome for solution in review.thread.solutions}
 
     def raised(point: Point) -> str:
-        if point.kind == "objection":
-            return argument_item("con", point.quote)
-        outcome = outcomes[point.solution]
-        return f"- {'' if outcome == 'open' else f'**{outcome}**: '}{quoted(point.quote)}"
+        outcome = outcomes[point.solution] if point.kind == "proposal" else "open"
+        ended = "" if outcome == "open" else f", **{outcome}**"
+        return f"- {point.kind}{ended}: {quoted(point.quote)}"
 
-    unanswered = [
-        f"- {point.kind}: {quoted(point.quote)}" for point in review.points if point.unanswered
-    ]
+    unanswered = [raised(point) for point in review.points if point.unanswered]
+    answered = [raised(point) for point in review.points if not point.unanswered]
     earlier = [
-        f"- {titled(thread)}"
-        + "".join(f"\n  - adopted: {quoted(s.quotes[0])}" for s in thread.adopted()[:1])
-        for thread in review.earlier
+        "\n  ".join([f"- {titled(thread)}", *_decided(review, thread)]) for thread in review.earlier
     ]
     people = [
         f"- {literal(person.name)}, {wording.counted(person.arguments, 'argument')}, such as "
         f"{quoted(person.quote)}"
         for person in review.people
     ]
-    return "\n\n".join(
-        [
-            f"## Design review of {titled(review.thread)}",
-            _section("Design points raised", list(map(raised, review.points))),
-            _section("Points that nobody answered", unanswered),
-            _section("Earlier threads on the same matter", earlier),
-            _section("Who argued about it before", people),
-            f"Quoted by whyso. {wording.MINED} {literal(wording.searched(review.searched))}",
-        ]
-    )
+    parts = [
+        f"## Design review of {titled(review.thread)}",
+        "\n".join(_decided(review, review.thread)),
+        _section("Concerns that nobody answered", unanswered),
+        _section("Concerns that were answered", answered),
+        _section("Earlier threads on the same matter", earlier),
+        _section("Who argued about it before", people),
+        f"Quoted by whyso. {wording.MINED} {literal(wording.searched(review.searched))}",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _decided(review: Review, thread: Thread) -> Iterator[str]:
+    """What reversed a thread's decision, and then that decision, if whyso knows how it ended."""
+    for reversal in review.reversals.get(thread.key, ()):
+        yield f"- **{reversal.kind}** by {titled(reversal.thread)}"
+    decision = thread.decision
+    if decision and decision.is_stated and decision.outcome != "open":
+        option = quoted(decision.choice) if decision.choice else "what its title says"
+        yield f"- {decision.outcome}: {option}"
+        for reason in decision.reasons[:1]:
+            if reason != decision.choice:
+                yield f"- because: {quoted(reason)}"
 
 
 def _section(heading: str, rows: list[str]) -> str:

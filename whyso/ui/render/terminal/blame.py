@@ -1,50 +1,48 @@
-"""What `whyso blame` found, as terminal text."""
+"""What `whyso blame` and `whyso review --diff` found, as terminal text."""
 
-from whyso.records import Blame, Origin
+from whyso.records import Blame, DiffReview, Thread
 from whyso.ui.render import wording
-from whyso.ui.render.outline import Argued, blame_outline
-from whyso.ui.render.terminal.answer import print_outline
-from whyso.ui.render.terminal.page import Page, outcome_label, stance_label
-from whyso.ui.render.wording import counted
-
-_MOST_PARAGRAPHS = 6
+from whyso.ui.render.blame_outline import BEFORE_CHANGING, Cited, Entry, blame_outline, diff_summary
+from whyso.ui.render.terminal.page import COLOURS, Page
 
 
 def print_blame(page: Page, blame: Blame) -> None:
-    for origin in blame.origins:
-        _print_commit(page, origin)
-    if rest := blame.total - len(blame.origins):
-        page.row((f"and {counted(rest, 'other commit')}; name fewer lines to see those", "dim"))
-    shown = blame_outline(blame)
-    for answer in shown.answers:
-        page.line()
-        print_outline(page, answer)
-    if blame.answers:
-        _print_before_changing(page, shown.turned_down, blame)
+    _print_findings(page, blame)
     page.links()
     page.line(wording.searched(blame.searched))
 
 
-def _print_commit(page: Page, origin: Origin) -> None:
-    page.section(wording.COMMIT)
-    page.row((wording.committed(origin.commit), "bold"), f" · {wording.reach(origin)}")
-    said = [origin.commit.subject] if origin.threads else origin.commit.message.split("\n\n")
-    for paragraph in said[:_MOST_PARAGRAPHS]:
-        page.row(f'"{paragraph}"')
-    for gap in wording.gaps(origin):
-        page.row((gap, "yellow"))
+def print_diff_review(page: Page, review: DiffReview) -> None:
+    page.line(diff_summary(review))
+    for blame in review.touched:
+        page.line()
+        page.line((blame.place, "bold cyan"))
+        _print_findings(page, blame)
+    page.links()
+    page.line(wording.searched(review.searched))
 
 
-def _print_before_changing(page: Page, turned_down: list[Argued], blame: Blame) -> None:
-    page.line()
-    page.line((wording.BEFORE_CHANGING, "bold"))
-    page.section(wording.OTHER_OPTIONS)
-    for each in turned_down:
-        page.quote(each.option.quotes[0], outcome_label(each.option), " ")
-        for stance, quote in each.arguments:
-            page.quote(quote, stance_label(stance), indent=2)
-    page.section(wording.HEADINGS["later"])
-    for thread in blame.later:
-        page.thread(thread)
-    if not turned_down and not blame.later:
-        page.line("whyso found no other option that was turned down, and no later thread.")
+def _print_findings(page: Page, blame: Blame) -> None:
+    shown = blame_outline(blame)
+    for place, entries in enumerate(shown.origins):
+        if place:
+            page.line()
+        _print_entries(page, entries)
+    if shown.others:
+        page.line((shown.others, "dim"))
+    if shown.turned_down:
+        page.line()
+        page.line((BEFORE_CHANGING, "bold"))
+        _print_entries(page, shown.turned_down)
+
+
+def _print_entries(page: Page, entries: list[Entry]) -> None:
+    for label, item, tone, _ in entries:
+        page.section(label, COLOURS.get(tone, ""))
+        match item:
+            case Cited():
+                page.quote(item.quote, item.lead, where=item.where)
+            case Thread():
+                page.thread(item)
+            case str():
+                page.row(item)
