@@ -13,11 +13,10 @@ def export(*descriptions):
     ("text", "encoding"),
     [
         *((word, "cp1252") for word in ("Café", "naïve", "Núñez", "£5", "It’s à 20°C", "Guðrún")),
+        ("Þórður segja já, nýtt ýmislegt.", "cp1252"),
+        ("\x1b[31mFAILED\x1b(B\x1b[m, and ✓ after it.", "utf-8"),
+        ("容量を節約できるので gzip で圧縮します。", "iso2022_jp"),
         *(("Naïve, 圧縮.", name) for name in ("utf-8", "utf-16", "utf-16-be", "utf-32")),
-        ("容量を節約できるので gzip で圧縮します。", "shift_jis"),
-        ("容量を節約できるので gzip で圧縮します。", "euc_jp"),
-        ("디스크가 가득 차서 로그를 압축합니다.", "euc_kr"),
-        ("因为磁盘空间不足，所以我们压缩日志。", "gbk"),
         ("C++ and a+b-c, or ~{this~}.", "ascii"),
     ],
 )
@@ -38,6 +37,9 @@ def test_a_letter_far_into_a_file_decides_its_encoding():
         export("Храним даты в UTC.", "It is 20?C.").encode().replace(b"?", b"\xb0"),
         export("Zoë’s café.", "It is 20?C.").encode().replace(b"?", b"\xb0"),
         export("Храним даты в UTC, потому что так проще.").encode("cp1251"),
+        export("容量を節約できるので gzip で圧縮します。").encode("shift_jis"),
+        export("디스크가 가득 차서 로그를 압축합니다.").encode("euc_kr"),
+        export("因为磁盘空间不足，所以我们压缩日志。").encode("gbk"),
         "From: ann@x.example\nSubject: S\n\nДиски медленные.".encode("koi8-r"),
     ],
 )

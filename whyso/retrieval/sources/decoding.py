@@ -9,13 +9,12 @@ from chardet.registry import lookup_encoding
 
 from whyso.records import Notice
 
-# The encodings that chardet tells apart even in a few words. Given others too, such as Windows-1250
-# or Windows-1251, it takes some short Windows-1252 texts for them.
+# All but the last show in a file's structure. Given another old encoding too, such as Big5 or
+# Windows-1254, chardet would go by how often letters occur, and misread some Windows-1252 files.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1254", "cp932", "euc-jp", "cp949", "gb18030", "big5"),
+    *("iso-2022-jp", "cp1252"),
 )
-_SURE = 0.5
 _BLOCK_BYTES, _SAMPLE_BLOCKS = 16_384, 16
 
 
@@ -40,8 +39,9 @@ def encoding_of(content: bytes, declared: str | None = None) -> Encoding:
         max_bytes=len(content) + 1,
         include_encodings=("ascii", "utf-8", str(stated)) if is_stated else _ENCODINGS,
     )
-    is_sure = is_stated or found["confidence"] >= _SURE or content.isascii()
-    # chardet names no encoding for bytes that are not text.
+    name = found["encoding"] and lookup_encoding(found["encoding"])
+    # chardet names no encoding for bytes that are not text. Any other bytes fit Windows-1252.
+    is_sure = is_stated or name not in (None, "cp1252") or content.isascii()
     return Encoding(found["encoding"] or "utf-8", is_sure)
 
 
