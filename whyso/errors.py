@@ -34,6 +34,16 @@ class NoModelSet(WhysoError):
         )
 
 
+def unusable_proxy(error: Exception) -> str:
+    """Words an HTTP client's refusal of the proxy settings, whose text may hold a password."""
+    if isinstance(error, ImportError):
+        return "a SOCKS proxy is set, which needs one more library: pip install socksio"
+    return (
+        "the proxy setting cannot be used; HTTPS_PROXY, HTTP_PROXY and ALL_PROXY take an address "
+        "such as http://HOST:PORT, and NO_PROXY takes names with commas between them"
+    )
+
+
 @contextmanager
 def needing_extra(extra: str) -> Iterator[None]:
     """Around the imports of an optional library."""

@@ -95,6 +95,16 @@ def test_a_busy_server_is_asked_again_and_never_through_a_proxy(model, monkeypat
 
 
 @pytest.mark.parametrize("model", GOOD)
+@pytest.mark.parametrize("proxy", ["ftp://me:hunter2@127.0.0.1", "http://me:hunter2/@127.0.0.1"])
+def test_a_bad_proxy_setting_is_named_without_its_password(model, proxy, monkeypatch):
+    monkeypatch.setenv("all_proxy", proxy)
+    monkeypatch.setenv("no_proxy", "")
+    with pytest.raises(ModelError, match="proxy setting") as failure:
+        load_chat_model(Settings(model=model, base_url="https://127.0.0.1:9"), Reporter())
+    assert "hunter2" not in str(failure.value)
+
+
+@pytest.mark.parametrize("model", GOOD)
 def test_a_slow_server_times_out(model):
     with (
         chat_with(model, lambda _: time.sleep(0.2) or GOOD[model], timeout=0.02) as (chat, _),

@@ -104,7 +104,12 @@ def load_openai(name: str, address: str, settings: Settings) -> OpenAIServer:
         "use_responses_api": None if hosted else False,
     }
     if must_avoid_proxy(address):
-        options |= {"http_client": openai.DefaultHttpxClient(trust_env=False), "openai_proxy": None}
+        options |= {
+            "http_client": openai.DefaultHttpxClient(trust_env=False),
+            "http_async_client": openai.DefaultAsyncHttpxClient(trust_env=False),
+            "openai_proxy": None,
+            "http_socket_options": (),  # Or LangChain warns that the proxy is not used.
+        }
     return OpenAIServer(model=name, base_url=address, parameters=parameters, **options)
 
 

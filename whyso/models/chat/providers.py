@@ -6,9 +6,10 @@ from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import Any
 
+import httpx
 from langchain_core.language_models import BaseChatModel
 
-from whyso.errors import ModelError, NoModelSet, needing_extra
+from whyso.errors import ModelError, NoModelSet, needing_extra, unusable_proxy
 from whyso.models.chat.hosts import address_of, outside_receiver
 from whyso.models.chat.tokens import reply_tokens
 from whyso.models.chat.transport import RETRIES, safe_line
@@ -32,10 +33,22 @@ def load_chat_model(settings: Settings, reporter: Reporter) -> BaseChatModel:
     try:
         model = _remote(provider, name, address, settings)
     except Exception as error:  # Each provider has errors of its own.
-        raise ModelError(f"{settings.model} could not be set up: {safe_line(error)}") from error
+        cause = _fault_of_the_proxy() or safe_line(error)
+        raise ModelError(f"{settings.model} could not be set up: {cause}") from error
     if receiver := outside_receiver(provider, name, address):
         reporter.say(f"Sending text from your threads to {receiver}, for the model {name}.")
     return model
+
+
+def _fault_of_the_proxy() -> str | None:
+    """The providers' own errors do not name a bad proxy setting, and may quote its password."""
+    try:
+        httpx.Client().close()
+    except (ImportError, ValueError, httpx.InvalidURL) as error:
+        return unusable_proxy(error)
+    except OSError:  # The certificates cannot be read, which the provider's error says too.
+        pass
+    return None
 
 
 def _remote(provider: str, name: str, address: str | None, settings: Settings) -> BaseChatModel:

@@ -18,7 +18,7 @@ from tenacity import (
     wait_exponential,
 )
 
-from whyso.errors import SourceError
+from whyso.errors import SourceError, unusable_proxy
 from whyso.models.downloads import first_line
 from whyso.retrieval.sources.live import Sync
 
@@ -62,7 +62,7 @@ class Service:
                 follow_redirects=True,
             )
         except (ImportError, ValueError, httpx2.InvalidURL) as error:
-            raise SourceError(_unusable_proxy(error)) from error
+            raise SourceError(unusable_proxy(error)) from error
         except OSError as error:
             raise SourceError(f"SSL_CERT_FILE or SSL_CERT_DIR cannot be used: {error}") from error
 
@@ -150,16 +150,6 @@ class Service:
 def token_in(*variables: str) -> str | None:
     """The value of the first of these environment variables that is set."""
     return next(filter(None, (os.environ.get(name, "").strip() for name in variables)), None)
-
-
-def _unusable_proxy(error: Exception) -> str:
-    """Words an HTTP client's refusal of the proxy settings, whose text may hold a password."""
-    if isinstance(error, ImportError):
-        return "a SOCKS proxy is set, which needs one more library: pip install socksio"
-    return (
-        "the proxy setting cannot be used; HTTPS_PROXY, HTTP_PROXY and ALL_PROXY take an address "
-        "such as http://HOST:PORT, and NO_PROXY takes names with commas between them"
-    )
 
 
 def _parsed(url: str) -> httpx2.URL:
