@@ -29,6 +29,13 @@ _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _NUMBERING = re.compile(r"(?:\d+ )*(?:(?:[ivx]{1,4}|[a-h]) (?=\w))?(?:the )?")
 _LABEL = re.compile(r"(?:\*\*|__)[^*_]{1,40}(?:\*\*|__):?|[^:]{1,40}:")
 _LABEL_LEVEL = 7
+_FIELD = re.compile(
+    r"\W*(?:status|state|date|created|(?:last )?(?:updated|modified)|deciders|decision.makers"
+    r"|authors?|owners?|reviewers|consulted|informed|tags|supersede(?:s|d by))\W{0,3}[:|]",
+    re.IGNORECASE,
+)
+_GIVES_A_REASON = re.compile(r"\b(?:because|since|as|due to|so)\b", re.IGNORECASE)
+_MOST_WORDS_IN_A_FIELD = 10
 # Unicode sets these characters aside for a program's own use. One stands for each level.
 _MARKS = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5\ufdd6\ufdd7"
 
@@ -92,6 +99,7 @@ def placed_blocks(body: str) -> Iterator[PlacedBlock]:
     for level, heading, span, _ in sections[1:]:
         lines[span.start : span.stop] = [f"# {_MARKS[level]} {heading}", *[""] * (len(span) - 1)]
     section = subsection = ""
+    title = section_name(sections[1].heading) if sections[1:] else ""
     for block in without_struck(markdown_blocks("\n".join(lines))):
         if level := max(_MARKS.find(block.text[:1]), 0):
             block = block._replace(text=block.text[1:].strip())
@@ -102,11 +110,21 @@ def placed_blocks(body: str) -> Iterator[PlacedBlock]:
                 block, level = block._replace(kind="prose"), 0
             elif level == main_level + 1:
                 subsection = section_name(block.text)
+        elif block.kind == "prose" and _is_field(block.text, section, title):
+            block = block._replace(kind="code")
         yield PlacedBlock(block, section, subsection, is_heading=level > 0)
 
 
 def record_blocks(body: str) -> Iterator[Block]:
     return (placed.block for placed in placed_blocks(body))
+
+
+def _is_field(line: str, section: str, title: str) -> bool:
+    """Whether the line only gives the record's status, date or the like, which explains nothing."""
+    is_in_top_table = " | " in line and section in ("", title) and section not in USUAL_SECTIONS
+    if _GIVES_A_REASON.search(line) or len(words(line)) > _MOST_WORDS_IN_A_FIELD:
+        return False
+    return is_in_top_table or section in (STATUS, "date") or bool(_FIELD.match(line))
 
 
 def _labels(lines: list[str]) -> Iterator[Section]:

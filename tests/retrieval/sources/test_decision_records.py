@@ -93,8 +93,24 @@ def test_headings_of_any_form_give_the_decision_and_are_no_sentences(read, form)
         "rejected",
         CHOICE,
     )
-    assert {quote.text for quote in thread.sentences()} <= {"Rejected", CHOICE}
+    assert {quote.text for quote in thread.sentences()} == {CHOICE}
     assert "Decision" in thread.posts[0].text
+
+
+@pytest.mark.parametrize(
+    ("head", "sentences"),
+    [
+        ("Date: 2024-01-02\nStatus: accepted", []),
+        ("* **Status:** Accepted\n* **Deciders:** Ann, Bob", []),
+        ("| Status | Date |\n|---|---|\n| Rejected | 2023-06-05 |", []),
+        ("## Status\n\nSuperseded by [Only log](0004-log.md)", []),
+        ("## Status\n\nRejected, because it is slow.", ["Rejected, because it is slow."]),
+    ],
+)
+def test_a_status_or_a_date_is_no_sentence_unless_it_gives_a_reason(read, head, sentences):
+    thread = read(f"# Use a queue\n\n{head}\n\n{BODY}")
+    assert [quote.text for quote in thread.sentences()[:-2]] == sentences
+    assert "Status" in thread.posts[0].text
 
 
 def test_options_may_be_headings_and_one_may_be_the_title(read):
