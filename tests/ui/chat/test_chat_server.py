@@ -11,6 +11,7 @@ from whyso.api import Whyso
 from whyso.errors import SourceError
 from whyso.settings import Settings
 from whyso.ui.chat import server
+from whyso.ui.chat.actions import Actions
 
 
 @pytest.mark.parametrize(
@@ -38,6 +39,14 @@ def test_visitors_to_a_shared_page_fetch_only_from_known_sites(
             with pytest.raises(SourceError, match="chat_any_site"):
                 fetch(link)
     assert other.requests == []
+
+
+@pytest.mark.usefixtures("no_embedding")
+def test_no_copy_of_an_upload_outlives_its_source(tmp_path):
+    whyso, upload = Whyso(), saved(tmp_path / "gradio" / "0123" / "up.json", jira_issue())
+    list(Actions(whyso).add("", [str(upload)]))
+    assert whyso.remove("up") == 1
+    assert list(tmp_path.rglob("up.json")) == []
 
 
 def test_the_page_starts_without_asking_the_proxy_for_itself(monkeypatch):

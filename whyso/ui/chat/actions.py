@@ -103,11 +103,12 @@ class Actions:
                     raise SourceError("a URL begins with https://; to add a file, upload it")
                 yield self.whyso.add(url.strip())
             for upload in map(Path, uploads or ()):
-                # Gradio's copy is temporary. Its folder is named for the file's content.
+                # It is moved, so that Gradio keeps no copy that would outlive its removal.
+                # Gradio names its folder for the file's content.
                 kept = self.whyso.settings.home / "uploads" / upload.parent.name[:16] / upload.name
                 kept.parent.mkdir(parents=True, exist_ok=True)
                 try:
-                    yield self.whyso.add(Path(shutil.copyfile(upload, kept)))
+                    yield self.whyso.add(Path(shutil.move(upload, kept)))
                 finally:
                     # An upload that did not become a source could never be removed.
                     sources = self.whyso.status().source_list

@@ -133,6 +133,7 @@ def build_page(whyso: Whyso) -> Any:
         adding = gr.on(
             [add_button.click, url.submit], actions.add, [url, uploads], added, **_PRIVATE
         )
+        adding.then(lambda: None, None, uploads, **_PRIVATE)  # The files have been moved away.
         for listen in (page.load, adding.then):
             listen(refresh, None, [transcript, listed], **_PRIVATE)
         views = [transcript, decisions, timeline, drawer]
