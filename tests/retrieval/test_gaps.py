@@ -10,6 +10,8 @@ from trackers import Jira
 
 from whyso import Whyso
 from whyso.errors import SourceError
+from whyso.records import Thread
+from whyso.retrieval.language import LanguageTally
 from whyso.ui.cli import store as commands
 
 TITLES = "Issue key,Summary\nEX-1,Title of EX-1\n"
@@ -71,6 +73,13 @@ def test_a_link_in_a_question_is_no_source_until_it_is_added(store):
 def test_add_says_when_a_source_is_not_in_english(importer, tmp_path, text, warned):
     added = importer.add(saved(tmp_path / "a.json", jira_issue(summary="Cache", description=text)))
     assert codes(added) == ["not_english"] * warned
+
+
+def test_a_thread_that_is_read_several_times_counts_once():
+    tally, japanese = LanguageTally(), Thread(key="A-1", title="上限を設ける")
+    for thread in (japanese, japanese, Thread(key="A-2", title="Bound the cache")):
+        tally.count(thread)
+    assert tally.notices("a") == []
 
 
 @pytest.mark.parametrize("json", [False, True])

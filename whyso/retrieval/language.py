@@ -17,7 +17,8 @@ _MOST_LETTERS_TO_AN_ENGLISH_WORD = 100
 
 class LanguageTally:
     def __init__(self) -> None:
-        self._english = self._other = 0
+        # By key, since a tracker may give a thread again with more of its posts.
+        self._is_english: dict[str, bool] = {}
 
     def count(self, thread: Thread) -> None:
         """A thread that is too short to tell is not counted."""
@@ -27,15 +28,12 @@ class LanguageTally:
         letters = [letter for word in set(words(prose)) for letter in word if letter.isalpha()]
         english_words = len(_ENGLISH_WORDS.findall(prose))
         in_another_script = 2 * sum(not letter.isascii() for letter in letters) > len(letters)
-        if in_another_script or len(letters) > _MOST_LETTERS_TO_AN_ENGLISH_WORD * (
-            english_words + 1
-        ):
-            self._other += 1
-        elif english_words:
-            self._english += 1
+        lacks_english = len(letters) > _MOST_LETTERS_TO_AN_ENGLISH_WORD * (english_words + 1)
+        if in_another_script or lacks_english or english_words:
+            self._is_english[thread.key] = not (in_another_script or lacks_english)
 
     def notices(self, source: str) -> list[Notice]:
-        if self._other <= self._english:
+        if 2 * sum(self._is_english.values()) >= len(self._is_english):
             return []
         text = (
             f"{source} seems to be mostly not in English. `whyso search` finds its words, but "

@@ -62,6 +62,7 @@ def test_a_coding_agents_pull_request_keeps_its_description(login, is_kept):
         ("dev.bot", "1", "I agree.", False),
         ("Copilot", "description", "A cap bounds the cache.", False),
         ("Copilot", "1", "Done.", True),
+        ("DrahtBot", "1", "Needs rebase", True),
         ("Automation for Jira", "1", "Moved.", True),
         ("hudson", "1", "SUCCESS: Integrated in Queue-trunk #7", True),
     ],

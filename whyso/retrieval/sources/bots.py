@@ -29,9 +29,9 @@ _OWN_WORDS = re.compile(
 )
 _OPENING_CHARACTERS = 400
 # gh does not say which of a thread's commenters are apps, and leaves the `[bot]` off their logins.
-# A login belongs to one account, so no person on GitHub has these.
+# Some bots, such as DrahtBot, have an ordinary account. No person on GitHub has these logins.
 _GITHUB_APPS = {
-    *("github-actions", "dependabot", "renovate", "codecov"),
+    *("github-actions", "dependabot", "renovate", "codecov", "DrahtBot"),
     *("Copilot", "copilot-pull-request-reviewer", "copilot-swe-agent"),
 }
 # Their pull requests only repeat other projects' release notes.
