@@ -132,8 +132,32 @@ def test_an_edit_shows_and_what_it_took_out_is_wiped(whyso, store, tmp_path):
     assert files_with(store, "zzleek") == []
     whyso.add(saved(tmp_path / "b.csv", csv("I grow herbs.", updated="2024-02-01 11:00")))
     assert [(p.id, p.text) for p in store.thread(1).posts[1:]] == [("100", "I grow herbs.")]
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+@pytest.mark.parametrize(
+    ("secret", "after"),
+    [
+        (issue(LEEKS), issue(CAP, updated=LATER)),
+        (issue(LEEKS), csv(CAP, updated="2024-02-01 11:00")),
+        (issue("Let us [cap|https://x.example/zzleeks] it."), issue(CAP, updated=LATER)),
+        (issue(CAP, summary=LEEKS, description=LEEKS), issue(CAP, description=CAP, updated=LATER)),
+    ],
+)
+def test_an_older_source_does_not_keep_what_an_edit_took_out(
+    whyso, store, tmp_path, order, secret, after
+):
+    for name in order:
+        whyso.add(saved(tmp_path / name, secret if name == "a" else after))
+    whyso.sync("a", full=True)
+    assert (comments(store), files_with(store, "zzleek")) == ([CAP], [])
+
+
+def test_what_an_edit_added_goes_with_its_source(whyso, store, tmp_path):
+    whyso.add(saved(tmp_path / "a", issue(CAP)))
+    whyso.add(saved(tmp_path / "b", issue(f"{CAP} {LEEKS}", updated=LATER)))
     whyso.remove("b")
-    assert comments(store) == ["I grow things."]
+    assert (comments(store), files_with(store, "zzleek")) == ([CAP], [])
 
 
 def test_copies_that_are_alike_are_stored_once(whyso, store, tmp_path):
@@ -174,6 +198,21 @@ def test_a_removed_thread_stays_removed_until_it_is_added_again(whyso, store, tm
     assert (again.added, again.warnings[0].code) == (1, "threads_restored")
 
 
+def test_a_removed_issue_stays_removed_when_it_is_moved(whyso, store, tmp_path):
+    whyso.add(saved(tmp_path / "a", BEFORE | {"id": "7"}))
+    whyso.remove("EX-1")
+    saved(tmp_path / "a", BEFORE | {"id": "7", "key": "APP-5"})
+    assert whyso.sync("a").added == 0
+
+
+def test_a_record_that_two_sources_hold_is_edited_in_both(whyso, store, tmp_path):
+    file = saved(tmp_path / "adr" / "1-cap.md", f"# Cap\n## Decision\n{LEEKS}")
+    for source in (file, file.parent):
+        whyso.add(source)
+    whyso.add(saved(file, f"# Cap\n## Decision\n{CAP}"))
+    assert files_with(store, "zzleek") == []
+
+
 def test_removing_a_source_deletes_its_upload_and_no_other_file(whyso, store, tmp_path):
     upload = saved(tmp_path / "home" / "uploads" / "0123" / "up.json", BEFORE)
     own = saved(tmp_path / "own.json", jira_issue("EX-2"))
@@ -202,6 +241,14 @@ def test_a_link_to_an_issues_old_key_leads_to_it(whyso, store, tmp_path):
     moved = jira_issue("APP-5") | {"changelog": MOVE}
     whyso.add(saved(tmp_path / "a", [moved, jira_issue("EX-2", description="See EX-1.")]))
     assert lineage.neighbours(store, 1) == [2]
+
+
+def test_a_key_in_lower_case_links_to_its_thread(whyso, store, tmp_path):
+    text = "See ex-1 and utf-8, but not ex-3.1 or pool-ex-3."
+    issues = [jira_issue("EX-1"), jira_issue("EX-2", description=text), jira_issue("EX-3")]
+    whyso.add(saved(tmp_path / "a", issues))
+    assert [link.key for link in store.heading(2).links] == ["EX-1"]
+    assert lineage.neighbours(store, 2) == lineage.named_in(store, "Why ex-1?") == [1]
 
 
 def test_an_issue_stored_under_both_keys_becomes_one_once_the_move_is_known(whyso, store, tmp_path):

@@ -78,7 +78,7 @@ def references(text: str, own_key: str) -> Iterator[tuple[int, str]]:
     """Where the text names another thread of the kind of tracker that `own_key` is from."""
     found = [(mention, kind) for kind in _kinds() for mention in kind.mention.finditer(text)]
     end = 0
-    for mention, kind in sorted(found, key=lambda each: each[0].start()):
+    for mention, kind in sorted(found, key=lambda each: (each[0].start(), -each[0].end())):
         # A key that is only a part of a longer mention, such as a link, names nothing itself.
         if mention.start() < end:
             continue

@@ -20,7 +20,10 @@ class Exclusions:
         for source, tracker, key in self._db.rows(
             "SELECT source, tracker, key FROM holdings JOIN threads ON thread = id WHERE id = ?1"
             " UNION SELECT source, tracker, former_keys.key FROM holdings JOIN former_keys"
-            " USING (thread) JOIN threads ON thread = id WHERE id = ?1",
+            " USING (thread) JOIN threads ON thread = id WHERE id = ?1"
+            " UNION SELECT source, tracker, tracker_id || ' ' || title FROM holdings JOIN posts"
+            " USING (thread) JOIN threads ON thread = threads.id"
+            " WHERE thread = ?1 AND position = 0 AND tracker_id IS NOT NULL",
             [id],
         ):
             self._add(source, tracker, key, None)
@@ -62,4 +65,6 @@ class Exclusions:
 
 
 def _names(thread: Thread) -> list[tuple[str, str]]:
-    return [(digest(key.lower()), thread.tracker) for key in (thread.key, *thread.former_keys)]
+    """An issue that is moved gets a new key, and is then known by its id and title."""
+    names = (thread.key, *thread.former_keys, f"{thread.tracker_id} {thread.title}")
+    return [(digest(name.lower()), thread.tracker) for name in names]

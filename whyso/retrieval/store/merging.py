@@ -7,7 +7,7 @@ It counts as deleted only if the export is the newer one, and holds the whole li
 import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 from whyso.records import UNKNOWN_AUTHOR, Post, PostList, Thread
@@ -35,7 +35,7 @@ class Copy(NamedTuple):
 
 
 def merged(copies: Sequence[Copy]) -> tuple[Thread, list[Copy]]:
-    """The thread to show, and the copies without the posts that are deleted or restricted."""
+    """The thread to show, and the copies without what was since deleted, restricted or edited."""
     if len(copies) == 1:
         return copies[0].thread, list(copies)
     times = _times([copy.thread for copy in copies])
@@ -54,6 +54,11 @@ def merged(copies: Sequence[Copy]) -> tuple[Thread, list[Copy]]:
         copy._replace(thread=_without(copy.thread, ids))
         for copy, ids in zip(copies, gone, strict=True)
     ]
+    for own, other in combinations(range(len(copies)), 2):
+        # The copies of a decision record are readings of one file, so the last is the newest.
+        if times[other] > times[own] or copies[own].thread.kind == "record":
+            edited = _with_edits_of(pruned[other].thread, pruned[own].thread)
+            pruned[own] = pruned[own]._replace(thread=edited)
     shown = pruned[0].thread
     for place, copy in enumerate(pruned[1:], 1):
         if copy.thread != shown:
@@ -124,12 +129,45 @@ def _list_of(post: Post) -> PostList:
 
 
 def _without(thread: Thread, ids: set[str]) -> Thread:
-    """The thread without these posts, and without the links that only they made."""
-    if not ids:
+    return _holding(thread, tuple(post for post in thread.posts if post.id not in ids))
+
+
+def _with_edits_of(newer: Thread, thread: Thread) -> Thread:
+    """The thread without the words that an edit has taken out, since they may have been a secret.
+
+    An edit that only adds words stays the newer copy's own, and goes when that copy does.
+    """
+    pairs = counterparts(thread, newer)
+
+    def edited(post: Post) -> Post:
+        now = pairs.get(post.id, post)
+        if not now.raw.strip() or (now.restricted and not post.restricted):
+            return post
+        # A raw body also has the addresses of its links, but only one markup's can be compared.
+        bodies = (post.raw, now.raw) if post.markup == now.markup else (post.text, now.text)
+        return _with_body_of(now, post) if _has_lost_words(*bodies) else post
+
+    if newer.title != newer.key and _has_lost_words(thread.title, newer.title):
+        thread = thread.model_copy(update={"title": newer.title})
+    return _holding(thread, tuple(map(edited, thread.posts)))
+
+
+def _has_lost_words(before: str, after: str) -> bool:
+    return before != after and not set(words(after)).issuperset(words(before))
+
+
+def _with_body_of(edited: Post, post: Post) -> Post:
+    """An export that lacks the post's id and link does not take those away."""
+    body = ("text", "raw", "markup", "sentences", "quoted", "bot")
+    return post.model_copy(update={name: getattr(edited, name) for name in body})
+
+
+def _holding(thread: Thread, posts: tuple[Post, ...]) -> Thread:
+    """The thread with these posts, and without the links that only its former posts made."""
+    if posts == thread.posts:
         return thread
     from_posts = set(links_in(thread))
-    stated = [link for link in thread.links if link not in from_posts]
-    return with_posts(thread, [post for post in thread.posts if post.id not in ids], stated)
+    return with_posts(thread, posts, [link for link in thread.links if link not in from_posts])
 
 
 def _overlaid(older: Thread, later: Thread, *, is_newer: bool) -> Thread:
@@ -190,9 +228,7 @@ def _better(older: Post, later: Post, is_newer: bool) -> Post:
     elif _detail(later) > _detail(older) or (later.markup == older.markup and not is_poorer):
         best = later
     elif is_newer and words(later.text) != words(older.text):
-        # It was edited. An export that lacks the post's id and link does not take those away.
-        body = ("text", "raw", "markup", "sentences", "quoted", "bot")
-        best = older.model_copy(update={name: getattr(later, name) for name in body})
+        best = _with_body_of(later, older)
     else:
         best = older
     return best.model_copy(update={"restricted": older.restricted or later.restricted})
