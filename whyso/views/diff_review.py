@@ -53,15 +53,19 @@ def _before(repository: Repository, name: str, hunks: list[Hunk]) -> tuple[File,
 
 def _traced(blamer: Blamer, repository: Repository, lines: list[Lines]) -> Blame:
     """One commit's lines. Those of the file that has the most are the question."""
-    places = [
-        f"{own.file.path}:{first}" + (f"-{last}" if last > first else "")
-        for own in lines
-        for first, last in spans_of(own.written.numbers)
-    ]
-    place = ", ".join(places[:_MOST_PLACES]) + (" and others" if places[_MOST_PLACES:] else "")
+    place = _shortened([f"{own.file.path}:{_ranges(own)}" for own in lines], "; ")
     found = blamer.trace(repository, place, [max(lines, key=_size)])
     origin = found.origins[0].model_copy(update={"lines": sum(map(_size, lines))})
     return found.model_copy(update={"origins": (origin,)})
+
+
+def _ranges(lines: Lines) -> str:
+    spans = spans_of(lines.written.numbers)
+    return _shortened([f"{a}-{b}" if b > a else str(a) for a, b in spans], ", ")
+
+
+def _shortened(places: list[str], separator: str) -> str:
+    return separator.join(places[:_MOST_PLACES]) + (" and more" if places[_MOST_PLACES:] else "")
 
 
 def _size(lines: Lines) -> int:

@@ -133,6 +133,9 @@ def _earlier(search: "Search", id: int, thread: Thread) -> list[int]:
 
 def _people(threads: list[Thread], without: str) -> list[Participant]:
     argued = [a.quotes[0] for t in threads for s in t.solutions for a in s.arguments]
+    # A remark on one line of a diff is a poor sample of someone's view, so it is quoted last.
+    on_diff = {(t.key, post.id) for t in threads for post in t.posts if post.path}
+    argued.sort(key=lambda quote: (quote.thread, quote.post) in on_diff)
     counts = Counter(q.author for q in argued if q.author not in (without, UNKNOWN_AUTHOR))
     return [
         Participant(name=name, arguments=count, quote=next(q for q in argued if q.author == name))

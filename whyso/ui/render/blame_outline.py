@@ -116,9 +116,10 @@ def _decision(thread: Thread, screen: Screen) -> Iterator[Entry]:
     if decision and decision.outcome == "adopted":
         # Where the title states the option, the row above has said it.
         choice = [decision.choice] if decision.choice and not decision.titled else []
-        for heading, quotes in (("adopted", choice), ("against", list(decision.against[:1]))):
-            for quote in screen.add_new(quotes, decision.context):
-                yield Entry(HEADINGS[heading], Cited(quote), heading, essential=False)
+        for quote in screen.add_new(choice, decision.context):
+            yield Entry(HEADINGS["adopted"], Cited(quote), "adopted", essential=False)
+        for quote in screen.add_new(decision.against[:1], decision.context):
+            yield Entry(HEADINGS["against"], Cited(quote), "against", essential=False)
 
 
 def _turned_down(blame: Blame, screen: Screen) -> Iterator[Entry]:
