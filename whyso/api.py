@@ -39,9 +39,9 @@ from whyso.retrieval.sources.live import place_at_url, site_of
 from whyso.retrieval.store import Store
 from whyso.settings import EMBEDDER, LONGEST_QUESTION, Settings, expand_home, load_settings
 from whyso.text.words import well_formed, words
-from whyso.views.adr import decision_in
+from whyso.views.adr import decision_in, decision_log
 from whyso.views.blame import Blamer
-from whyso.views.decisions import decided_threads, suggested_questions
+from whyso.views.decisions import argued_threads, suggested_questions
 from whyso.views.diff_review import review_diff
 from whyso.views.history import history_of
 from whyso.views.main_decision.decider import Decider
@@ -58,6 +58,7 @@ if TYPE_CHECKING:
 
 # A question waits for this many passages to be embedded, but not for an unfinished `add`.
 _EMBEDDED_ON_THE_WAY = 2000
+_THREADS_TO_SUGGEST_FROM = 20
 
 
 class Whyso:
@@ -240,7 +241,7 @@ class Whyso:
 
     def show(self, key: str) -> Thread:
         """One thread with its rationale and its decision, found now if need be."""
-        return self._decider.decision_of(self._thread_named(key))
+        return self._decider.as_it_stands(self._thread_named(key))
 
     def blame(self, place: str) -> Blame:
         """Why the lines at `FILE`, `FILE:LINE` or `FILE:LINE-LINE` are as they are."""
@@ -257,7 +258,13 @@ class Whyso:
 
     def adr(self, key: str, solution: str | None = None) -> Decision:
         """A thread's main decision, or the Solution of that id, with its rivals."""
-        return decision_in(self._extractor, self._thread_named(key), solution)
+        id = self._thread_named(key)
+        return decision_in(self._decider, self._search.embedder, id, solution)
+
+    def decision_log(self, limit: int = 50) -> list[Decision]:
+        """The project's most discussed decisions, the oldest first."""
+        self._require_threads()
+        return decision_log(self._decider, limit, self._reporter)
 
     def review(self, key: str) -> Review:
         """A pull request's design concerns, and the earlier threads on its matter."""
@@ -295,16 +302,18 @@ class Whyso:
         topic = _checked(topic, "topic")
         self._require_threads()
         self._embed_after_conversion()
-        return history_of(self._search, self._mining, topic)
+        return history_of(self._search, self._decider, topic)
 
     def decisions(self, words: str = "", limit: int = 20) -> list[Thread]:
-        """Threads mined so far in which an option was argued."""
+        """Threads mined so far in which an option was argued, each with its decision."""
         words = _checked(words, "text to search for")
-        return decided_threads(self._store, self._mining, words, limit)
+        ids = argued_threads(self._store, self._mining, words, limit)
+        return [self._decider.as_it_stands(id) for id in ids]
 
     def suggestions(self, limit: int = 4) -> list[str]:
         """Questions that the decisions mined so far can answer."""
-        return suggested_questions(self.decisions(), limit)
+        threads = argued_threads(self._store, self._mining, "", _THREADS_TO_SUGGEST_FROM)
+        return suggested_questions(list(threads.values()), limit)
 
     def _embedded(self, added: Added) -> Added:
         return added.model_copy(update={"warnings": (*added.warnings, *self.embed())})

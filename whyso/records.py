@@ -114,6 +114,9 @@ class MainDecision(BaseModel, frozen=True):
     solution: str | None = None  # the id of the thread's Solution that is this option
     alternatives: tuple[Alternative, ...] = ()
     context: dict[str, Quote] = {}  # by a quote's id, the sentence before it that it leans on
+    # These two depend on other threads, so the store does not keep them.
+    went_in: tuple["Thread", ...] = ()  # the merged pull requests that say that they fix it
+    reversals: tuple["Reversal", ...] = ()  # the newest first
 
     @property
     def is_stated(self) -> bool:
@@ -479,8 +482,8 @@ class DiffReview(BaseModel, frozen=True):
 class Decision(BaseModel, frozen=True):
     """One of a thread's Solutions, with the others sorted into its rivals and separate matters."""
 
-    thread: Thread
-    solution: Solution
+    thread: Thread  # its `decision` is the one that is recorded
+    solution: Solution | None  # None if whyso can point to no sentence that states the option
     rivals: tuple[Solution, ...]
     separate: tuple[Solution, ...]
 

@@ -69,20 +69,3 @@ def test_what_weighed_against_a_rejection_is_briefed_as_for_the_option():
     digest = digest_of(Brief(answer.question, answer, 1))
     assert (digest.decision, digest.outcome) == (RANDOM, "rejected")
     assert digest.favours(answer.against[0]) and not digest.favours(answer.reasons[0])
-
-
-@pytest.mark.parametrize(
-    ("choice", "wanted", "decision", "rivals"),
-    [
-        (VERBOSE, None, "verbose", ["debug"]),
-        (RANDOM, None, "lru", ["random"]),
-        (None, None, "lru", ["random"]),
-        (LRU, "verbose", "verbose", ["debug"]),
-    ],
-)
-def test_a_decision_record_is_about_the_readers_choice_unless_that_lost(
-    choice, wanted, decision, rivals
-):
-    found = tracker(HOT, choice=choice).adr("T-1", wanted)
-    assert (found.solution.id, [rival.id for rival in found.rivals]) == (decision, rivals)
-    assert len(found.separate) == 2

@@ -30,6 +30,13 @@ def is_refused(thread: Thread) -> bool:
     return thread.state == "closed" or is_refusal(thread.state)
 
 
+def recorded_outcome(thread: Thread) -> Outcome:
+    """What became of the opener's own change or request; `open` if the ending does not tell."""
+    if is_merged(thread):
+        return "adopted"
+    return "rejected" if is_refused(thread) else "open"
+
+
 def possible_outcome(thread: Thread, option: Quote | None, guess: Outcome) -> Outcome:
     """A model's guess at how an option ended, or `open` if the record rules that guess out."""
     is_request = option is not None and option.post == thread.opening_id

@@ -25,6 +25,13 @@ _HEADINGS = {
     "forest": "Random forest",
     "miner": "The miner",
     "word_count": "Length in words",
+    # Decisions
+    "decision_stated": "A decision is shown",
+    "decision_main": "It is a main one of the thread",
+    "reason_stated": "A reason is shown",
+    "reason_right": "The first reason is a reason for it",
+    "alternatives_a_thread": "Alternatives shown, a thread",
+    "alternative_real": "An alternative shown is a real one",
     # Answers
     "lead": "First quote is from a right thread",
     "reason@1": "First quote is a labelled reason",

@@ -19,6 +19,7 @@ SECTIONS = {
     "argulens": ("People's labels of arguments", "argulens"),
     "answers": ("Recorded answers", "answers"),
     "answers-mail": ("Recorded answers, in mail archives alone", "answers"),
+    "decisions": ("The decision of a thread", "decisions --judge SHEET.csv"),
     "published": ("The published study", "published"),
     "published-not-leaking": ("The study, less leaking problems", "published --no-leaking"),
     "judge": ("The local judge against people", "judge"),

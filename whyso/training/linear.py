@@ -16,7 +16,9 @@ Choice = Sequence[tuple[Features, bool]]
 _PENALTY = 1.0  # pulls the weights towards 0
 
 
-def fit_choices(choices: Iterable[Choice], names: Sequence[str] = ()) -> dict[str, float]:
+def fit_choices(
+    choices: Iterable[Choice], names: Sequence[str] = (), penalty: float = _PENALTY
+) -> dict[str, float]:
     """Maximises the chance of drawing a right candidate, where scores are log odds.
 
     Without `names`, every feature gets a weight.
@@ -47,8 +49,8 @@ def fit_choices(choices: Iterable[Choice], names: Sequence[str] = ()) -> dict[st
         scores = table @ weights
         of_all, all_slope = pooled(scores)
         of_right, right_slope = pooled(np.where(is_right, scores, -np.inf))
-        total = of_all - of_right + _PENALTY * weights @ weights
-        return total, all_slope - right_slope + 2 * _PENALTY * weights
+        total = of_all - of_right + penalty * weights @ weights
+        return total, all_slope - right_slope + 2 * penalty * weights
 
     best = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x / spread
     return {name: round(float(weight), 3) for name, weight in zip(names, best, strict=True)}

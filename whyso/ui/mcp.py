@@ -15,7 +15,7 @@ from whyso.errors import WhysoError
 from whyso.reader.chat.prompts import WHAT_COUNTS
 from whyso.ui.render.markdown.answer import answer_context, citations
 from whyso.ui.render.markdown.blame import blame_context, diff_context
-from whyso.ui.render.markdown.context import history_context, thread_context
+from whyso.ui.render.markdown.context import decision_context, history_context
 
 _INSTRUCTIONS = (
     "whyso quotes why a project's code was designed as it is, from its tickets, pull requests and "
@@ -53,16 +53,16 @@ def build_server(whyso: Whyso) -> MCPServer:
 
     @tool
     def show(key: str) -> str:
-        """One stored thread's problem, options and arguments.
+        """One stored thread's decision: the problem, the choice, why, and whether it still holds.
 
         A key looks like PROJ-12, owner/repo#12 or mail-1a2b3c4d.
         """
         with _failures_told():
-            return thread_context(whyso.show(key))
+            return decision_context(whyso.show(key))
 
     @tool
     def history(topic: str) -> str:
-        """How a matter evolved: a dated, quoted line for each change, oldest first."""
+        """How a matter evolved: a dated, quoted line for each decision, reversals marked."""
         with _failures_told():
             return history_context(whyso.history(topic))
 

@@ -1,45 +1,82 @@
-"""A thread's main decision and the options that it beat, for an architecture decision record."""
+"""Decisions for architecture decision records: one thread's, or the main ones of a project."""
 
+from math import log1p
 from typing import TYPE_CHECKING
 
-from whyso.agents.options import Matters, as_read, solution_meant, with_solution
+from whyso.agents.endings import recorded_outcome
+from whyso.agents.options import Matters
 from whyso.errors import WhysoError
-from whyso.records import Decision, Solution, Thread
+from whyso.progress import Reporter
+from whyso.records import Decision, MainDecision, Solution, Thread
+from whyso.retrieval import lineage
+from whyso.retrieval.store import Store
+from whyso.views.main_decision.decider import Decider
+from whyso.views.main_decision.stated import decision_for
 
 if TYPE_CHECKING:
-    from whyso.agents.extractor import Extractor
+    from whyso.models.encoders import Embedder
+
+# A log gives up after reading so many threads for each record that it was asked for.
+_TRIES_A_RECORD = 3
 
 
-def decision_in(extractor: "Extractor", id: int, solution_id: str | None) -> Decision:
-    """The Solution with that id, or else the thread's main one."""
-    thread = extractor.mining.mined(id).thread
-    ids = [solution.id for solution in thread.solutions]
-    if not ids:
-        raise WhysoError(f"the miner found no design option in {thread.key}, so no decision")
-    if solution_id and solution_id not in ids:
-        raise WhysoError(f"{thread.key} has no solution {solution_id}; it has {', '.join(ids)}")
-    if titled := _meant_by_title(extractor, id, thread):
-        thread = with_solution(thread, titled)
-    matters = Matters(thread, extractor.search.embedder)
-    named = next((solution for solution in thread.solutions if solution.id == solution_id), None)
-    chosen = named or titled or matters.by_weight[0]
-    rivals = matters.rivals_of(chosen)
-    return Decision(
-        thread=thread,
-        solution=chosen,
-        rivals=tuple(rivals),
-        separate=tuple(s for s in matters.by_weight if s not in (chosen, *rivals)),
-    )
+def decision_in(
+    decider: Decider, embedder: "Embedder", id: int, solution_id: str | None
+) -> Decision:
+    """The thread's main decision, or else the Solution with that id."""
+    thread = decider.as_it_stands(id)
+    main, by_id = thread.decision or MainDecision(), {s.id: s for s in thread.solutions}
+    if solution_id and solution_id not in by_id:
+        others = ", ".join(by_id) or "none"
+        raise WhysoError(f"{thread.key} has no solution {solution_id}; it has {others}")
+    if not (main.is_stated or main.went_in or thread.solutions):
+        raise WhysoError(f"whyso found no design option in {thread.key}, so no decision")
+    if solution_id and solution_id != main.solution:
+        chosen = by_id[solution_id]
+        other = decision_for(thread, chosen, Matters(thread, embedder).rivals_of(chosen))
+        thread = thread.model_copy(update={"decision": other})
+    return _sorted_out(thread)
 
 
-def _meant_by_title(extractor: "Extractor", id: int, thread: Thread) -> Solution | None:
-    """The Solution that the reader finds when the thread's title is the question."""
-    answer, _ = extractor.answer(extractor.find(thread.title, within=[id]), insist=True)
-    meant = solution_meant(answer, thread)
-    if meant is None:
+def decision_log(decider: Decider, limit: int, reporter: Reporter) -> list[Decision]:
+    """The most discussed decisions whose outcome and reason whyso can state, the oldest first."""
+    found: list[Thread] = []
+    for id in _most_discussed(decider.store)[: limit * _TRIES_A_RECORD]:
+        decision = decider.decision_of(id).decision or MainDecision()
+        if decision.outcome != "open" and decision.reasons:
+            found.append(decider.as_it_stands(id))
+            reporter.step("Reading decisions", len(found), limit)
+        if len(found) == limit:
+            break
+    return [_sorted_out(thread) for thread in sorted(found, key=lineage.date_of)]
+
+
+def _most_discussed(store: Store) -> list[int]:
+    """The threads that may have been settled. Those that others refer to most count for more."""
+    posts = dict(store.db.rows("SELECT thread, count(*) FROM posts WHERE NOT bot GROUP BY thread"))
+    weights = {}
+    for id in store.ids():
+        thread = store.heading(id)
+        # A decision record needs no record of its own. A mail thread has no ending to go by.
+        is_settled = thread.ending in ("done", "closed") or recorded_outcome(thread) != "open"
+        if thread.kind != "record" and (is_settled or thread.kind == "mail"):
+            cited = len(lineage.linked(store, id, incoming=True))
+            weights[id] = log1p(posts.get(id, 0)) + log1p(cited) - thread.bug - (not is_settled)
+    return sorted(weights, key=lambda id: -weights[id])
+
+
+def _sorted_out(thread: Thread) -> Decision:
+    decision, by_id = thread.decision or MainDecision(), {s.id: s for s in thread.solutions}
+    chosen = by_id.get(decision.solution or "") or _missed_by_the_miner(thread, decision)
+    rivals = tuple(by_id[each.solution] for each in decision.alternatives)
+    separate = tuple(s for s in thread.solutions if s != chosen and s not in rivals)
+    return Decision(thread=thread, solution=chosen, rivals=rivals, separate=separate)
+
+
+def _missed_by_the_miner(thread: Thread, decision: MainDecision) -> Solution | None:
+    """The option as a Solution. If only the title states it, the opening sentence stands for it."""
+    opening = [quote for quote in thread.sentences()[:1] if quote.post == thread.opening_id]
+    quote = decision.choice or (opening[0] if opening and decision.titled else None)
+    if quote is None:
         return None
-    # A title often names the first proposal, and the thread then goes on to adopt another.
-    if thread.adopted() and meant not in thread.adopted():
-        return None
-    # A title is a vague question, so only a sure reading of it may change the record's status.
-    return as_read(meant, answer) if answer.sure else meant
+    return Solution(id="s" + quote.id[1:], quotes=(quote,), outcome=decision.outcome)

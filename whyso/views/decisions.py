@@ -1,4 +1,4 @@
-"""The decisions mined so far, for browsing."""
+"""The decisions of the threads mined so far, for browsing."""
 
 from itertools import islice
 
@@ -8,14 +8,15 @@ from whyso.retrieval.keywords import threads_saying
 from whyso.retrieval.store import Store
 
 
-def decided_threads(store: Store, mining: Mining, words: str, limit: int) -> list[Thread]:
+def argued_threads(store: Store, mining: Mining, words: str, limit: int) -> dict[int, Thread]:
     """Mined threads in which an option was argued: the newest, or the best matches of `words`."""
     ids = store.mined_ids(mining.version)
     if words.strip():
         mined = set(ids)
         ids = [id for id in threads_saying(store.db, words) if id in mined]
-    threads = map(mining.as_known, ids)
-    return list(islice((t for t in threads if any(s.arguments for s in t.solutions)), limit))
+    threads = ((id, mining.as_known(id)) for id in ids)
+    argued = ((id, t) for id, t in threads if any(s.arguments for s in t.solutions))
+    return dict(islice(argued, limit))
 
 
 def suggested_questions(threads: list[Thread], limit: int) -> list[str]:

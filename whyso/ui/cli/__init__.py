@@ -13,6 +13,7 @@ from whyso.errors import WhysoError
 from whyso.ui.cli import (
     ask,
     eval_answers,
+    eval_decisions,
     eval_rationale,
     eval_repair,
     explain,
@@ -61,6 +62,7 @@ for evaluation in (
     train_and_eval.design_points,
     train_and_eval.argulens,
     eval_answers.answers,
+    eval_decisions.decisions,
     eval_rationale.published,
     eval_rationale.rationale,
     eval_rationale.analysis,

@@ -53,6 +53,9 @@ def train(
     reader: Annotated[
         bool, Option("--reader", help="Train the reader, search and follow-ups, not the miner.")
     ] = False,
+    decision: Annotated[
+        bool, Option("--decision", help="Fit the weights that choose a thread's decision.")
+    ] = False,
     json: Json = False,
 ) -> None:
     """Train a miner or the reader on the train split, and choose its thresholds on dev."""
@@ -70,6 +73,12 @@ def train(
 
         train_ranking(DataFolder(data), out, load_settings(), seed, reporter)
         reporter.say(f"Wrote {out}. Its file replaces the one in whyso/retrieval/weights.")
+        return
+    if decision:
+        from whyso.training.decision import train_decision
+
+        train_decision(DataFolder(data), out, load_settings(), reporter)
+        reporter.say(f"Wrote {out}. Copy its file into whyso/views/main_decision/weights.")
         return
     from whyso.miner.card import PaperRecipe, Recipe
     from whyso.training.miner.train import train_miner

@@ -1,21 +1,26 @@
 """The commands that tell a decision: show, history, blame, adr and review."""
 
 import sys
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
+from whyso.errors import WhysoError
+from whyso.records import Decision
 from whyso.settings import expand_home
 from whyso.ui.cli.batch import run_each
 from whyso.ui.cli.console import new_page, print_json, print_record
+from whyso.ui.cli.decision_log import write_log
 from whyso.ui.cli.options import Json, Miner, open_whyso, reporter
 from whyso.ui.render.markdown.adr import decision_record
 from whyso.ui.render.markdown.block import CHARACTERS, FEWEST_CHARACTERS
-from whyso.ui.render.markdown.context import thread_context
+from whyso.ui.render.markdown.context import decision_context, thread_context
 from whyso.ui.render.markdown.review import review_comment
 from whyso.ui.render.terminal.blame import print_blame, print_diff_review
-from whyso.ui.render.terminal.threads import print_history, print_thread
+from whyso.ui.render.terminal.threads import print_decision, print_history, print_thread
+from whyso.ui.render.wording import counted, inert
 
 Key = Annotated[str, Argument(metavar="KEY|URL")]
 
@@ -28,10 +33,13 @@ def show(
     max_chars: Annotated[
         int, Option(min=FEWEST_CHARACTERS, help="The most characters of each context block.")
     ] = CHARACTERS,
+    whole: Annotated[
+        bool, Option("--all", help="Print every option and argument that was mined.")
+    ] = False,
     miner: Miner = None,
     json: Json = False,
 ) -> None:
-    """Print a thread's problem, options, arguments and outcomes."""
+    """Print a thread's decision: the problem, the choice, why, and the alternatives."""
     whyso = open_whyso(miner=miner)
 
     def show_one(key: str) -> int:
@@ -40,9 +48,9 @@ def show(
             posts = [post.model_dump() for post in thread.posts if not post.bot]
             print_json(thread.model_dump(mode="json") | {"posts": posts})
         elif format == "context":
-            print(thread_context(thread, max_chars))
+            print((thread_context if whole else decision_context)(thread, max_chars))
         else:
-            print_thread(new_page(), thread)
+            (print_thread if whole else print_decision)(new_page(), thread)
         return 0
 
     raise typer.Exit(run_each(keys, show_one, json))
@@ -67,19 +75,44 @@ def blame(
 
 
 def adr(
-    key: Key,
+    key: Annotated[str | None, Argument(metavar="[KEY|URL]")] = None,
     solution: Annotated[
         str | None, Option(metavar="ID", help="Record this option, not the thread's main one.")
     ] = None,
+    folder: Annotated[
+        Path | None,
+        Option("--all", metavar="FOLDER", help="Write the project's main decisions into it."),
+    ] = None,
+    limit: Annotated[int, Option(min=1, help="With --all: the most records to write.")] = 50,
     miner: Miner = None,
     json: Json = False,
 ) -> None:
-    """Print a thread's decision as a MADR record, quoted and linked."""
+    """Print a thread's decision as a MADR record, quoted and linked, or write a log of many."""
+    if folder is not None:
+        if key is not None or solution:
+            raise typer.BadParameter("--all takes a folder, and neither a key nor --solution")
+        _write_decision_log(open_whyso(miner=miner).decision_log(limit), folder, json)
+        return
+    if key is None:
+        raise typer.BadParameter("give a thread's key or link, or --all FOLDER")
     found = open_whyso(miner=miner).adr(key, solution)
     if json:
         print_json(found.model_dump(mode="json") | {"markdown": decision_record(found)})
     else:
         print(decision_record(found))
+
+
+def _write_decision_log(decisions: list[Decision], folder: Path, json: bool) -> None:
+    if not decisions:
+        raise WhysoError("whyso found no decision whose outcome and reason it is sure of")
+    written, edited, index = write_log(folder, decisions)
+    if json:
+        paths = {"written": list(map(str, written)), "edited": list(map(str, edited))}
+        print_json(paths | {"index": str(index)})
+        return
+    for path in edited:
+        print(inert(f"{path} has been edited, and was left as it is."))
+    print(inert(f"Wrote {counted(len(written), 'record')}, and the index {index}."))
 
 
 def review(

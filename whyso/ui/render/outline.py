@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from whyso.records import Answer, Quote, Solution, Stance, Thread
+from whyso.records import Answer, Quote, Thread
 from whyso.ui.render import wording
 from whyso.ui.render.wording import Heading
 
@@ -15,7 +15,6 @@ _LONGEST_SENTENCE = 600
 # More characters than this between two sentences are something else, such as a block of code.
 _WIDEST_GAP = 4
 _LEFT_OUT = "[...]"
-_MOST_LEADING_ARGUMENTS = 4
 
 
 @dataclass(frozen=True)
@@ -65,15 +64,6 @@ def sentences_shown(answer: Answer) -> set[str]:
     screen = Screen()
     _outline(answer, screen)
     return screen.shown
-
-
-def leading_arguments(option: Solution) -> list[tuple[Stance, Quote]]:
-    """For the chat page's list of decisions: the first sentence of each of the surest few."""
-    return [
-        (argument.stance, argument.quotes[0])
-        for argument in option.arguments[:_MOST_LEADING_ARGUMENTS]
-        if argument.quotes[0] != option.quotes[0]
-    ]
 
 
 class Screen:

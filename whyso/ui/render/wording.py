@@ -74,7 +74,7 @@ NOTHING_STOOD = "The model wrote nothing that passed the checks."
 OUTCOMES: dict[Outcome, str] = {
     "adopted": "adopted",
     "rejected": "rejected",
-    "open": "outcome not shown",
+    "open": "outcome unknown",
 }
 STANCES: dict[Stance, str] = {"pro": "for", "con": "against", "unclear": "argued"}
 BASES: dict[Basis, str] = {

@@ -20,12 +20,13 @@ _CODE_VERSION = 1
 class Thresholds(BaseModel, frozen=True):
     """The least chance at which each thing is said."""
 
-    choice: float = 0.3
-    reason: float = 0.3
-    more: float = 0.5  # a second or third reason
-    against: float = 0.5
-    outcome: float = 0.8
-    alternative: float = 0.5
+    choice: float = 0.15
+    beside_title: float = 0.3  # the choice, where the title already states the option
+    reason: float = 0.15
+    more: float = 0.22  # a second or third reason
+    against: float = 0.35
+    outcome: float = 0.75
+    alternative: float = 0.25
 
 
 class Card(BaseModel, frozen=True):
@@ -34,8 +35,8 @@ class Card(BaseModel, frozen=True):
     thresholds: Thresholds = Thresholds()
     choice: Features = {}  # which sentence states the option
     outcomes: dict[Outcome, Features] = {}
-    reason: Features = {}  # whether a sentence says why it ended so
-    against: Features = {}  # whether a sentence weighs the other way
+    reason: Features = {}  # which sentence says why it ended so
+    against: Features = {}  # which sentence weighs the other way
     alternative: Features = {}  # whether one of the miner's options competed with it
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from whyso.agents.endings import with_outcome
+from whyso.agents.endings import is_merged, with_outcome
 from whyso.agents.mining import Mined, Mining
 from whyso.lazy import LOADING
 from whyso.records import MainDecision, Thread
+from whyso.retrieval import lineage
 from whyso.retrieval.store import Store
 from whyso.views.main_decision.card import decider_version, shipped_card
 from whyso.views.main_decision.stated import stated_decision
@@ -29,6 +30,20 @@ class Decider:
             kept = mined.rationale.model_copy(update={"decision": decision, "decided_by": version})
             self.store.keep_rationale(id, mined.edition, mined.miner, kept)
         return _with_decision(mined.thread, decision)
+
+    def as_it_stands(self, id: int) -> Thread:
+        """As `decision_of`, with what other threads add: what went in, and what undid it."""
+        with LOADING:
+            from whyso.agents.reversals import reversals_of
+
+        thread = self.decision_of(id)
+        fixes = map(self.store.heading, lineage.linked(self.store, id, "fixes", incoming=True))
+        found = {
+            "went_in": tuple(filter(is_merged, fixes)) if thread.kind == "issue" else (),
+            "reversals": tuple(reversals_of(self._extractor().search, id)),
+        }
+        decision = (thread.decision or MainDecision()).model_copy(update=found)
+        return thread.model_copy(update={"decision": decision})
 
     def _read(self, mined: Mined) -> MainDecision:
         with LOADING:

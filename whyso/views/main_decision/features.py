@@ -1,40 +1,39 @@
 """The signs by which a decision's sentences are chosen. Their weights are in the card."""
 
-from collections.abc import Sequence
-from math import log, log1p
+from math import log1p
 
-import numpy as np
-from scipy.special import logit, logsumexp, softmax
+from scipy.special import logit
 
 from whyso.agents.endings import is_closed_unmerged
-from whyso.reader.marks import OUTCOMES
 from whyso.records import Outcome, Solution, Thread
 from whyso.views.main_decision.reading import ReadThread, Sentence
 
 Table = list[dict[str, float]]
 
+_STANCES = {"pro": 1.0, "con": -1.0, "unclear": 0.0}
+
 
 def choice_features(read: ReadThread) -> Table:
     """For each sentence: whether it states the option that the thread's decision is about."""
-    thread, holders = read.thread, _holders(read.thread)
-    done = thread.ending == "done"
+    holders, done = _holders(read.thread), read.thread.ending == "done"
     table = []
     for sentence in read.sentences:
-        own, holder = _own_features(read, sentence), holders.get(sentence.quote.id)
-        outcome = holder.outcome if holder else "open"
-        leaning = _side(sentence)
+        holder = holders.get(sentence.quote.id)
+        lost = holder is not None and holder.outcome == "rejected"
         table.append(
-            own
-            | {
+            {
+                "bias": 1.0,
+                "solution": _log_odds(sentence.roles[0]),
+                "choice": _mark(sentence, "choice"),
+                "on_title": float(sentence.vector @ read.title),
+                "opening": float(sentence.post == 0),
                 "leads": float(holder is not None and holder.quotes[0] == sentence.quote),
                 "argued": log1p(len(holder.argued())) if holder else 0.0,
-                "restated": log1p(len(holder.quotes)) if holder else 0.0,
-                "opens_pull": own["opening"] * (thread.kind == "pull"),
-                "opens_done_issue": own["opening"] * (done and thread.kind != "pull"),
-                "adopted": float(outcome == "adopted"),
-                "rejected_though_done": float(done and outcome == "rejected"),
-                "opposed_though_done": done * _opposition(holder),
-                "side_if_done": done * leaning,
+                # A fixed issue is about what went in, which may not be its first proposal.
+                "opens_done_issue": float(
+                    done and sentence.post == 0 and read.thread.kind != "pull"
+                ),
+                "rejected_though_done": float(done and lost),
             }
         )
     return table
@@ -42,19 +41,12 @@ def choice_features(read: ReadThread) -> Table:
 
 def outcome_features(read: ReadThread, choice: Sentence) -> dict[str, float]:
     thread, holder = read.thread, _holders(read.thread).get(choice.quote.id)
-    shares = softmax([_mark(sentence, "reason") / 2 for sentence in read.sentences])
-    opposition = [_opposition(solution) for solution in thread.solutions]
     return {
         "bias": 1.0,
-        "side": float(shares @ [_side(sentence) for sentence in read.sentences]),
-        "last_side": _side(read.sentences[-1]),
         "mined_adopted": float(holder is not None and holder.outcome == "adopted"),
         "mined_rejected": float(holder is not None and holder.outcome == "rejected"),
         "opposed": _opposition(holder),
-        "most_opposed": max(opposition, default=0.0),
-        "opening": float(choice.post == 0),
         "done": float(thread.ending == "done"),
-        "dropped": float(thread.ending == "dropped"),
         "unmerged": float(is_closed_unmerged(thread)),
         "mail": float(thread.kind == "mail"),
         "still_open": float(thread.ending == "open" and thread.kind != "mail"),
@@ -66,86 +58,47 @@ def argument_features(read: ReadThread, choice: Sentence | None, outcome: Outcom
 
     Without a `choice`, the title states the option.
     """
-    thread = read.thread
+    thread, refused = read.thread, outcome == "rejected"
+    # What speaks for an option is the reason for it, unless it was turned down.
+    sign = -1.0 if refused else 1.0
     holder = _holders(thread).get(choice.quote.id) if choice else None
-    ours = {quote.id for quote in holder.argued()} if holder else set()
     stances = {
-        quote.id: {"pro": 1.0, "con": -1.0, "unclear": 0.0}[argument.stance]
-        for solution in thread.solutions
-        for argument in solution.arguments
+        quote.id: sign * _STANCES[argument.stance]
+        for argument in (holder.arguments if holder else ())
         for quote in argument.quotes
     }
-    refused = outcome == "rejected"
-    sign = -1.0 if refused else 1.0
     post, vector = (choice.post, choice.vector) if choice else (0, read.title)
-    best = max(_mark(sentence, "reason") for sentence in read.sentences)
-    table = []
-    for sentence in read.sentences:
-        own, id = _own_features(read, sentence), sentence.quote.id
-        stance = sign * stances.get(id, 0.0)
-        by_proposer = sentence.quote.author == thread.posts[post].author
-        table.append(
-            own
-            | {
-                "bias": 1.0,
-                "behind": best - own["reason"],
-                "is_choice": float(sentence is choice),
-                "near_choice": float(sentence.vector @ vector) * (sentence is not choice),
-                "same_post": sign * (sentence.post == post),
-                "by_proposer": sign * by_proposer,
-                "posts_away": log1p(abs(sentence.post - post)),
-                "opening_if_refused": own["opening"] * refused,
-                "problem_if_refused": own["problem"] * refused,
-                "reason_if_refused": own["reason"] * refused,
-                "refused": float(refused),
-                "side": sign * _side(sentence),
-                "tied": float(id in ours),
-                "tied_stance": stance * (id in ours),
-                "other_stance": stance * (id not in ours),
-            }
-        )
-    return table
+    return [
+        {
+            "bias": 1.0,
+            "reason": _mark(sentence, "reason"),
+            "argument": _log_odds(sentence.roles[1]),
+            "near_choice": float(sentence.vector @ vector),
+            "by_proposer": sign * (sentence.quote.author == thread.posts[post].author),
+            "posts_away": log1p(abs(sentence.post - post)),
+            "opening_if_refused": float(refused and sentence.post == 0),
+            "on_code": float(bool(thread.posts[sentence.post].path)),
+            "asks": float(sentence.quote.text.endswith("?")),
+            "tied": float(sentence.quote.id in stances),
+            "tied_stance": stances.get(sentence.quote.id, 0.0),
+        }
+        for sentence in read.sentences
+    ]
 
 
 def alternative_features(
     read: ReadThread, choice: Sentence | None, solution: Solution, lead: Sentence
 ) -> dict[str, float]:
     """Whether a Solution competed with the choice. `lead` is its sentence that would be shown."""
-    post, vector = (choice.post, choice.vector) if choice else (0, read.title)
-    own = _own_features(read, lead)
-    kept = ("choice", "solution", "problem", "on_title", "on_code", "length", "asks", "opening")
-    return {name: own[name] for name in kept} | {
+    proposer = read.thread.posts[choice.post if choice else 0].author
+    return {
         "bias": 1.0,
-        "near_choice": float(lead.vector @ vector),
-        "same_post": float(lead.post == post),
-        "by_proposer": float(lead.quote.author == read.thread.posts[post].author),
+        "solution": _log_odds(lead.roles[0]),
+        "by_proposer": float(lead.quote.author == proposer),
+        "on_code": float(bool(read.thread.posts[lead.post].path)),
         "adopted": float(solution.outcome == "adopted"),
         "rejected": float(solution.outcome == "rejected"),
         "objections": log1p(len(solution.argued("con"))),
-        "argued": log1p(len(solution.argued())),
-        "side": _side(lead),
-    }
-
-
-def _own_features(read: ReadThread, sentence: Sentence) -> dict[str, float]:
-    thread, text = read.thread, sentence.quote.text
-    solution, argument, problem = logit(np.clip(sentence.roles, 0.02, 0.98)).tolist()
-    return {
-        "reason": _mark(sentence, "reason"),
-        "choice": _mark(sentence, "choice"),
-        "against": _mark(sentence, "against"),
-        "leans": _mark(sentence, "leans"),
-        "window_reason": _together(sentence.marks.reason),
-        "solution": solution,
-        "argument": argument,
-        "problem": problem,
-        "on_title": float(sentence.vector @ read.title),
-        "opening": float(sentence.post == 0),
-        "by_opener": float(sentence.quote.author == thread.posts[0].author),
-        "lateness": sentence.post / len(thread.posts),
-        "on_code": float(bool(thread.posts[sentence.post].path)),
-        "asks": float(text.endswith("?")),
-        "length": log(min(len(text), 200)),
     }
 
 
@@ -161,15 +114,10 @@ def _opposition(solution: Solution | None) -> float:
     return log1p(len(solution.argued("con"))) - log1p(len(solution.argued("pro")))
 
 
-def _side(sentence: Sentence) -> float:
-    """From 1, where its window reads as if the subject was adopted, to -1 for rejected."""
-    chances = dict(zip(OUTCOMES, softmax(sentence.marks.outcome), strict=True))
-    return float(chances["adopted"] - chances["rejected"])
-
-
 def _mark(sentence: Sentence, name: str) -> float:
     return float(getattr(sentence.marks, name)[sentence.place])
 
 
-def _together(logits: Sequence[float]) -> float:
-    return float(logsumexp(logits))
+def _log_odds(chance: float) -> float:
+    """The chat miner is always certain, so a chance is kept away from 0 and 1."""
+    return float(logit(min(max(chance, 0.02), 0.98)))

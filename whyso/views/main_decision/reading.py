@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from whyso.models.encoders import Embedder
+from whyso.reader.card import SHIPPED, Card, read_card
 from whyso.reader.marks import Marks
+from whyso.reader.ranking import leans_back, sentences_read
+from whyso.reader.selection import Prospect
 from whyso.reader.windows import Window, windows_of
 from whyso.records import Quote, Thread
 from whyso.text.words import without_urls
@@ -27,6 +31,7 @@ class Sentence:
     post: int  # the position of its post in the thread
     marks: Marks  # of its window
     place: int  # in its window
+    leans: bool  # it cannot be understood without the sentence before it
     roles: tuple[float, float, float]  # that it states a solution, an argument and the problem
     vector: Vector
 
@@ -46,15 +51,27 @@ def read_for_decision(
 ) -> ReadThread:
     windows = _most_argued(list(windows_of(thread)), roles)
     marks = mark(f"Why {thread.title}?", windows) if windows else []
-    texts = [text for window in windows for text in window.texts]
+    read = sentences_read(_reader_card(), [Prospect(window, {}) for window in windows], marks)
+    texts = [each.prospect.window.texts[each.place] for each in read]
     title, *vectors = embedder.embed([without_urls(thread.title), *texts])
-    places = [
-        (quote, window.places[place].post, own, place, _roles_of(quote, roles))
-        for window, own in zip(windows, marks, strict=True)
-        for place, quote in enumerate(window.quotes)
+    sentences = [
+        Sentence(
+            quote=each.quote,
+            post=each.prospect.window.places[each.place].post,
+            marks=each.marks,
+            place=each.place,
+            leans=leans_back(_reader_card(), each),
+            roles=_roles_of(each.quote, roles),
+            vector=vector,
+        )
+        for each, vector in zip(read, vectors, strict=True)
     ]
-    sentences = [Sentence(*each, vector) for each, vector in zip(places, vectors, strict=True)]
     return ReadThread(thread, title, sentences)
+
+
+@cache
+def _reader_card() -> Card:
+    return read_card(SHIPPED)
 
 
 def _most_argued(windows: list[Window], roles: Roles) -> list[Window]:

@@ -16,11 +16,10 @@ def stated_decision(thread: Thread) -> MainDecision | None:
     if chosen is None:
         return None
     rivals = [s for s in thread.solutions if s != chosen and s.outcome != "adopted"]
-    alternatives = tuple(map(_alternative, rivals[:MOST_ALTERNATIVES]))
-    return decision_for(thread, chosen).model_copy(update={"alternatives": alternatives})
+    return decision_for(thread, chosen, rivals)
 
 
-def decision_for(thread: Thread, solution: Solution) -> MainDecision:
+def decision_for(thread: Thread, solution: Solution, rivals: list[Solution]) -> MainDecision:
     """One of the thread's Solutions as a decision, just as the miner has it."""
     sides: tuple[Stance, Stance] = (
         ("con", "pro") if solution.outcome == "rejected" else ("pro", "con")
@@ -33,6 +32,7 @@ def decision_for(thread: Thread, solution: Solution) -> MainDecision:
         against=tuple(against[:1]),
         outcome=solution.outcome,
         solution=solution.id,
+        alternatives=tuple(map(_alternative, rivals[:MOST_ALTERNATIVES])),
     )
 
 

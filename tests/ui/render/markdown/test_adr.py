@@ -1,11 +1,8 @@
 import re
 
-import pytest
 from rendered_markdown import rendered
 
 from whyso import Whyso
-from whyso.records import Decision, Solution
-from whyso.ui.render.markdown.adr import decision_record
 
 
 def test_a_record_has_madrs_sections_and_only_real_quotes(cli, demo_home):
@@ -26,17 +23,7 @@ def test_a_record_has_madrs_sections_and_only_real_quotes(cli, demo_home):
     assert "it has s" in cli("adr", "PARCEL-1", "--solution", "nope").err
 
 
-@pytest.mark.parametrize(
-    ("outcome", "status", "verdict"),
-    [
-        ("adopted", "accepted", "Chosen option"),
-        ("rejected", "rejected", "Rejected option"),
-        ("open", "proposed", "Proposed option"),
-    ],
-)
-def test_a_records_status_follows_the_outcome(demo, outcome, status, verdict):
-    thread = demo.show("PARCEL-3")
-    option = Solution(id="s", quotes=thread.sentences()[:1], outcome=outcome)
-    record = decision_record(Decision(thread=thread, solution=option, rivals=(), separate=()))
-    assert f'status: "{status}"' in record
-    assert re.findall(r"(\w+ option): ", record) == [verdict]
+def test_a_record_is_about_the_option_that_went_in_and_not_the_first_proposal(demo):
+    found = demo.adr("PARCEL-1")
+    assert "long polling" in " ".join(quote.text for quote in found.solution.quotes).lower()
+    assert found.solution.outcome == "adopted" and "WebSocket" in found.rivals[0].quotes[0].text

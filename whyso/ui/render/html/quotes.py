@@ -1,9 +1,8 @@
-"""A quote, an option and a thread's title as HTML. A click on one opens its thread."""
+"""A quote and a thread's title as HTML. A click on one opens its thread."""
 
-from whyso.records import Quote, Solution, Thread, alias_of
+from whyso.records import Quote, Thread, alias_of
 from whyso.ui.render import wording
 from whyso.ui.render.html.tags import Html, link, tag
-from whyso.ui.render.outline import leading_arguments
 
 
 def quotation(quote: Quote, thread: Thread | None, *, where: str = "") -> Html:
@@ -15,23 +14,6 @@ def quotation(quote: Quote, thread: Thread | None, *, where: str = "") -> Html:
     )
     byline = wording.byline(quote) + (f", in {where}" if where else "")
     return tag("blockquote", words, tag("cite", byline, link(quote.url)))
-
-
-def card(solution: Solution, thread: Thread) -> Html:
-    arguments = (
-        tag(
-            f"div.argument.{stance}",
-            tag("span.badge", wording.STANCES[stance]),
-            quotation(quote, thread),
-        )
-        for stance, quote in leading_arguments(solution)
-    )
-    return tag(
-        f"div.card.{solution.outcome}",
-        tag("span.badge", wording.OUTCOMES[solution.outcome]),
-        tag("div.option", quotation(solution.quotes[0], thread)),
-        arguments,
-    )
 
 
 def title(thread: Thread) -> Html:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from whyso.records import History, Notice, Post, Thread
+from whyso.records import History, Notice, Post, Quote, Thread
 from whyso.ui.render import wording
+from whyso.ui.render.decision_outline import Line, change_lines, decision_sections, verdict
 from whyso.ui.render.html.progress import warnings_html
-from whyso.ui.render.html.quotes import card, quotation, title
+from whyso.ui.render.html.quotes import quotation, title
 from whyso.ui.render.html.tags import Html, link, tag
 
 
@@ -15,7 +16,7 @@ def history_html(found: History) -> Html:
             f"li.{change.outcome}",
             tag("time", wording.day(change.date)),
             tag("div", title(change.thread)),
-            [quotation(change.quote, change.thread)] if change.quote else [],
+            (_line(line, change.thread) for line in change_lines(change)),
         )
         for change in found.changes
     )
@@ -26,21 +27,11 @@ def history_html(found: History) -> Html:
 def decisions_html(threads: Sequence[Thread]) -> Html:
     if not threads:
         return tag("p.muted", "No mined decision matches. `whyso mine` mines every thread.")
-    return tag(
-        "div",
-        (
-            tag(
-                "section.turn",
-                tag("h3", title(thread)),
-                tag("div.cards", [card(s, thread) for s in thread.solutions if s.arguments][:3]),
-            )
-            for thread in threads
-        ),
-    )
+    return tag("div", (tag("section.turn", tag("h3", title(t)), _decision(t)) for t in threads))
 
 
 def thread_html(thread: Thread, quote_id: str) -> Html:
-    """Every post, with the miner's sentences marked and one quote singled out."""
+    """The decision and every post, with the miner's sentences marked and one singled out."""
     roles = {quote.id: "problem" for quote in thread.problem}
     for solution in thread.solutions:
         roles |= {q.id: argument.stance for argument in solution.arguments for q in argument.quotes}
@@ -54,12 +45,35 @@ def thread_html(thread: Thread, quote_id: str) -> Html:
             tag("h3", title(thread)),
             tag("p.legend", (tag(f"mark.{role}", name) for role, name in legend)),
         ),
+        [_decision(thread)] if thread.decision else [],
         (_post(thread, post, roles, quote_id) for post in thread.posts if post.text),
     )
 
 
 def unopened_thread_html(failure: Notice) -> Html:
     return tag("aside.drawer", _close_button(), warnings_html([failure]))
+
+
+def _decision(thread: Thread) -> Html:
+    sections = (
+        tag(f"div.part.{style}", tag("h4", heading), (_line(line, thread) for line in lines))
+        for heading, style, lines in decision_sections(thread)
+    )
+    said = verdict(thread)
+    return tag("div.answer", [tag("p.muted", said)] if said else [], sections)
+
+
+def _line(line: Line, thread: Thread) -> Html:
+    lead = [tag("span.badge", line.lead), " "] if line.lead else []
+    spec = "div.item" + ".argument" * line.beneath + (f".{line.style}" if line.style else "")
+    match line.content:
+        case Quote():
+            own = thread if line.content.thread == thread.key else None
+            return tag(spec, lead, quotation(line.content, own))
+        case Thread():
+            return tag(spec, lead, title(line.content))
+        case str():
+            return tag(spec, tag("span.muted", line.content))
 
 
 def _close_button() -> Html:

@@ -2,69 +2,110 @@
 
 import json
 
-from whyso.records import Decision, Outcome, Solution, Stance
+from whyso.records import Decision, MainDecision, Outcome, Quote, Stance, Thread, alias_of
 from whyso.ui.render import wording
-from whyso.ui.render.markdown.inline import keyed, link, literal, quoted, titled
+from whyso.ui.render.decision_outline import outcome_word, verdict
+from whyso.ui.render.markdown.inline import link, literal, quoted, titled
 
-_STATUS: dict[Outcome, str] = {"adopted": "accepted", "rejected": "rejected", "open": "proposed"}
+_OPTION: dict[Outcome, str] = {"adopted": "Chosen", "rejected": "Rejected", "open": "Proposed"}
 _VERDICTS: dict[Stance, str] = {"pro": "Good", "unclear": "Neutral", "con": "Bad"}
 _MOST_SEPARATE = 8
 
 
-def decision_record(decision: Decision) -> str:
-    thread, options = decision.thread, [decision.solution, *decision.rivals]
-    status = _STATUS[decision.solution.outcome]
-    date = thread.closed or thread.updated or thread.created
-    problem = [quoted(quote) for quote in thread.problem]
+def decision_record(found: Decision, successor: str = "") -> str:
+    """`successor` is the file of the record that took this one's place, if there is one."""
+    thread, decision = found.thread, found.thread.decision or MainDecision()
+    status = json.dumps(status_of(thread, successor), ensure_ascii=False)
+    date = date_of(thread)
+    options = _options(thread, decision)
+    sections = {
+        "Context and Problem Statement": [quoted(quote) for quote in decision.problem],
+        "Considered Options": ["\n".join(f"* {link(name, url)}" for name, url, _ in options)],
+        "Decision Outcome": _outcome(thread, decision),
+        "Pros and Cons of the Options": [
+            f"### {literal(name)}\n\n{arguments}" for name, _, arguments in options if arguments
+        ],
+        "More Information": [
+            f"Quoted by whyso from {titled(thread)}.",
+            f"{wording.MINED} Check them against the thread.",
+            *_separate_matters(found),
+        ],
+    }
     blocks = [
-        f"---\nstatus: {json.dumps(status)}\n" + (f"date: {date[:10]}\n" if date else "") + "---",
+        f"---\nstatus: {status}\n" + (f"date: {date}\n" if date else "") + "---",
         f"# {literal(thread.title)}",
-        "## Context and Problem Statement",
-        *(problem or [f"No statement of the problem was found in {keyed(thread)}."]),
-        "## Considered Options",
-        "\n".join(f"* {quoted(option.quotes[0])}" for option in options),
-        "## Decision Outcome",
-        *_outcome(decision.solution),
-        "## Pros and Cons of the Options",
-        *(block for option in options for block in _option(option)),
-        "## More Information",
-        f"Quoted by whyso from {titled(thread)}.",
-        f"{wording.MINED} Check them against the thread.",
     ]
-    separate = [s for s in decision.separate if s.outcome != "open" or s.arguments]
-    if separate:
-        blocks.append("The thread also took up these matters. `--solution ID` records one of them.")
-        blocks.append(
-            "\n".join(
-                f"* `{s.id}`, {wording.OUTCOMES[s.outcome]}: {quoted(s.quotes[0])}"
-                for s in separate[:_MOST_SEPARATE]
-            )
-        )
+    for reversal in decision.reversals:
+        shown_by = f": {quoted(reversal.quote)}" if reversal.quote else "."
+        blocks.append(f"> This was {reversal.kind} by {titled(reversal.thread)}{shown_by}")
+    for heading, parts in sections.items():
+        blocks += [f"## {heading}", *parts] if any(parts) else []
     return "\n\n".join(blocks)
 
 
-def _outcome(solution: Solution) -> list[str]:
-    option = quoted(solution.quotes[0])
-    if solution.outcome == "open":
-        return [f"The thread does not show an outcome. Proposed option: {option}"]
-    adopted = solution.outcome == "adopted"
-    reasons = [q for q in solution.argued("pro" if adopted else "con") if q != solution.quotes[0]]
-    because = f", because {quoted(reasons[0])}" if reasons else ""
-    settled = [f"Settled by: {quoted(quote)}" for quote in solution.outcome_quotes]
-    return [f"{'Chosen' if adopted else 'Rejected'} option: {option}{because}", *settled]
+def status_of(thread: Thread, successor: str = "") -> str:
+    decision = thread.decision or MainDecision()
+    if decision.reversals:
+        newest = decision.reversals[0]
+        word = "reverted" if newest.kind == "reverted" else "superseded"
+        return f"{word} by {successor or alias_of(newest.thread.key)}"
+    if decision.outcome != "open":
+        return "accepted" if decision.outcome == "adopted" else "rejected"
+    # Something went in, though whyso cannot tell which sentence states it.
+    if not decision.is_stated and (thread.ending == "done" or decision.went_in):
+        return "accepted"
+    return "closed" if thread.ending in ("dropped", "closed") else "proposed"
 
 
-def _option(solution: Solution) -> list[str]:
-    lead, *rest = solution.quotes
-    arguments = [
-        f"* {verdict}, because {quoted(quote)}"
-        for stance, verdict in _VERDICTS.items()
-        for quote in solution.argued(stance)
-    ]
+def date_of(thread: Thread) -> str:
+    return (thread.closed or thread.updated or thread.created or "")[:10]
+
+
+def _outcome(thread: Thread, decision: MainDecision) -> list[str]:
+    blocks = [literal(verdict(thread))] if verdict(thread) else []
+    if decision.is_stated:
+        choice = decision.choice
+        option = quoted(choice) if choice and not decision.titled else f'"{literal(thread.title)}"'
+        reasons = [_with_context(quote, decision) for quote in decision.reasons[:1]]
+        because = f", because {reasons[0]}" if reasons else ""
+        blocks.append(f"{_OPTION[decision.outcome]} option: {option}{because}")
+        if choice and decision.titled:
+            blocks.append(f"In its author's words: {_with_context(choice, decision)}")
+    return blocks + [f"It went in with {titled(other)}." for other in decision.went_in]
+
+
+def _options(thread: Thread, decision: MainDecision) -> list[tuple[str, str | None, str]]:
+    """Each option's name, its link, and the list of the arguments about it."""
+    options = []
+    if decision.is_stated:
+        pros, cons = decision.reasons, decision.against
+        if decision.outcome == "rejected":
+            pros, cons = cons, pros
+        arguments = [f"* Good, because {_with_context(quote, decision)}" for quote in pros]
+        arguments += [f"* Bad, because {_with_context(quote, decision)}" for quote in cons]
+        choice = None if decision.titled else decision.choice
+        name, url = (choice.text, choice.url) if choice else (thread.title, thread.url)
+        options.append((f'"{name}"', url, "\n".join(arguments)))
+    for each in decision.alternatives:
+        argued = ""
+        if argument := each.argument:
+            argued = f"* {_VERDICTS[argument.stance]}, because {quoted(argument.quotes[0])}"
+        options.append((f'"{each.quote.text}"', each.quote.url, argued))
+    return options
+
+
+def _with_context(quote: Quote, decision: MainDecision) -> str:
+    """The quote, after the sentence that it leans on."""
+    before = decision.context.get(quote.id)
+    return f'"{literal(before.text)}" {quoted(quote)}' if before else quoted(quote)
+
+
+def _separate_matters(found: Decision) -> list[str]:
+    settled = [s for s in found.separate if outcome_word(s.outcome) and s.arguments]
+    if not settled:
+        return []
+    items = (f"* `{s.id}`, {s.outcome}: {quoted(s.quotes[0])}" for s in settled[:_MOST_SEPARATE])
     return [
-        f'### "{literal(lead.text)}"',
-        f"{wording.OUTCOMES[solution.outcome].capitalize()}. "
-        f"Raised by {link(wording.byline(lead), lead.url)}.",
-        *map(quoted, rest),
-        "\n".join(arguments) or "No argument about it was found.",
+        "The thread also took up these matters. `--solution ID` records one of them.",
+        "\n".join(items),
     ]

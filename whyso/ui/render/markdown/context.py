@@ -4,15 +4,30 @@ from collections.abc import Iterator
 
 from whyso.records import (
     History,
+    Quote,
     Solution,
     Thread,
 )
 from whyso.ui.render import wording
+from whyso.ui.render.decision_outline import Line, change_lines, decision_sections, verdict
 from whyso.ui.render.markdown.block import CHARACTERS, Row, bounded, ending
-from whyso.ui.render.markdown.inline import argument_item, option_item, quoted, titled
+from whyso.ui.render.markdown.inline import argument_item, literal, option_item, quoted, titled
+
+
+def decision_context(thread: Thread, characters: int = CHARACTERS) -> str:
+    """When room is short, the alternatives go first, and then all but each heading's first line."""
+    rows = [Row(0, titled(thread))]
+    rows += [Row(0, literal(said)) for said in [verdict(thread)] if said]
+    for heading, style, lines in decision_sections(thread):
+        first = {"problem": 1.5, "alternatives": 4}.get(style, 1)
+        for place, line in enumerate(lines):
+            label = "  - " if line.beneath else f"- {heading}: "
+            rows.append(Row(first + place, label + _text_of(line)))
+    return bounded(rows, characters)
 
 
 def thread_context(thread: Thread, characters: int = CHARACTERS) -> str:
+    """The miner's whole tree."""
     rows = [Row(0, titled(thread))]
     for place, quote in enumerate(thread.problem):
         rows.append(Row(1 + 3 * place, f"- {wording.PROBLEM.lower()}: {quoted(quote)}"))
@@ -28,9 +43,21 @@ def history_context(history: History) -> str:
     rows = [] if history.changes else [Row(0, wording.NOT_RECORDED)]
     for change in history.changes:
         rows.append(Row(1, f"- {wording.day(change.date)} {titled(change.thread)}"))
-        if change.quote:
-            rows.append(Row(2, f"  - {wording.OUTCOMES[change.outcome]}: {quoted(change.quote)}"))
+        for line in change_lines(change):
+            # That a decision was undone matters more than its words.
+            rows.append(Row(1 if isinstance(line.content, Thread) else 2, f"  - {_text_of(line)}"))
     return bounded([*rows, *ending(history.searched, history.warnings)], 2 * CHARACTERS)
+
+
+def _text_of(line: Line) -> str:
+    lead = f"{line.lead}: " if line.lead else ""
+    match line.content:
+        case Quote():
+            return lead + quoted(line.content)
+        case Thread():
+            return lead + titled(line.content)
+        case str():
+            return lead + line.content
 
 
 def _whole_option_rows(option: Solution, rank: float) -> Iterator[Row]:

@@ -1,12 +1,29 @@
-"""A thread, a history and the matches of a search, as terminal text."""
+"""A decision, a thread, a history and the matches of a search, as terminal text."""
 
-from whyso.records import History, Matches, Thread
+import shlex
+
+from whyso.records import History, Matches, Quote, Thread, alias_of
 from whyso.ui.render import wording
+from whyso.ui.render.decision_outline import Line, change_lines, decision_sections, verdict
 from whyso.ui.render.terminal.page import COLOURS, Page, outcome_label, stance_label, title
 from whyso.ui.render.wording import counted
 
 
+def print_decision(page: Page, thread: Thread) -> None:
+    page.heading(thread)
+    if said := verdict(thread):
+        page.line((said, "bold"))
+    for section in decision_sections(thread):
+        page.section(section.heading, COLOURS.get(section.style, ""))
+        for line in section.lines:
+            _print_line(page, line)
+    page.links()
+    if thread.solutions:
+        page.line(f"Every option: whyso show {shlex.quote(alias_of(thread.key))} --all")
+
+
 def print_thread(page: Page, thread: Thread) -> None:
+    """The miner's whole tree."""
     page.heading(thread)
     page.section(wording.PROBLEM)
     for quote in thread.problem:
@@ -33,9 +50,8 @@ def print_history(page: Page, history: History) -> None:
     for change in history.changes:
         page.section(wording.day(change.date))
         page.row(*title(change.thread))
-        if change.quote:
-            outcome = "" if change.outcome == "open" else f"{change.outcome} "
-            page.quote(change.quote, (outcome, COLOURS[change.outcome]))
+        for line in change_lines(change):
+            _print_line(page, line)
     page.links()
     page.line(wording.searched(history.searched))
 
@@ -50,3 +66,14 @@ def print_matches(page: Page, found: Matches) -> None:
     page.line(
         f"Found in {counted(found.total, 'thread')}{shown}. ", wording.searched(found.searched)
     )
+
+
+def _print_line(page: Page, line: Line) -> None:
+    lead = (f"{line.lead}: " if line.lead else "", COLOURS.get(line.style, ""))
+    match line.content:
+        case Quote():
+            page.quote(line.content, lead, indent=2 * line.beneath)
+        case Thread():
+            page.thread(line.content, lead)
+        case str():
+            page.row(line.content)
