@@ -52,8 +52,10 @@ class _Use(NamedTuple):
 
 
 def turning_words(text: str) -> list[str]:
-    """The words that deny or give a direction, in their order, each in one spelling."""
-    return [_TURNS[word] for word in _words(text) if word in _TURNS]
+    """The words that deny or compare, in their order, each in one spelling."""
+    turns = (_TURNS[word] for word in _words(text) if word in _TURNS)
+    # A claim may leave out when something happens, and keep its sense.
+    return [turn for turn in turns if turn not in ("before", "after")]
 
 
 def turns_round(quotes: Sequence[str], claim: str) -> bool:

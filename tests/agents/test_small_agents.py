@@ -1,10 +1,11 @@
-"""The agents for a small model, with its replies scripted and everything else real."""
+"""The agents for a small model, whose replies are scripted, as is the trained reader."""
 
 import threading
 
 import pytest
 from helpers import POLLING, FakeModel, printed_analysis
 from langchain_core.messages import AIMessage
+from scripted_reader import POLLING_MARKS, ScriptedReader
 
 from whyso.agents.checking import check_solutions
 from whyso.agents.small.digest import Digest
@@ -31,6 +32,8 @@ REPLIES = {
 def team(demo):
     whyso, model = Whyso(demo.settings.model_copy(update={"model": "local"})), FakeModel(rules={})
     whyso._chat_model._model = model  # A model that is passed in would be taken for a capable one.
+    reasons = {"reasons": ("corporate proxies", "passes through every proxy")}
+    whyso._extractor.reader = ScriptedReader([POLLING_MARKS | reasons], answers=True)
     return whyso, model
 
 
@@ -54,7 +57,7 @@ def test_the_recorded_answer_comes_before_the_model_is_asked(scripted):
     events = whyso.stream(POLLING, early=True)
     first = next(events)
     assert isinstance(first, Answer) and first.reasons and not model.tasks
-    recorded, *steps, final = events
+    *steps, final = events
     assert all(isinstance(step, Step) for step in steps)
     assert [step.agent for step in steps] == [
         "Aspect Identifier",
@@ -62,7 +65,7 @@ def test_the_recorded_answer_comes_before_the_model_is_asked(scripted):
         *["Analyst"] * 2,
         *["Reviewer"] * 2,
     ]
-    assert final.reasons == recorded.reasons and len(final.analysis.tradeoff) == 2
+    assert final.reasons == first.reasons and len(final.analysis.tradeoff) == 2
 
 
 def test_only_the_measured_model_is_shown_with_its_rate_of_misleading_points(scripted):
@@ -252,6 +255,7 @@ def test_a_checking_model_settles_what_was_unclear_and_can_reverse_nothing(demo)
         ("It is slow, and the lock is held during the write.", "The lock is held.", True),
         ("Isn't the lock held during the write?", "The lock is held during the write.", False),
         ("I don't think the lock is needed.", "The lock is not needed.", False),
+        ("We flush before closing.", "We flush after closing.", False),
         ("The lock is not needed.", "The lock is needed.", False),
         ("The lock isn't needed.", "The lock is not needed.", True),
         ("It is not true that the lock is needed.", "The lock is needed.", False),
