@@ -54,7 +54,7 @@ def sentences_read(
 ) -> list[Sentence]:
     """All but orders to a model, and the words of latecomers, who had no part in the decision."""
     threads = {id(window.thread): window.thread for window, _ in prospects}
-    late = {key: _latecomers(thread) for key, thread in threads.items()}
+    late = {key: latecomers(thread) for key, thread in threads.items()}
     planted = {id for window, _ in prospects for id in planted_among(card.orders, window.quotes)}
     return [
         Sentence(quote, prospect, own, place)
@@ -205,7 +205,7 @@ def _thread_features(read: Sequence[Sentence]) -> dict[str, float]:
     }
 
 
-def _latecomers(thread: Thread) -> set[str]:
+def latecomers(thread: Thread) -> set[str]:
     """Whoever first spoke on a later day than the change went in."""
     if thread.ending != "done" or not thread.closed:
         return set()

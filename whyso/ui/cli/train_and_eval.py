@@ -97,13 +97,17 @@ def _train_reader(data: Path, out: Path, base: str | None, seed: int) -> None:
     from whyso.evals.labelled import DataFolder
     from whyso.models.encoders import Embedder
     from whyso.reader.card import Recipe
+    from whyso.reader.trained import TrainedReader
     from whyso.settings import load_settings
     from whyso.training.follow_ups import train_follow_ups
     from whyso.training.reader.train import train_reader
+    from whyso.training.sides import train_sides
 
     settings, recipe = load_settings(), Recipe(base=base or Recipe().base, seed=seed)
     train_reader(DataFolder(data), out, recipe, settings, reporter)
-    train_follow_ups(DataFolder(data), out, Embedder(settings.cache, reporter))
+    embedder = Embedder(settings.cache, reporter)
+    train_follow_ups(DataFolder(data), out, embedder)
+    train_sides(DataFolder(data), out, TrainedReader(embedder, settings.cache, reporter, out).mark)
     reporter.say(f"Wrote {out}. Copy each file over the one of its name in whyso/*/weights.")
 
 
