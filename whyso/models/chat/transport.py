@@ -20,7 +20,7 @@ from whyso.records import ModelUse
 
 RETRIES = 2
 
-_SECONDS_BETWEEN_LOOKS = 0.05
+_SECONDS_BETWEEN_LOOKS = 0.25
 # Thinking comes first, and the template may have written its opening tag. A JSON reply that merely
 # mentions the tag is left alone.
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)|\A(?!\s*[{`]).*?</think>", re.DOTALL)
