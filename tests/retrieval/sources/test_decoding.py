@@ -17,6 +17,7 @@ def export(*descriptions):
         ("\x1b[31mFAILED\x1b(B\x1b[m, and ✓ after it.", "utf-8"),
         ("容量を節約できるので gzip で圧縮します。", "iso2022_jp"),
         *(("Naïve, 圧縮.", name) for name in ("utf-8", "utf-16", "utf-16-be", "utf-32")),
+        ("容量を節約できるので、gzip で圧縮します。" * 3, "shift_jis"),
         ("C++ and a+b-c, or ~{this~}.", "ascii"),
     ],
 )

@@ -9,12 +9,19 @@ from chardet.registry import lookup_encoding
 
 from whyso.records import Notice
 
-# All but the last show in a file's structure. Given another old encoding too, such as Big5 or
-# Windows-1254, chardet would go by how often letters occur, and misread some Windows-1252 files.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("iso-2022-jp", "cp1252"),
+# These show in a file's structure.
+_CERTAIN = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "iso-2022-jp",
 )
+# These can only be guessed at, from how often letters occur.
+_GUESSED = ("cp1252", "cp1250", "cp1251", "cp932", "euc-jp", "cp949", "gb18030", "big5")
 _BLOCK_BYTES, _SAMPLE_BLOCKS = 16_384, 16
 
 
@@ -34,15 +41,19 @@ def encoding_of(content: bytes, declared: str | None = None) -> Encoding:
     """`declared` is the charset that a mail states. Those of ASCII and UTF-8 are often untrue."""
     stated = lookup_encoding(declared) if declared else None
     is_stated = stated not in (None, "ascii", "utf-8")
-    found = chardet.detect(
+    fitting = chardet.detect_all(
         content,
+        ignore_threshold=True,
         max_bytes=len(content) + 1,
-        include_encodings=("ascii", "utf-8", str(stated)) if is_stated else _ENCODINGS,
+        include_encodings=("ascii", "utf-8", str(stated)) if is_stated else _CERTAIN + _GUESSED,
     )
-    name = found["encoding"] and lookup_encoding(found["encoding"])
-    # chardet names no encoding for bytes that are not text. Any other bytes fit Windows-1252.
-    is_sure = is_stated or name not in (None, "cp1252") or content.isascii()
-    return Encoding(found["encoding"] or "utf-8", is_sure)
+    # chardet names no encoding for bytes that are not text.
+    names = [lookup_encoding(each["encoding"]) for each in fitting if each["encoding"]]
+    if names and (is_stated or names[0] in map(lookup_encoding, _CERTAIN)):
+        return Encoding(str(names[0]), is_sure=True)
+    # A guess from a few letters is often wrong, so the commonest encoding wins wherever it fits.
+    guess = "cp1252" if "cp1252" in names else next(filter(None, names), "utf-8")
+    return Encoding(guess, is_sure=content.isascii())
 
 
 def decoded(content: bytes) -> str:
