@@ -111,17 +111,13 @@ def test_a_thread_that_went_on_elsewhere_is_followed_by_its_successor():
     assert whyso.ask("Why #2?", quick=True, early=True).reasons == answer.reasons
 
 
-@pytest.mark.parametrize(
-    ("question", "chance", "later"),
-    [
-        ("Why are payloads limited?", 0.2, ["PARCEL-11"]),
-        ("Why are payloads limited?", 0.001, []),
-        ("Why PARCEL-4?", 0, ["PARCEL-11"]),
-    ],
-)
-def test_an_old_decision_points_to_the_one_that_changed_it(demo_home, question, chance, later):
-    whyso = reading(marks("PARCEL-4", "200 MB"), marks("PARCEL-11", "e-mails", chance=chance))
-    assert keys(whyso.ask(question, quick=True).later) == later
+@pytest.mark.parametrize("question", ["Why are there snapshots?", "Why #1?"])
+@pytest.mark.parametrize(("said", "later"), [("Reverts #1.", ["o/r#2"]), ("Builds on #1.", [])])
+def test_an_old_decision_points_only_to_a_thread_that_undid_it(question, said, later):
+    first = thread(1, "pull", "Add snapshots", "Snapshots make a restart quick.", year=2023)
+    whyso = add(reading(marks("o/r#1", "quick")), first, thread(2, "pull", "Save less", said))
+    answer = whyso.ask(question, quick=True, early=True)
+    assert keys(answer.later) == keys(each.thread for each in answer.reversals) == later
 
 
 def test_the_reader_says_which_solution_is_meant_and_the_miner_gives_its_rivals(demo_home):

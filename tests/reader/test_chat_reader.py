@@ -109,7 +109,9 @@ def test_a_decision_that_was_changed_later_says_where(read):
     reply = finding("Larger rows were", changed="Going with Postgres")
     answer, _ = read(reply, question="Why is there a payload limit?")
     assert answer.later[0].key == "PARCEL-3"
-    assert "Going with Postgres" in printed(answer).partition("Later")[2]
+    first, _, rest = printed(answer).partition("Because")
+    assert first.startswith("Replaced by") and "Going with Postgres" in first
+    assert "Going with Postgres" not in rest
 
 
 def test_a_part_of_an_answer_and_no_answer_say_so(read):

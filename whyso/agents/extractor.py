@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from whyso.agents.endings import possible_outcome
 from whyso.agents.mining import Mining
 from whyso.agents.options import leading_reasons, with_decision
+from whyso.agents.reversals import reversals_of
 from whyso.errors import WhysoError
 from whyso.reader.reading import Reader, Reading
 from whyso.reader.trained import TrainedReader
-from whyso.records import Answer, Candidate, Notice, Thread
+from whyso.records import Answer, Candidate, Notice, Reversal, Thread
 from whyso.retrieval import lineage
 from whyso.retrieval.candidates import candidates_for
 from whyso.retrieval.gaps import gaps, missing_comments
@@ -27,10 +28,9 @@ MOST_LATER = 3
 MOST_POSTS_MINED_QUICKLY = 250
 
 # The least chance of answering at which another thread is mentioned.
-_BESIDE_SURE, _BESIDE_UNSURE, _AKIN = 0.05, 0.01, 0.03
+_BESIDE_SURE, _BESIDE_UNSURE = 0.05, 0.01
 # The least chance of answering at which a named thread is quoted; docs/reader.md has its effect.
 _IF_NAMED = 0.2
-_LIKE_TITLE = 0.5  # the least cosine
 
 
 @dataclass(frozen=True)
@@ -99,9 +99,8 @@ class Extractor:
         answer = _with_reasons(answer, [r for id, r in readings.items() if id in ids], answers)
         if first in readings:
             answer = _with_choice(answer, readings[first])
-        later = self._later(finding, first, answer.threads[0], readings)
         best = next(iter(readings.values()))
-        return _with_written(_with_later(answer, later, best), best), first
+        return _with_written(self._with_later(answer, first, best), best), first
 
     def with_options(self, answer: Answer, id: int, *, quick: bool = False) -> Answer:
         """Mines the first thread, whose id is given, and fills in `decision` and `options`.
@@ -135,29 +134,24 @@ class Extractor:
             warnings=gaps(self.search),
         )
 
-    def _later(
-        self, finding: Finding, id: int, lead: Thread, readings: dict[int, Reading]
-    ) -> list[Thread]:
-        """The thread that went on from this one, and newer changes to the same matter that went in.
-
-        A thread is on the same matter if the reader finds an answer in it too, and a link or a rare
-        name from the code ties it to this one. No other thread is read beside a named one, so then
-        it must be linked and have a like title.
-        """
-        linked = lineage.neighbours(self.store, id)
-        if finding.named:
-            akin = self._titled_alike(lead, [self.store.heading(other) for other in linked])
-        else:
-            kin = {*linked, *lineage.sharing_rare_names(self.store, id, lead)}
-            akin = [r.thread for own, r in readings.items() if own in kin and r.chance >= _AKIN]
-        changed = [t for t in akin if t.ending == "done" and lineage.is_later(t, lead)]
+    def _with_later(self, answer: Answer, id: int, best: Reading) -> Answer:
+        """The answer with what became of its first thread: its successors, and what undid it."""
+        reversals = {reversal.thread.key: reversal for reversal in reversals_of(self.search, id)}
+        also = answer.also
+        if best.changed:
+            thread, quote = best.changed
+            also = (*(other for other in also if other.thread != thread.key), quote)
+            if thread.key != answer.threads[0].key:
+                known = reversals.pop(thread.key, None)
+                found = Reversal(
+                    thread=thread, quote=quote, kind=known.kind if known else "replaced"
+                )
+                reversals = {thread.key: found} | reversals
+        undone = tuple(reversals.values())[:MOST_LATER]
         successors = map(self.store.heading, lineage.linked(self.store, id, "continued_in"))
-        later = {thread.key: thread for thread in [*successors, *changed]}
-        return sorted(list(later.values())[:MOST_LATER], key=lineage.date_of)
-
-    def _titled_alike(self, lead: Thread, others: list[Thread]) -> list[Thread]:
-        own, *vectors = self.search.embedder.embed([t.title for t in (lead, *others)])
-        return [t for t, vector in zip(others, vectors, strict=True) if vector @ own >= _LIKE_TITLE]
+        later = {t.key: t for t in [*(reversal.thread for reversal in undone), *successors]}
+        update = {"reversals": undone, "later": tuple(later.values())[:MOST_LATER], "also": also}
+        return answer.model_copy(update=update)
 
 
 def with_warning(answer: Answer, warning: Notice) -> Answer:
@@ -192,17 +186,6 @@ def _with_choice(answer: Answer, lead: Reading) -> Answer:
     outcome = "open" if lead.thread.kind == "record" else lead.outcome
     outcome = possible_outcome(lead.thread, lead.choice, outcome)
     return answer.model_copy(update={"choice": lead.choice, "against": against, "outcome": outcome})
-
-
-def _with_later(answer: Answer, later: list[Thread], best: Reading) -> Answer:
-    """A change that the reader found comes first, with the sentence that shows it."""
-    also = answer.also
-    if best.changed:
-        thread, quote = best.changed
-        later = [thread, *(other for other in later if other.key != thread.key)]
-        later = [other for other in later if other.key != answer.threads[0].key]
-        also = (*(other for other in also if other.thread != thread.key), quote)
-    return answer.model_copy(update={"later": tuple(later), "also": also})
 
 
 def _with_contrary(answer: Answer, readings: list[Reading]) -> Answer:

@@ -1,15 +1,138 @@
-"""Whether a decision still holds: the later threads that reverted or replaced it."""
+"""Whether a decision still holds: the later threads that reverted or replaced it.
 
-from whyso.records import Reversal
-from whyso.retrieval import lineage
+Most later threads that name a decision build on it or mend it. A linear model, which
+`whyso train --reader` fits, tells those from the few that undid it.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel
+
+from whyso.agents.reversal_clues import Clue, clues_of, features_of, holds_title
+from whyso.models.encoders import Embedder, Vectors
+from whyso.records import Reversal, Thread
+from whyso.retrieval import keywords, lineage
 from whyso.retrieval.search import Search
+from whyso.retrieval.store import Store
+
+Kind = Literal["reverted", "replaced", "neither"]
+KINDS: tuple[Kind, ...] = ("reverted", "replaced", "neither")
+WEIGHTS = "reversals.json"
+
+_LEAST_CHANCE = 0.7  # at which a reversal is stated
+_MOST_CANDIDATES = 30
+_MOST_CLUES = 12  # of one pair of threads
+_MOST_TITLE_HOLDERS = 20  # A title that more threads say is a common phrase.
+
+
+class Classifier(BaseModel, frozen=True):
+    """Each row of weights has one for each of KINDS."""
+
+    features: dict[str, list[float]]
+    meaning: list[list[float]]  # a row for each number of the embedder's vector
+
+    def chances(self, features: dict[str, float], meaning: Vectors) -> Vectors:
+        scores = meaning @ np.array(self.meaning)
+        for name in features.keys() & self.features.keys():
+            scores += features[name] * np.array(self.features[name])
+        odds = np.exp(scores - scores.max())
+        return np.asarray(odds / odds.sum())
 
 
 def reversals_of(search: Search, id: int) -> list[Reversal]:
-    """The later threads that reverted or replaced what this one decided, the newest first."""
+    """The later threads that reverted or replaced what this one decided, the newest first.
+
+    A revert that was itself reverted is left out, since the decision then holds again.
+    """
+    standing = [
+        reversal
+        for other, reversal in undoing(search, id).items()
+        if not (reversal.kind == "reverted" and _is_reverted(search, other))
+    ]
+    return sorted(standing, key=lambda reversal: lineage.date_of(reversal.thread), reverse=True)
+
+
+def undoing(search: Search, id: int) -> dict[int, Reversal]:
+    """By their ids, the threads that went in and undid this one, whatever became of them since."""
     store = search.store
-    if store.heading(id).ending != "done":
-        return []
-    successors = map(store.heading, lineage.linked(store, id, "continued_in"))
-    newest_first = sorted(successors, key=lineage.date_of, reverse=True)
-    return [Reversal(thread=thread, quote=None, kind="replaced") for thread in newest_first]
+    earlier = store.thread(id)
+    if earlier.ending not in ("done", "closed"):
+        return {}
+    found = {}
+    successors = lineage.linked(store, id, "continued_in")
+    for other in candidates(store, id, earlier):
+        # A thread that was closed in favour of another decided nothing.
+        if other in successors and earlier.ending != "done":
+            continue
+        if reversal := _judged(earlier, store.thread(other), search.embedder):
+            found[other] = reversal
+    # The record itself says so, as in a decision record's "Superseded by".
+    for other in successors if earlier.ending == "done" else ():
+        successor = store.heading(other)
+        is_older = (successor.created or "~") < (earlier.created or "")
+        if successor.ending == "done" and not is_older:
+            found.setdefault(other, Reversal(thread=successor, quote=None, kind="replaced"))
+    return found
+
+
+def candidates(store: Store, id: int, earlier: Thread) -> list[int]:
+    """The later threads that went in, and are tied to this one by its title, a link or a name."""
+    holders = keywords.threads_with(store.db, earlier.title) - {id}
+    holders = holders if len(holders) <= _MOST_TITLE_HOLDERS else set()
+    tied = [
+        *sorted(holders),
+        *reversed(lineage.neighbours(store, id)),
+        *sorted(lineage.sharing_rare_names(store, id, earlier)),
+    ]
+    headings = {other: store.heading(other) for other in tied}
+    # `Revert "Revert "TITLE""` is about the first revert, and not about TITLE.
+    longer = [t.title for t in headings.values() if earlier.title in t.title != earlier.title]
+    return [
+        other
+        for other, later in headings.items()
+        if later.ending == "done"
+        and lineage.is_later(later, earlier)
+        and not any(holds_title(later.title, title) for title in longer if title != later.title)
+    ][:_MOST_CANDIDATES]
+
+
+def described(
+    clues: Sequence[Clue], earlier: Thread, later: Thread, embedder: Embedder
+) -> list[tuple[dict[str, float], Vectors]]:
+    """Each clue's features and vector."""
+    own, newer, *meanings = embedder.embed([earlier.title, later.title, *(c.text for c in clues)])
+    features = (features_of(clue, later.title, float(own @ newer)) for clue in clues)
+    return list(zip(features, meanings, strict=True))
+
+
+def _judged(earlier: Thread, later: Thread, embedder: Embedder) -> Reversal | None:
+    clues = sorted(clues_of(earlier, later), key=lambda clue: not clue.opening)[:_MOST_CLUES]
+    if not clues:
+        return None
+    chances = (_shipped().chances(*each) for each in described(clues, earlier, later, embedder))
+    likely = [
+        (clue, reverted, replaced)
+        for clue, (reverted, replaced, _) in zip(clues, chances, strict=True)
+        if reverted + replaced >= _LEAST_CHANCE
+    ]
+    if not likely:
+        return None
+    # The title is shown in any case, so a sentence is the better evidence.
+    clue, reverted, replaced = max(likely, key=lambda each: (bool(each[0].quote), sum(each[1:])))
+    kind: Literal["reverted", "replaced"] = "reverted" if reverted >= replaced else "replaced"
+    return Reversal(thread=later, quote=clue.quote, kind=kind)
+
+
+def _is_reverted(search: Search, id: int) -> bool:
+    return any(reversal.kind == "reverted" for reversal in reversals_of(search, id))
+
+
+@cache
+def _shipped() -> Classifier:
+    return Classifier.model_validate_json(
+        (Path(__file__).parent / "weights" / WEIGHTS).read_bytes()
+    )

@@ -54,6 +54,10 @@ _HEADINGS = {
     "median_tokens_sent": "Median tokens sent for a question",
     "keyword": "Keyword search",
     "hybrid": "Hybrid search",
+    # Reversals
+    "reversals_missed": "Reversals that are missed",
+    "mentions_stated": "Mere mentions that are stated as reversals",
+    "kind_right": '"Reverted" or "replaced" is right',
     # Written rationale
     "precision": "Precision",
     "recall": "Recall",

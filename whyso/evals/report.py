@@ -20,6 +20,7 @@ SECTIONS = {
     "answers": ("Recorded answers", "answers"),
     "answers-mail": ("Recorded answers, in mail archives alone", "answers"),
     "decisions": ("The decision of a thread", "decisions --judge SHEET.csv"),
+    "reversals": ("Does a decision still hold?", "reversals"),
     "published": ("The published study", "published"),
     "published-not-leaking": ("The study, less leaking problems", "published --no-leaking"),
     "judge": ("The local judge against people", "judge"),

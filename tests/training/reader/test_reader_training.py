@@ -41,7 +41,13 @@ def test_one_command_makes_a_reader_that_reads(cli, demo, small_base, tmp_path, 
     out = tmp_path / "reader"
     assert cli("train", "--reader", "--data", SAMPLE, "--out", out, "--base", small_base).code == 0
     written = {file.name for file in out.iterdir() if file.is_file()}
-    assert written == {"reader.json", "reader.safetensors", "ranking.json", "follow_ups.json"}
+    assert written == {
+        "reader.json",
+        "reader.safetensors",
+        "ranking.json",
+        "follow_ups.json",
+        "reversals.json",
+    }
     assert read_card(out).sentences["reason"] > 0
     reader = TrainedReader(demo._search.embedder, tmp_path / "cache", Reporter(), out)
     readings = reader.read(POLLING, list(candidates_for(demo._search, POLLING).values()))

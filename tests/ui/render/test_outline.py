@@ -114,6 +114,25 @@ def assert_once_and_in_order(text, *expected):
 each_form = pytest.mark.parametrize("draw", [in_terminal, in_markdown, in_html])
 
 
+@each_form
+@pytest.mark.parametrize("because", [[DROP], []])
+@pytest.mark.parametrize("kind", ["reverted", "replaced"])
+def test_a_decision_that_no_longer_holds_says_so_first(draw, because, kind):
+    undone = [Reversal(thread=THIRD, quote=LATE, kind=kind)]
+    drawn = draw(answer_of(*because, later=[THIRD], reversals=undone, also=[LATE]))
+    lead = "Because" if because else "Possibly"
+    assert_once_and_in_order(drawn, f"{kind.title()} by", "Title of T-3", LATE.text, lead)
+    assert "Later" not in drawn
+
+
+@each_form
+def test_the_thread_that_undid_a_decision_is_listed_once_with_its_best_sentence(draw):
+    undone = [Reversal(thread=SECOND, quote=None, kind="reverted")]
+    drawn = draw(answer_of(DROP, later=[SECOND, THIRD], reversals=undone, also=[PORT]))
+    parts = "Reverted by", "Title of T-2", PORT.text, "Because", "Later", "Title of T-3"
+    assert_once_and_in_order(drawn, *parts)
+
+
 def test_the_terminal_leads_with_the_reason():
     answer = answer_of(
         DROP, PASS, choice=POLLING, outcome="adopted", against=[SLOW], later=[THIRD], also=[PORT]

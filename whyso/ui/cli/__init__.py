@@ -63,6 +63,7 @@ for evaluation in (
     train_and_eval.argulens,
     eval_answers.answers,
     eval_decisions.decisions,
+    train_and_eval.reversals,
     eval_rationale.published,
     eval_rationale.rationale,
     eval_rationale.analysis,

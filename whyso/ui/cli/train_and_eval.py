@@ -51,7 +51,7 @@ def train(
         bool, Option("--ranking", help="Fit the weights of search, not the miner.")
     ] = False,
     reader: Annotated[
-        bool, Option("--reader", help="Train the reader, search and follow-ups, not the miner.")
+        bool, Option("--reader", help="Train all that answers a question, not the miner.")
     ] = False,
     decision: Annotated[
         bool, Option("--decision", help="Fit the weights that choose a thread's decision.")
@@ -101,6 +101,7 @@ def _train_reader(data: Path, out: Path, base: str | None, seed: int) -> None:
     from whyso.settings import load_settings
     from whyso.training.follow_ups import train_follow_ups
     from whyso.training.reader.train import train_reader
+    from whyso.training.reversals import train_reversals
     from whyso.training.sides import train_sides
 
     settings, recipe = load_settings(), Recipe(base=base or Recipe().base, seed=seed)
@@ -108,6 +109,7 @@ def _train_reader(data: Path, out: Path, base: str | None, seed: int) -> None:
     embedder = Embedder(settings.cache, reporter)
     train_follow_ups(DataFolder(data), out, embedder)
     train_sides(DataFolder(data), out, TrainedReader(embedder, settings.cache, reporter, out).mark)
+    train_reversals(DataFolder(data), out, embedder)
     reporter.say(f"Wrote {out}. Copy each file over the one of its name in whyso/*/weights.")
 
 
@@ -170,6 +172,14 @@ def argulens(
     from whyso.evals.mining.argulens import evaluation
 
     runner = open_runner(data, folder, miner=miner)
+    print_report(runner.run(evaluation(runner)), json)
+
+
+def reversals(data: OwnData, folder: ResultsFolder = None, json: Json = False) -> None:
+    """Tell the later threads that undid a decision from those that merely name it."""
+    from whyso.evals.reversals import evaluation
+
+    runner = open_runner(data, folder)
     print_report(runner.run(evaluation(runner)), json)
 
 

@@ -105,6 +105,7 @@ def _sure(answer: Answer, screen: Screen) -> Outline:
             for quote in screen.add_new(quotes, answer.context)
         ]
 
+    undone = _undone(answer, screen)
     because = said(quote for quote in answer.reasons if quote.id in answer.because)
     choice = said([answer.choice] if answer.choice else []) or _choice_among(because, answer)
     against = said(answer.against)
@@ -113,8 +114,10 @@ def _sure(answer: Answer, screen: Screen) -> Outline:
     # A model's answer may rest on a reason that there was no room for above.
     because += said(_cited(answer))
     source = Listed(first, also.pop(first.key, None))
-    later = [Listed(thread, also.pop(thread.key, None)) for thread in answer.later]
+    above = {reversal.thread.key for reversal in answer.reversals}
+    later = [Listed(t, also.pop(t.key, None)) for t in answer.later if t.key not in above]
     sections: dict[Heading, Iterable[Item]] = {
+        **undone,
         "because" if answer.asks_why else "said": because or [wording.REASON_ABOVE],
         answer.outcome: choice,
         "favour" if answer.outcome == "rejected" else "against": against,
@@ -123,6 +126,19 @@ def _sure(answer: Answer, screen: Screen) -> Outline:
         "also": [Listed(_thread_of(quote, answer), quote) for quote in also.values()],
     }
     return Outline("sure", _filled(sections), first, _written(answer), answer.partial)
+
+
+def _undone(answer: Answer, screen: Screen) -> dict[Heading, list[Item]]:
+    """The threads that undid the decision, each with the sentence that shows it, or its best."""
+    # A sentence that is also a reason is left for its place among the reasons.
+    reasons = {*answer.because, *(quote.id for quote in answer.reasons[:1])}
+    sections: dict[Heading, list[Item]] = {}
+    for reversal in answer.reversals:
+        best = (quote for quote in answer.also if quote.thread == reversal.thread.key)
+        quotes = [quote for quote in (reversal.quote, *best) if quote and quote.id not in reasons]
+        listed = Listed(reversal.thread, *screen.add_new(quotes[:1], answer.context))
+        sections.setdefault(reversal.kind, []).append(listed)
+    return sections
 
 
 def _false_premise(answer: Answer, screen: Screen) -> Outline:
@@ -144,10 +160,11 @@ def _written(answer: Answer) -> str:
 
 
 def _unsure(answer: Answer, screen: Screen) -> Outline:
+    undone = _undone(answer, screen)
     quotes = screen.add_new([*answer.reasons[:1], *answer.also], answer.context)
     possible = [Possible(quote, _thread_of(quote, answer)) for quote in quotes]
     more = possible[0].thread if possible else None
-    return Outline("unsure", _filled({"possibly": possible}), more)
+    return Outline("unsure", _filled({**undone, "possibly": possible}), more)
 
 
 def _choice_among(because: list[Said], answer: Answer) -> list[str]:

@@ -20,9 +20,22 @@ from whyso.records import (
 )
 
 Heading = Literal[
-    "because", "said", "possibly", Outcome, "against", "favour", "from", "later", "also", "nearest"
+    "reverted",
+    "replaced",
+    "because",
+    "said",
+    "possibly",
+    Outcome,
+    "against",
+    "favour",
+    "from",
+    "later",
+    "also",
+    "nearest",
 ]
 HEADINGS: dict[Heading, str] = {
+    "reverted": "Reverted by",
+    "replaced": "Replaced by",
     "because": "Because",
     "said": "On record",
     "possibly": "Possibly",

@@ -13,6 +13,8 @@ from whyso.ui.render.wording import inert
 Part = str | tuple[str, str]
 
 COLOURS = {
+    "reverted": "red",
+    "replaced": "red",
     "because": "green",
     "said": "green",
     "possibly": "yellow",
