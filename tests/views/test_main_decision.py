@@ -150,6 +150,22 @@ def test_a_record_sorts_the_options_and_can_be_about_another(tracker):
     assert f'Rejected option: "{RANDOM}"' in decision_record(tracker().adr("T-1", "random"))
 
 
+@pytest.mark.parametrize(("said_on", "chosen"), [("2024-02-01", RANDOM), ("2024-03-01", LRU)])
+def test_the_words_that_close_a_fixed_issue_say_which_option_went_in(
+    tracker, monkeypatch, said_on, chosen
+):
+    closing = "Committed, with eviction at random."
+
+    def mine_each(thread):
+        stating = [quote for quote in thread.sentences() if quote.text in (LRU, RANDOM, closing)]
+        return Rationale(solutions=[Solution(id=q.id, quotes=[q], outcome="open") for q in stating])
+
+    monkeypatch.setattr("whyso.agents.mining.Mining.mine", staticmethod(mine_each))
+    Whyso._search.embedder.embed = lambda texts: np.array([["random" in t] for t in texts], float)
+    posts = [{"text": LRU}, {"text": RANDOM}, {"text": closing, "date": said_on}]
+    assert tracker(posts=posts).show("T-1").decision.choice.text == chosen
+
+
 def test_a_thread_without_options_says_so(tracker, cli):
     tracker(posts=[{"text": "Thanks for the release."}])
     assert "found no design decision" in cli("show", "T-1").out

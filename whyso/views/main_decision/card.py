@@ -24,7 +24,7 @@ class Thresholds(BaseModel, frozen=True):
     beside_title: float = 0.3  # the choice, where the title already states the option
     reason: float = 0.15
     more: float = 0.22  # a second or third reason
-    against: float = 0.35
+    against: float = 0.45
     outcome: float = 0.75
     alternative: float = 0.25
 

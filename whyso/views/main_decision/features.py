@@ -62,9 +62,11 @@ def argument_features(read: ReadThread, choice: Sentence | None, outcome: Outcom
     # What speaks for an option is the reason for it, unless it was turned down.
     sign = -1.0 if refused else 1.0
     holder = _holders(thread).get(choice.quote.id) if choice else None
+    tied = {quote.id for quote in holder.argued()} if holder else set()
     stances = {
         quote.id: sign * _STANCES[argument.stance]
-        for argument in (holder.arguments if holder else ())
+        for solution in thread.solutions
+        for argument in solution.arguments
         for quote in argument.quotes
     }
     post, vector = (choice.post, choice.vector) if choice else (0, read.title)
@@ -78,9 +80,9 @@ def argument_features(read: ReadThread, choice: Sentence | None, outcome: Outcom
             "posts_away": log1p(abs(sentence.post - post)),
             "opening_if_refused": float(refused and sentence.post == 0),
             "on_code": float(bool(thread.posts[sentence.post].path)),
-            "asks": float(sentence.quote.text.endswith("?")),
-            "tied": float(sentence.quote.id in stances),
-            "tied_stance": stances.get(sentence.quote.id, 0.0),
+            "stance": stances.get(sentence.quote.id, 0.0),
+            "tied": float(sentence.quote.id in tied),
+            "tied_stance": stances.get(sentence.quote.id, 0.0) * (sentence.quote.id in tied),
         }
         for sentence in read.sentences
     ]

@@ -1,6 +1,7 @@
 """Puts a decision together: first from what the record knows, and then from the fitted weights."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -15,48 +16,72 @@ from whyso.views.main_decision.card import Card
 from whyso.views.main_decision.reading import ReadThread, Sentence
 from whyso.views.main_decision.stated import MOST_ALTERNATIVES, MOST_PROBLEM_SENTENCES, MOST_REASONS
 
-_LEAST_PROBLEM = 0.5
-# The least cosines at which two sentences may be, and surely are, about one option.
-_AKIN, _SAME_OPTION = 0.4, 0.6
+_LEAST_PROBLEM = 0.4
+_AKIN = 0.4  # the least cosine between two sentences about one option
+
+
+class _Choice(NamedTuple):
+    sentence: Sentence | None  # None if no sentence surely states the option
+    likeliest: Sentence
+    passed_over: Sentence | None = None  # the likelier option, if the thread closed with another
 
 
 def decide(card: Card, read: ReadThread) -> MainDecision:
-    thread, least = read.thread, card.thresholds
-    titled = is_titled(thread)
+    thread, titled = read.thread, is_titled(read.thread)
     outcome, undecided = recorded_outcome(thread), went_on_elsewhere(thread)
     if not read.sentences:
         return MainDecision(titled=titled, outcome=outcome, undecided=undecided)
-    likeliest, chance = likeliest_choice(card, read)
-    choice = likeliest if chance >= (least.beside_title if titled else least.choice) else None
-    passed_over = None
-    if (closing := closing_option(read)) and not _are_one_option(thread, closing, choice):
-        passed_over, choice, likeliest = choice, closing, closing
-    if not (choice or titled):
+    choice = _choice(card, read)
+    stated = [choice.sentence.quote] if choice.sentence else []
+    if not (stated or titled):
         return MainDecision(problem=_problem(read, []), undecided=undecided)
     if outcome == "open" and not undecided:
-        outcome = _outcome(card, read, likeliest)
-    table = features.argument_features(read, choice, outcome)
-    taken = [choice.quote] if choice else []
-    reasons = _best(
-        card.reason, read, table, taken, [least.reason, *[least.more] * (MOST_REASONS - 1)]
-    )
-    against = _best(card.against, read, table, [*taken, *reasons], [least.against])
-    taken += [*reasons, *against]
-    solution = next((s for s in thread.solutions if choice and choice.quote in s.quotes), None)
-    shown = [sentence for sentence in read.sentences if sentence.quote in taken]
-    leaning = [(s, thread.sentence_before(s.quote)) for s in shown if s.leans]
+        outcome = _outcome(card, read, choice.likeliest)
+    reasons, against = _arguments(card, read, choice, outcome)
+    taken = [*stated, *reasons, *against]
+    leaning = [s.quote for s in read.sentences if s.leans and s.quote in taken]
+    before = {quote.id: thread.sentence_before(quote) for quote in leaning}
     return MainDecision(
         problem=_problem(read, taken),
-        choice=choice.quote if choice else None,
+        choice=next(iter(stated), None),
         titled=titled,
         reasons=reasons,
         against=against,
         outcome=outcome,
         undecided=undecided,
-        solution=solution.id if solution else None,
-        alternatives=_alternatives(card, read, choice, passed_over, outcome, taken),
-        context={s.quote.id: quote for s, quote in leaning if quote and quote not in taken},
+        solution=next((s.id for s in thread.solutions for q in stated if q in s.quotes), None),
+        alternatives=_alternatives(card, read, choice, outcome, taken),
+        context={id: quote for id, quote in before.items() if quote and quote not in taken},
     )
+
+
+def _choice(card: Card, read: ReadThread) -> _Choice:
+    likeliest, chance = likeliest_choice(card, read)
+    least = card.thresholds.beside_title if is_titled(read.thread) else card.thresholds.choice
+    sure = likeliest if chance >= least else None
+    closing = closing_option(read)
+    if closing and not _are_one_option(read.thread, closing, sure):
+        return _Choice(closing, closing, passed_over=sure)
+    return _Choice(sure, likeliest)
+
+
+def _arguments(
+    card: Card, read: ReadThread, choice: _Choice, outcome: Outcome
+) -> tuple[tuple[Quote, ...], tuple[Quote, ...]]:
+    """The reasons for the outcome, and what weighed the other way."""
+    least, chosen, earlier = card.thresholds, choice.sentence, choice.passed_over
+    table = features.argument_features(read, chosen, outcome)
+    stated = [chosen.quote] if chosen else []
+    others = allowed = [sentence is not chosen for sentence in read.sentences]
+    if chosen and earlier and earlier.post < chosen.post:
+        # A thread that changed course gives the reason between the two proposals.
+        allowed = [s is not chosen and earlier.post < s.post <= chosen.post for s in read.sentences]
+    each_least = [least.reason, *[least.more] * (MOST_REASONS - 1)]
+    reasons = _best(read, _shares(card.reason, table, allowed), stated, each_least)
+    against = _best(
+        read, _shares(card.against, table, others), [*stated, *reasons], [least.against]
+    )
+    return reasons, against
 
 
 def is_titled(thread: Thread) -> bool:
@@ -94,14 +119,15 @@ def closing_option(read: ReadThread) -> Sentence | None:
         return None
     last = closing[-1]
     cosines = {s: float(s.vector @ last.vector) for s in stating if s.post < last.post}
-    nearest = max(cosines, key=lambda sentence: cosines[sentence], default=None)
-    if nearest is None or cosines[nearest] < _AKIN:
+    akin = sorted((s for s in cosines if cosines[s] >= _AKIN), key=lambda s: -cosines[s])
+    if not akin:
         return None
-    if cosines[nearest] >= _SAME_OPTION:
-        return nearest
-    # "A rather than B" may be nearest to B, and then the miner's outcomes tell them apart.
+    # "A rather than B" is near to both, so the miner's outcomes must tell them apart.
     adopted = {quote.id for solution in thread.adopted() for quote in solution.quotes}
-    return last if last.quote.id in adopted and nearest.quote.id not in adopted else nearest
+    names_two = not all(_are_one_option(thread, akin[0], other) for other in akin)
+    if names_two and last.quote.id in adopted and akin[0].quote.id not in adopted:
+        return last
+    return akin[0]
 
 
 def _are_one_option(thread: Thread, one: Sentence, other: Sentence | None) -> bool:
@@ -121,18 +147,17 @@ def _outcome(card: Card, read: ReadThread, choice: Sentence) -> Outcome:
     chances = softmax([weigh(card.outcomes.get(outcome, {}), own) for outcome in OUTCOMES])
     if chances.max() < card.thresholds.outcome:
         return "open"
-    return possible_outcome(read.thread, choice.quote, OUTCOMES[int(chances.argmax())])
+    guess = OUTCOMES[int(chances.argmax())]
+    # However a thread ended, it turned nothing down unless someone spoke against the option.
+    if guess == "rejected" and not own["mined_rejected"] and own["opposed"] <= 0:
+        return "open"
+    return possible_outcome(read.thread, choice.quote, guess)
 
 
 def _best(
-    weights: Features,
-    read: ReadThread,
-    table: features.Table,
-    taken: Sequence[Quote],
-    least: Sequence[float],
+    read: ReadThread, chances: np.ndarray, taken: Sequence[Quote], least: Sequence[float]
 ) -> tuple[Quote, ...]:
     """The likeliest sentences that are not yet `taken`. `least` has a chance for each place."""
-    chances = _shares(weights, table, [sentence.quote not in taken for sentence in read.sentences])
     found: list[Quote] = []
     for index in np.argsort(-chances, kind="stable"):
         if len(found) == len(least) or chances[index] < least[len(found)]:
@@ -151,24 +176,19 @@ def _problem(read: ReadThread, taken: Sequence[Quote]) -> tuple[Quote, ...]:
 
 
 def _alternatives(
-    card: Card,
-    read: ReadThread,
-    choice: Sentence | None,
-    passed_over: Sentence | None,
-    outcome: Outcome,
-    taken: Sequence[Quote],
+    card: Card, read: ReadThread, choice: _Choice, outcome: Outcome, taken: Sequence[Quote]
 ) -> tuple[Alternative, ...]:
-    """`passed_over` would have been the choice, had the thread not closed with another."""
+    chosen, passed_over = choice.sentence, choice.passed_over
 
     def chance_of(solution: Solution, lead: Sentence) -> float:
         if passed_over and passed_over.quote in solution.quotes and solution.argued("con"):
             return 1.0
-        own = features.alternative_features(read, choice, solution, lead)
+        own = features.alternative_features(read, chosen, solution, lead)
         return float(expit(weigh(card.alternative, own)))
 
     scored = [
         (chance_of(solution, lead), solution)
-        for solution, lead in other_options(read, choice)
+        for solution, lead in other_options(read, chosen)
         # What went in beside the choice did not compete with it.
         if _is_new(lead.quote, taken) and (solution.outcome != "adopted" or outcome == "rejected")
     ]
@@ -200,7 +220,8 @@ def _surest_argument(
 ) -> Argument | None:
     """Only from what was read, which leaves out latecomers and orders to a model."""
     ids, shown = {sentence.quote.id for sentence in read.sentences}, [*taken, solution.quotes[0]]
-    for argument in solution.arguments:
+    # An objection comes first, since it says why the option was not taken.
+    for argument in sorted(solution.arguments, key=lambda argument: argument.stance != "con"):
         new = [quote for quote in argument.quotes if quote.id in ids and _is_new(quote, shown)]
         if new and argument.stance != "unclear":
             return Argument(stance=argument.stance, quotes=(new[0],))

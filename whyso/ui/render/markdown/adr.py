@@ -5,7 +5,7 @@ import json
 from whyso.records import Decision, MainDecision, Outcome, Quote, Stance, Thread, alias_of
 from whyso.ui.render import wording
 from whyso.ui.render.decision_outline import outcome_word, verdict
-from whyso.ui.render.markdown.inline import link, literal, quoted, titled
+from whyso.ui.render.markdown.inline import keyed, link, literal, quoted, titled
 
 _OPTION: dict[Outcome, str] = {"adopted": "Chosen", "rejected": "Rejected", "open": "Proposed"}
 _VERDICTS: dict[Stance, str] = {"pro": "Good", "unclear": "Neutral", "con": "Bad"}
@@ -17,9 +17,9 @@ def decision_record(found: Decision, successor: str = "") -> str:
     thread, decision = found.thread, found.thread.decision or MainDecision()
     status = json.dumps(status_of(thread, successor), ensure_ascii=False)
     date = date_of(thread)
-    options = _options(thread, decision)
+    problem, options = [quoted(quote) for quote in decision.problem], _options(thread, decision)
     sections = {
-        "Context and Problem Statement": [quoted(quote) for quote in decision.problem],
+        "Context and Problem Statement": problem or [f"See {keyed(thread)}."],
         "Considered Options": ["\n".join(f"* {link(name, url)}" for name, url, _ in options)],
         "Decision Outcome": _outcome(thread, decision),
         "Pros and Cons of the Options": [
