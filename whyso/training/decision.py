@@ -84,7 +84,8 @@ def fit_card(examples: Sequence[Example]) -> Card:
             )
             for option, lead in other_options(read, chosen)
         ]
-    weights = fit_choices(outcomes, list(outcomes[0][0][0] | outcomes[0][1][0]) if outcomes else ())
+    names = {name: 0 for each in outcomes for own, _ in each for name in own}
+    weights = fit_choices(outcomes, list(names))
     return Card(
         choice=choice,
         outcomes={

@@ -7,6 +7,7 @@ the record of a thread again, and tells its own files from those that a person w
 import hashlib
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +24,8 @@ _INDEX_ROW = re.compile(r"^\| \[\d+\]\(([^)]+)\).*$", re.MULTILINE)
 _LONGEST_SLUG = 60
 
 
-class Log(NamedTuple):
+@dataclass(frozen=True)
+class Log:
     written: list[Path]
     edited: list[Path]  # records that someone has changed, and that were left as they are
     index: Path

@@ -105,7 +105,8 @@ def adr(
 def _write_decision_log(decisions: list[Decision], folder: Path, json: bool) -> None:
     if not decisions:
         raise WhysoError("whyso found no decision whose outcome and reason it is sure of")
-    written, edited, index = write_log(folder, decisions)
+    log = write_log(folder, decisions)
+    written, edited, index = log.written, log.edited, log.index
     if json:
         paths = {"written": list(map(str, written)), "edited": list(map(str, edited))}
         print_json(paths | {"index": str(index)})
