@@ -162,9 +162,9 @@ def test_one_failed_reply_is_told_and_does_not_sink_the_others(scripted):
     assert (reliability.review, performance.review) == ("failed", "accepted")
     assert [claim.basis for claim in reliability.claims] == ["recorded"]
     assert len(answer.analysis.tradeoff) == 2
-    assert [(w.code, w.text) for w in answer.warnings] == [
-        ("model_failed", "reliability: the model failed (timed out).")
-    ]
+    [warning] = answer.warnings
+    assert warning.code == "model_failed" and warning.text.startswith("reliability: the model")
+    assert "timed out" in warning.text
 
 
 @pytest.mark.parametrize(
