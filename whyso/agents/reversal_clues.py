@@ -22,7 +22,7 @@ _LONGEST_SENTENCE = 600  # characters; a longer one is mostly a pasted list or l
 _NEAR = 8  # words on each side of the reference
 _STEM = 5
 _TOKEN = re.compile(r"#[12]\b|[^\W\d_]+|[?,:]")
-_REFERENCE = re.compile(r"\S*\w")
+_REFERENCE = re.compile(r"^\S*\w")
 
 
 @dataclass(frozen=True)

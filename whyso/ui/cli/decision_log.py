@@ -20,7 +20,7 @@ _INDEX_NAMES = ("README.md", "whyso-index.md")
 _INDEX = "index"
 _MARK = re.compile(r"\n<!-- Written by whyso: (\w+) (\w+) -->\n")
 _NUMBERED = re.compile(r"(\d{1,5})(?!\d|-\d\d-\d\d)")  # A date at the start of a name is no number.
-_INDEX_ROW = re.compile(r"^\| \[\d+\]\(([^)]+)\).*$", re.MULTILINE)
+_INDEX_ROW = re.compile(r"^\| \[\d+\]\(([^)\n]+)\).*$", re.MULTILINE)
 _LONGEST_SLUG = 60
 
 
