@@ -61,7 +61,10 @@ class _Prospect(NamedTuple):
 def reasons_for(
     change: Change, answers: Sequence[Answer], mark: Callable[[str, Sequence[Window]], list[Marks]]
 ) -> list[LineReason]:
-    """The best first, and none that is unsure. `answers` are those of the commit's threads."""
+    """The best first, and none that is unsure. `answers` are those of the commit's threads.
+
+    If no sentence is about these very lines, the reason for a thread's own decision is given.
+    """
     prospects = [
         *islice(_in_comments(change), _MOST_WINDOWS),
         *islice(_in_message(change.commit), _MOST_WINDOWS),
@@ -88,7 +91,20 @@ def reasons_for(
         is_new = not any(say_the_same(reason.quote.text, quote.text) for quote in said)
         if margin >= (_MORE if reasons else 0) and is_new:
             reasons.append(reason)
-    return reasons[:_MOST_REASONS]
+    return reasons[:_MOST_REASONS] or list(islice(_of_decisions(change, answers), 1))
+
+
+def _of_decisions(change: Change, answers: Sequence[Answer]) -> Iterator[LineReason]:
+    """Why each thread decided as it did. Reasons to turn something down explain no commit."""
+    for thread in (answer.threads[0] for answer in answers):
+        decision = thread.decision
+        if not decision or decision.undecided or decision.outcome == "rejected":
+            continue
+        posts = {post.id for post in thread.posts if post.path in (None, *change.paths)}
+        for quote in decision.reasons:
+            if quote.post in posts:
+                context = decision.context.get(quote.id)
+                yield LineReason(said_in="thread", quote=quote, context=context)
 
 
 def _bar(said_in: SaidIn, opens_pull: bool) -> _Bar:
