@@ -75,7 +75,7 @@ def _shares(log_odds: np.ndarray) -> np.ndarray:
 
 
 def _alike(names: Sequence[str]) -> np.ndarray:
-    return np.equal.outer(np.array(names), np.array(names))
+    return np.asarray(np.equal.outer(np.array(names), np.array(names)))
 
 
 def _rows(columns: dict[str, np.ndarray]) -> list[Signs]:

@@ -15,6 +15,8 @@ Totals = Mapping[str, NDArray[np.float64]]
 # A measure is one count divided by another, or any function of the totals.
 Measure = tuple[str, str] | Callable[[Totals], NDArray[np.float64]]
 
+FAILED = "Failed: "  # starts each note that says why an item failed
+
 _RESAMPLES = 2000
 
 
@@ -46,6 +48,9 @@ class Report(BaseModel, frozen=True):
 
     def with_a_row_a_system(self) -> "Report":
         return self.model_copy(update={"a_row_a_system": True})
+
+    def failures(self) -> list[str]:
+        return [note for note in self.notes if note.startswith(FAILED)]
 
     def rows(self) -> list[list[str]]:
         """As a table, the headings first."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from whyso.errors import ModelError
 from whyso.evals.evaluation import CaseSet, CaseT, Evaluation, OutputT, Trial
-from whyso.evals.figures import Figure, Report
+from whyso.evals.figures import FAILED, Figure, Report
 from whyso.evals.labelled import DataFolder
 from whyso.evals.results import Results
 from whyso.progress import Reporter
@@ -111,7 +111,7 @@ def _failures(
     case_set: CaseSet[CaseT, OutputT], trials: Sequence[Trial[CaseT, OutputT]]
 ) -> list[str]:
     return [
-        f"Failed: {trial.system} on {case_set.on_failure.name(trial.case)}: {trial.error}"
+        f"{FAILED}{trial.system} on {case_set.on_failure.name(trial.case)}: {trial.error}"
         for trial in trials
         if trial.error and case_set.on_failure
     ]

@@ -139,8 +139,9 @@ def miner(
 
     if paper and not baselines:
         raise BadParameter("--paper goes with --baselines; to score it alone, give it as --miner")
-    settings = {"miner": miner, "model": model, "base_url": base_url, "check": bool(model)}
-    runner = open_runner(data, folder, limit, **settings)
+    runner = open_runner(
+        data, folder, limit, miner=miner, model=model, base_url=base_url, check=bool(model)
+    )
     if not baselines:
         print_report(runner.run(evaluation(runner, split)), json)
         return
@@ -212,6 +213,8 @@ def report(
 def print_report(report: "Report", json: bool) -> None:
     if json:
         print_json(report.as_json())
+        for failure in report.failures():  # The JSON only counts them.
+            reporter.say(failure, "yellow")
         return
     headings, *rows = ([Text(inert(cell)) for cell in row] for row in report.rows())
     table = Table(box=None)
