@@ -47,6 +47,7 @@ def test_one_command_makes_a_reader_that_reads(cli, demo, small_base, tmp_path, 
         "ranking.json",
         "follow_ups.json",
         "reversals.json",
+        "sides.json",
     }
     assert read_card(out).sentences["reason"] > 0
     reader = TrainedReader(demo._search.embedder, tmp_path / "cache", Reporter(), out)
