@@ -172,6 +172,11 @@ class Thread(BaseModel, frozen=True):
     former_keys: tuple[str, ...] = Field(default=(), exclude=True)
 
     @property
+    def identity(self) -> tuple[str, str]:
+        """Two trackers may each have a thread with the same key."""
+        return self.tracker, self.key
+
+    @property
     def opening_id(self) -> str:
         """The id of the first post. A mail thread has no description: its first mail opens it."""
         return self.key if self.kind == "mail" else DESCRIPTION

@@ -56,11 +56,11 @@ class Extractor:
     def read(self, finding: Finding, reader: Reader | None = None) -> dict[int, Reading]:
         """By thread id, the thread with the best reason first. The trained reader by default."""
         candidates = finding.candidates
-        known = {(each.thread.tracker, each.thread.key): id for id, each in candidates.items()}
+        known = {each.thread.identity: id for id, each in candidates.items()}
 
         def id_of(thread: Thread) -> int:
             # A reader with tools may have found threads of its own.
-            return known.get((thread.tracker, thread.key)) or lineage.id_of(self.store, thread)
+            return known.get(thread.identity) or lineage.id_of(self.store, thread)
 
         readings = (reader or self.reader).read(finding.spelt_out, list(candidates.values()))
         return {id_of(reading.thread): reading for reading in readings if reading.reasons}
@@ -74,8 +74,9 @@ class Extractor:
         """
         readings = self.read(finding) if readings is None else readings
         if any(reading.false_premise for reading in readings.values()):
-            listing = self._listing(finding, [*readings, *finding.candidates], readings)
-            return _with_contrary(listing, list(readings.values())), None
+            ids = self._one_for_each_key([*readings, *finding.candidates], readings)
+            listed = [reading for id, reading in readings.items() if id in ids]
+            return _with_contrary(self._listing(finding, ids, readings), listed), None
         answers = any(reading.answers for reading in readings.values())
         if finding.named:
             # The reader takes a thread that it reads alone for all that a small store holds.
@@ -88,12 +89,8 @@ class Extractor:
         # A named thread leads, even if the best reason is in the thread that it grew from.
         first = [*(id for id in readings if id in finding.named), *finding.named, *readings][0]
         successors = lineage.linked(self.store, first, "continued_in")
-        # A quote names its thread by key, so of two trackers' threads with one key, one is listed.
-        by_key: dict[str, int] = {}
-        for id in (first, *successors[:1], *readings):
-            thread = readings[id].thread if id in readings else self.store.heading(id)
-            by_key.setdefault(thread.key, id)
-        ids = list(by_key.values())[:MOST_THREADS]
+        ids = self._one_for_each_key([first, *successors[:1], *readings], readings)
+        first = ids[0]
         answer = self._listing(finding, ids, readings)
         # Only listed threads are quoted, so that the user can see where each sentence was said.
         answer = _with_reasons(answer, [r for id, r in readings.items() if id in ids], answers)
@@ -119,6 +116,16 @@ class Extractor:
                 return with_warning(answer, Notice(code="model_failed", text=text))
         return with_decision(answer, thread, self.search.embedder)
 
+    def _one_for_each_key(self, ids: list[int], readings: dict[int, Reading]) -> list[int]:
+        """The threads to list. A quote names its thread by key, so no two may have the same one.
+
+        Of two trackers' threads with one key, the one with the better reason takes the place.
+        """
+        keys = {id: reading.thread.key for id, reading in readings.items()}
+        keys |= {id: self.store.heading(id).key for id in ids if id not in keys}
+        holders = {key: id for id, key in reversed(keys.items())}
+        return list(dict.fromkeys(holders[keys[id]] for id in ids))[:MOST_THREADS]
+
     def _listing(self, finding: Finding, ids: list[int], readings: dict[int, Reading]) -> Answer:
         """An Answer that says only which threads are nearest, and what was searched."""
         threads = []
@@ -138,10 +145,12 @@ class Extractor:
         """The answer with what became of its first thread: its successors, and what undid it."""
         reversals = {reversal.thread.key: reversal for reversal in reversals_of(self.search, id)}
         also = answer.also
-        if best.changed:
+        if best.changed and not _has_namesake(best.changed[0], answer):
             thread, quote = best.changed
-            also = (*(other for other in also if other.thread != thread.key), quote)
-            if thread.key != answer.threads[0].key:
+            also = tuple(other for other in also if other.thread != thread.key)
+            if thread.key == answer.threads[0].key:
+                also = (*also, quote)
+            else:
                 known = reversals.pop(thread.key, None)
                 found = Reversal(
                     thread=thread, quote=quote, kind=known.kind if known else "replaced"
@@ -156,6 +165,11 @@ class Extractor:
 
 def with_warning(answer: Answer, warning: Notice) -> Answer:
     return answer.model_copy(update={"warnings": (*answer.warnings, warning)})
+
+
+def _has_namesake(thread: Thread, answer: Answer) -> bool:
+    """Whether the answer lists another tracker's thread under this one's key."""
+    return any(own.key == thread.key and own.tracker != thread.tracker for own in answer.threads)
 
 
 def _with_reasons(answer: Answer, readings: list[Reading], answers: bool) -> Answer:
@@ -200,6 +214,7 @@ def _with_contrary(answer: Answer, readings: list[Reading]) -> Answer:
 
 def _with_written(answer: Answer, best: Reading) -> Answer:
     """A model's own words stand only if the answer holds every quote that they cite."""
-    held = {quote.id for quote in answer.quotes()}
+    quotes = [*answer.quotes(), *(reversal.quote for reversal in answer.reversals)]
+    held = {quote.id for quote in quotes if quote}
     written = best.written if best.written and held >= set(best.written.cites) else None
     return answer.model_copy(update={"written": written, "partial": best.partial})

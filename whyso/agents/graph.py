@@ -32,6 +32,7 @@ from whyso.agents.brief import Brief, given_brief
 from whyso.agents.checking import with_checked_options
 from whyso.agents.extractor import Finding
 from whyso.agents.follow_ups import FollowUps, Turn
+from whyso.agents.mining import noting_use
 from whyso.agents.one_prompt import rationale_of
 from whyso.agents.question_kinds import WITH_A_SUBJECT, Kind
 from whyso.agents.rereading import following, reread
@@ -170,7 +171,8 @@ class Graph:
     def follow_up(self, state: State, runtime: Runtime[Run]) -> Command[AfterReading]:
         run, question, turn = runtime.context, state["question"], state["turn"]
         assert turn
-        answer, turn = self._follow_ups.answer(question, state["kind"], turn, quick=run.quick)
+        with noting_use(run.mining_uses):
+            answer, turn = self._follow_ups.answer(question, state["kind"], turn, quick=run.quick)
         update = {"answer": answer, "turn": turn}
         return Command(update=update, goto=_after_first_reading(answer, run))
 
@@ -183,8 +185,7 @@ class Graph:
         else:
             finding, first = state["finding"], state["readings"]
         try:
-            context = self.kit.settings.context
-            answer, lead = reread(self._extractor, run.chat, context, finding, first)
+            answer, lead = reread(run, finding, first)
         except ModelError as error:
             run.model_failed("This is the trained reader's answer", error)
             run.quick = True  # A model that has just failed is not asked for an analysis too.
@@ -203,8 +204,9 @@ class Graph:
         lead = state.get("lead") or turn["thread"]
         if run.options or self._way.needs_options:
             if not answer.solutions():  # A follow-up about the options has mined them already.
-                answer = self._extractor.with_options(answer, lead, quick=run.quick)
-            if self.kit.settings.check and answer.solutions():
+                with noting_use(run.mining_uses):
+                    answer = self._extractor.with_options(answer, lead, quick=run.quick)
+            if self.kit.settings.check and answer.solutions() and not run.quick:
                 answer = with_checked_options(run, answer)
         asked = answer.question if kind == "own" else f"{turn['question']} {answer.question}"
         # After "who objected?" and the like, the agents would only quote what they did before.

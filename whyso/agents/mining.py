@@ -8,6 +8,8 @@ and the views both mine through this module.
 import random
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,6 +28,19 @@ from whyso.settings import Settings
 
 # After so many failures in a row, the fault is taken to be the model's and not the threads'.
 _MOST_FAILURES_IN_A_ROW = 8
+
+# Questions that run at once share one miner, and each must report only its own tokens.
+_uses: ContextVar[list[ModelUse]] = ContextVar("uses")
+
+
+@contextmanager
+def noting_use(uses: list[ModelUse]) -> Iterator[None]:
+    """Within this block, what the chat miner asks of its model is added to `uses`."""
+    token = _uses.set(uses)
+    try:
+        yield
+    finally:
+        _uses.reset(token)
 
 
 class Mined(NamedTuple):
@@ -82,6 +97,7 @@ class ChatMining:
         except ModelError as error:
             raise ModelError(f"the chat miner failed on {thread.key} ({error})") from error
         finally:
+            _uses.get([]).append(chat.use)
             with self._use_lock:
                 self.use += chat.use
 

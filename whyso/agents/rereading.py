@@ -1,31 +1,28 @@
 """The Extractor's second reading, by a capable chat model that may look further with tools."""
 
 from dataclasses import replace
+from functools import partial
 
-from whyso.agents.extractor import Extractor, Finding
+from whyso.agents.extractor import Finding
+from whyso.agents.run import Run
 from whyso.agents.tools import RecordTools
-from whyso.models.chat.structured import StructuredChat
 from whyso.reader.chat.prompts import FOLLOW_UP
 from whyso.reader.chat.reader import ChatReader
 from whyso.reader.reading import Reading
 from whyso.records import Answer
 
 
-def reread(
-    extractor: Extractor,
-    chat: StructuredChat,
-    context: int,
-    finding: Finding,
-    first: dict[int, Reading],
-) -> tuple[Answer, int | None]:
+def reread(run: Run, finding: Finding, first: dict[int, Reading]) -> tuple[Answer, int | None]:
     """As `Extractor.answer`. `first` is what the trained reader made of the same threads."""
+    extractor = run.kit.extractor
     reader = ChatReader(
-        chat,
-        context,
+        run.chat,
+        run.kit.settings.context,
         promise={id: score for each in first.values() for id, score in each.promise.items()},
         tools=lambda numbers: RecordTools(
             extractor.search, extractor.mining, numbers
         ).for_langchain(),
+        on_unchecked=partial(run.model_failed, "Its own short answer is unchecked, and left out"),
     )
     return extractor.answer(finding, extractor.read(finding, reader))
 

@@ -67,6 +67,7 @@ class Run:
     only_read: bool = False  # nothing is wanted after the last reading
     warnings: list[Notice] = field(default_factory=list)
     searches: list[str] = field(default_factory=list)  # the phrases that left the machine
+    mining_uses: list[ModelUse] = field(default_factory=list)  # the chat miner's, for each thread
     _chats: list["Chat | StructuredChat"] = field(default_factory=list)
 
     @built_once
@@ -83,7 +84,7 @@ class Run:
 
     @property
     def model_use(self) -> ModelUse:
-        return sum((chat.use for chat in self._chats), ModelUse())
+        return sum([*(chat.use for chat in self._chats), *self.mining_uses], ModelUse())
 
     def search_web(
         self, phrases: list[str], topic: str, limit: int, avoid: Sequence[str]

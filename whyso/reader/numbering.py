@@ -32,6 +32,16 @@ class Numbering:
             self._numbers[quote.id] = len(self._shown)
         return self._numbers[quote.id]
 
+    @property
+    def count(self) -> int:
+        return len(self._shown)
+
+    def take_back(self, kept: int) -> None:
+        """Forgets all but the first `kept` numbers, since the others were not shown after all."""
+        for _, quote in self._shown[kept:]:
+            del self._numbers[quote.id]
+        del self._shown[kept:]
+
     def has(self, quote: Quote) -> bool:
         return quote.id in self._numbers
 

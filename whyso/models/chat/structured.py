@@ -2,6 +2,7 @@
 
 import json
 import threading
+import uuid
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
@@ -68,7 +69,9 @@ class StructuredChat:
         calls = reply.message.tool_calls
         final = next((call for call in calls if call["name"] == _REPLY_TOOL), None)
         if calls and not final and not reply.message.invalid_tool_calls:
-            return reply.message
+            # A result must name its call, but some servers give their calls no id.
+            named = [call | {"id": call["id"] or uuid.uuid4().hex} for call in calls]
+            return reply.message.model_copy(update={"tool_calls": named})
         text = json.dumps(final["args"], ensure_ascii=False) if final else reply.text
         return self._read_or_mend(schema, messages, text)
 

@@ -76,7 +76,7 @@ that you need together. You have {rounds} rounds of calls."""
 
 NO_MORE_TOOLS = "No more tools can be called. Reply now with the JSON object."
 
-QUESTION = "Question: {question}\n\n{threads}\n\nThe question again: {question}"
+QUESTION = "Question: {question}\n\n{threads}\n\nThe question again: {again}"
 
 FOLLOW_UP = (
     '{question} (This follows on from "{earlier}". If it asks for something other than a reason, '

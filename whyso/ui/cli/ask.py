@@ -31,6 +31,8 @@ def ask(
     whyso = open_whyso(
         quick=quick, web=web, model=model, base_url=base_url, check=check, miner=miner
     )
+    if check and whyso.settings.quick:
+        reporter.say("A quick answer calls no chat model, so the options are not checked.")
     from_input = question == ["-"]
 
     def ask_one(text: str) -> int:
