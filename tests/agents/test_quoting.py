@@ -71,7 +71,7 @@ def test_every_claim_is_a_quote_and_none_is_printed_twice(quoting):
 def test_nothing_to_add_is_one_line_that_says_how_to_get_more(quoting, found):
     answer = quoting(*found).ask(POLLING)
     [line] = printed_analysis(answer.analysis, answer).splitlines()
-    assert "sure of no cost" in line and "--model" in line
+    assert "not pick out a cost" in line and "--model" in line
 
 
 def test_a_follow_up_does_not_repeat_the_analysis(quoting):

@@ -69,14 +69,14 @@ NO_OPTIONS = "The miner found no design options in this thread."
 MINED = "The words are exact; their grouping, stances and outcomes are a model's reading."
 SIDES: dict[Side, str] = {"gain": "Gained", "cost": "Paid"}
 NONE_FOUND: dict[Side, str] = {
-    "gain": "whyso is sure of no gain.",
-    "cost": "whyso is sure of no cost, though the thread may name one.",
+    "gain": "whyso could not pick out a gain.",
+    "cost": "whyso could not pick out a cost, though the thread may name one.",
 }
 STRUCK_QUOTES = "Struck"
 A_WEB_PAGE = "a web page"
 _HOW_TO_WRITE = "For a written analysis, choose a chat model with --model."
 NOTHING_TO_ADD = f"Nothing to add. {_HOW_TO_WRITE}"
-NO_COST_TO_ADD = f"whyso is sure of no cost, though the thread may name one. {_HOW_TO_WRITE}"
+NO_COST_TO_ADD = f"whyso could not pick out a cost, though the thread may name one. {_HOW_TO_WRITE}"
 NOT_IN_THE_STORE = f"whyso found nothing to quote in the store. {_HOW_TO_WRITE}"
 NOT_ON_THE_WEB = f"whyso found nothing to quote in the store or on the web. {_HOW_TO_WRITE}"
 # The figure is the agents' share of misleading points in docs/evaluation.md.
