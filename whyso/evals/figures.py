@@ -53,8 +53,10 @@ class Report(BaseModel, frozen=True):
         return [note for note in self.notes if note.startswith(FAILED)]
 
     def rows(self) -> list[list[str]]:
-        """As a table, the headings first."""
+        """As a table, the headings first. A figure that no system has is left out."""
         names = dict.fromkeys(name for system in self.systems.values() for name in system)
+        had = {n for s in self.systems.values() for n, own in s.items() if own.value is not None}
+        names = {name: None for name in names if name in had}
         rows = [
             [f"{self.split}: {self.items:,} {self.unit}", *map(heading, self.systems)],
             *([heading(n), *(str(s.get(n, "-")) for s in self.systems.values())] for n in names),

@@ -19,6 +19,7 @@ SECTIONS = {
     "argulens": ("People's labels of arguments", "argulens"),
     "answers": ("Recorded answers", "answers"),
     "answers-mail": ("Recorded answers, in mail archives alone", "answers"),
+    "answers-chat": ("Recorded answers, read by a chat model", "answers --blind --model NAME"),
     "decisions": ("The decision of a thread", "decisions --judge SHEET.csv"),
     "reversals": ("Does a decision still hold?", "reversals"),
     "published": ("The published study", "published"),

@@ -169,7 +169,10 @@ def _best(
 
 def _problem(read: ReadThread, taken: Sequence[Quote]) -> tuple[Quote, ...]:
     stating = [
-        s for s in read.sentences if s.roles[2] >= _LEAST_PROBLEM and _is_new(s.quote, taken)
+        s
+        for s in read.sentences
+        # A link that stands alone is one word, and says nothing on the screen.
+        if s.roles[2] >= _LEAST_PROBLEM and _is_new(s.quote, taken) and s.quote.text.split()[1:]
     ]
     best = sorted(stating, key=lambda sentence: -sentence.roles[2])[:MOST_PROBLEM_SENTENCES]
     return tuple(sentence.quote for sentence in stating if sentence in best)
