@@ -60,6 +60,8 @@ def watched(
             event = events.get(timeout=_SECONDS_BETWEEN_LOOKS)
         except queue.Empty:
             continue
+        if stop and stop.is_set():
+            break  # The work takes being stopped for a failure of the model, which it is not.
         if event is _FINISHED:
             return
         if not (isinstance(event, Doing) and not events.empty()):
