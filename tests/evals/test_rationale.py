@@ -9,6 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 from helpers import COST, POLLING, POLLING_REPLIES, SMALL_MODEL, FakeModel, saved
 
+from whyso.agents.sides import Sides, Weighed
 from whyso.evals.labelled import DataFolder
 from whyso.evals.rationale.judges import LocalJudge
 from whyso.evals.rationale.points import points_of
@@ -145,7 +146,16 @@ def checking(shown):
     return {"points": [verdict | {"number": n, "misleading": COST in text} for n, text in points]}
 
 
-def test_the_tracker_and_the_analysis_are_judged_on_the_same_answers(cli, model, tmp_path):
+def one_gain(sides, question, answer, thread_id):
+    """Gives the quoting agents a point to be judged, whatever the shipped weights are sure of."""
+    [quote] = [q for q in answer.threads[0].sentences() if "corporate proxies" in q.text]
+    return [Weighed(quote, "gain", 0.9)]
+
+
+def test_the_tracker_and_the_analysis_are_judged_on_the_same_answers(
+    cli, model, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Sides, "weigh", one_gain)
     data = shutil.copytree(DataFolder(None).path, tmp_path / "data")
     [polling, *_] = DataFolder(None).questioned("test")
     polling.questions[0].short = POLLING

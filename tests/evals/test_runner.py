@@ -14,6 +14,7 @@ from whyso.evals.results import Results, content_digest
 from whyso.evals.runner import Runner
 from whyso.progress import Reporter
 from whyso.settings import Settings
+from whyso.ui.cli.train_and_eval import print_report
 
 RECALL = counted(lambda case, said: {"hit": said == case, "all": 1}, {"recall": ("hit", "all")})
 
@@ -58,7 +59,7 @@ def test_items_wait_for_a_server_at_once_and_keep_their_order(runner):
     assert [trial.output for trial in replace(runner, at_once=3).trials(cases)] == [1, 2, 3]
 
 
-def test_a_failure_ends_the_run_unless_the_set_says_what_it_counts_as(runner):
+def test_a_failure_ends_the_run_unless_the_set_says_what_it_counts_as(runner, capsys):
     def odd_only(n):
         if n % 2 == 0:
             raise ModelError("timed out")
@@ -70,6 +71,8 @@ def test_a_failure_ends_the_run_unless_the_set_says_what_it_counts_as(runner):
     lenient = replace(strict, on_failure=OnFailure(name=str, output=lambda _: None))
     report = runner.run(evaluation(lenient))
     assert (report.as_json()["recall"], report.notes) == (0.5, ("Failed: odd on 2: timed out",))
+    print_report(report, json=True)
+    assert "odd on 2: timed out" in capsys.readouterr().err
     with pytest.raises(ModelError, match="every item failed"):
         runner.run(evaluation(replace(lenient, cases=[2, 4])))
 

@@ -7,7 +7,7 @@ import tarfile
 import pytest
 
 from whyso.api import Whyso
-from whyso.records import Thread
+from whyso.records import UNKNOWN_AUTHOR, Thread
 from whyso.retrieval.sources.files import read_path
 from whyso.retrieval.sources.omissions import Omissions
 
@@ -47,6 +47,9 @@ def test_a_sample_imports_whole_or_names_what_it_lacks(shared, sample, threads, 
 def jira_originals(issue):
     fields = issue["fields"]
     yield "description", fields["reporter"]["name"], fields["description"], issue["key"]
+    for id, value in fields.items():
+        if id.startswith("customfield_"):
+            yield id, UNKNOWN_AUTHOR, value, issue["key"]
     for comment in fields["comment"]["comments"]:
         yield comment["id"], comment["author"]["name"], comment["body"], f"Id={comment['id']}"
     for entry in fields["worklog"]["worklogs"]:
@@ -85,7 +88,9 @@ def test_every_quote_is_a_span_of_the_post_it_links_to(
         raw = {id: rest for id, *rest in originals(original)}
         texts = {post.id: post.text for post in thread.posts}
         mined = [q for s in thread.solutions for q in (*s.quotes, *s.argued(), *s.outcome_quotes)]
-        for quote in [*thread.problem, *mined]:
+        decision = thread.decision
+        decided = [*decision.problem, decision.choice, *decision.reasons, *decision.against]
+        for quote in filter(None, [*thread.problem, *mined, *decided]):
             author, body, link = raw[quote.post]
             assert texts[quote.post][quote.start : quote.end] == quote.text
             assert quote.url.endswith(link)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from helpers import DEMO, GAIN, POLLING, POLLING_REPLIES, FakeModel, saved
+from helpers import DEMO, GAIN, POLLING, POLLING_REPLIES, FakeModel, finding, saved
 from playwright.sync_api import expect, sync_playwright
 
 from whyso.api import Whyso
@@ -18,6 +18,13 @@ from whyso.ui.chat.watching import VisitorReporter
 
 MARKUP = "<script>window.ran=1</script><img src=/seen onerror=window.ran=1> ${window.ran=1} {{x}}"
 ASPECTS = "Name the aspects"
+REREAD = "The question again"
+# By its thread, each question and some words of the sentence that answers it.
+QUESTIONS = {
+    "PARCEL-2": ("Why is there no exactly-once delivery?", "Two-phase commit cannot"),
+    "PARCEL-3": ("Why isn't the queue kept in Redis?", "loses up to a second"),
+    "PARCEL-5": ("Why do retries use jitter?", "spreads the retries out"),
+}
 REASONS = ":is(.because, .said, .possibly)"
 QUIET = [
     "--disable-gpu",
@@ -31,9 +38,16 @@ expect.set_options(timeout=30_000)
 agents_may_go = threading.Event()
 
 
+def reread(shown):
+    """The model's reading, which follows the question that it was asked."""
+    own = (finding(words) for question, words in QUESTIONS.values() if question in shown)
+    return next(own, POLLING_REPLIES[REREAD])(shown)
+
+
 def serve(home):
     model = FakeModel(
         rules=POLLING_REPLIES
+        | {REREAD: reread}
         | {ASPECTS: lambda _: agents_may_go.wait(120) and POLLING_REPLIES[ASPECTS]}
     )
     return launch(Whyso(Settings(home=home), VisitorReporter(), model), "127.0.0.1", None)
@@ -84,11 +98,13 @@ def ask(page, question):
 def test_an_answer_its_analysis_a_follow_up_and_a_quote_in_its_thread(visit):
     page = visit()
     ask(page, POLLING)
-    expect(page.locator(".claim.recorded")).to_contain_text("Corporate proxies drop idle sockets.")
+    recorded = page.locator(".card .claim.recorded")  # The trade-off has the claim too.
+    expect(recorded).to_contain_text(GAIN)
+    expect(page.locator(".claim.recorded")).to_have_count(2)
     expect(page.locator(".claim.inferred").first).to_be_visible()
     expect(page.locator(f"{REASONS} cite a").first).to_have_attribute("rel", "noopener noreferrer")
     expect(page.locator(".working, .warning")).to_have_count(0)
-    page.locator(".claim.recorded button.quote").click()
+    recorded.locator("button.quote").click()
     expect(page.locator(".drawer mark.here")).to_contain_text("corporate proxies")
     expect(page.locator(".drawer article mark.solution").first).to_be_visible()
     page.get_by_role("button", name="Close").click()
@@ -101,12 +117,7 @@ def test_an_answer_its_analysis_a_follow_up_and_a_quote_in_its_thread(visit):
 
 def test_four_visitors_get_their_own_answers_while_the_agents_are_busy_and_can_stop(visit):
     agents_may_go.clear()
-    questions = {
-        "PARCEL-1": POLLING,
-        "PARCEL-2": "Why is there no exactly-once delivery?",
-        "PARCEL-3": "Why isn't the queue kept in Redis?",
-        "PARCEL-5": "Why do retries use jitter?",
-    }
+    questions = {"PARCEL-1": POLLING} | {key: asked for key, (asked, _) in QUESTIONS.items()}
     pages = {key: visit() for key in questions}
     for key, page in pages.items():
         ask(page, questions[key])
