@@ -1,5 +1,6 @@
 """Decision records: their status, their headings, their keys, and the template beside them."""
 
+import exports
 import pytest
 from helpers import saved
 
@@ -193,3 +194,8 @@ def test_a_record_in_an_older_store_is_read_again(store, tmp_path, head, misread
     thread = reopened.thread(reopened.find_one("3-queue"))
     assert (thread.state, thread.ending, thread.continued_in) == right
     assert "Context" not in [quote.text for quote in thread.sentences()]
+
+
+def test_the_index_of_a_log_that_whyso_wrote_is_passed_over_in_silence():
+    index = "# Decisions\n\n| Record |\n|---|\n\n<!-- Written by whyso: index 91999dacf1a5 -->\n"
+    assert exports.read(index, name="README.md") == []

@@ -44,6 +44,8 @@ class DecisionRecordReader(FileReader):
         self._records: dict[PurePosixPath, _Record] = {}
 
     def takes_file(self, file: File) -> bool:
+        if _is_own_index(file):
+            return True
         # The search spares parsing a large file of some other kind.
         if file.is_json or not _DECISION_LINE.search(file.text):
             return False
@@ -51,6 +53,8 @@ class DecisionRecordReader(FileReader):
         return any(map(_is_about_the_decision, sections_of(_text_of(file))[2:]))
 
     def read_file(self, file: File) -> Iterator[Notice]:
+        if _is_own_index(file):
+            return
         path = _path_of(file)
         front_matter, body = split_front_matter(_text_of(file))
         sections = sections_of(body)
@@ -176,3 +180,8 @@ def _title_in(sections: list[Section]) -> str:
     titles = [each for each in titles if each.name not in USUAL_SECTIONS]
     first = min(titles, key=lambda each: each.level, default=None)
     return _NUMBER_OF_TITLE.sub("", first.heading) if first else ""
+
+
+def _is_own_index(file: File) -> bool:
+    """The list that `adr --all` writes beside its records. It is passed over in silence."""
+    return file.name.endswith(".md") and "<!-- Written by whyso: index " in file.text
