@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from whyso.errors import ModelError
 from whyso.evals.figures import Figure, Measure, Report, figures
+from whyso.records import Answer, Explanation
 
 CaseT = TypeVar("CaseT")
 OutputT = TypeVar("OutputT")
@@ -73,3 +75,10 @@ def counted(
 ) -> Scorer[CaseT, OutputT]:
     """The usual scorer: it adds up each case's counts, and gives ratios of them with intervals."""
     return lambda trials: figures([count(each.case, each.output) for each in trials], measures)
+
+
+def require_whole(result: Answer | Explanation) -> None:
+    """What is left after a model has failed is neither kept nor scored."""
+    for warning in result.warnings:
+        if warning.code == "model_failed":
+            raise ModelError(warning.text)

@@ -8,11 +8,10 @@ from typing import Self
 from pydantic import BaseModel
 
 from whyso.api import Whyso
-from whyso.errors import ModelError
 from whyso.evals.answers.question_sets import LabelledQuestion, answerable_on_dev
 from whyso.evals.baselines import Found, PlainSearch
 from whyso.evals.corpora import Corpora
-from whyso.evals.evaluation import CaseSet
+from whyso.evals.evaluation import CaseSet, require_whole
 from whyso.evals.runner import Runner
 from whyso.records import Answer, Outcome, Quote
 
@@ -67,8 +66,7 @@ def whyso_system(runner: Runner, corpora: Corpora) -> System:
 
     def ask(question: LabelledQuestion) -> Reply:
         answer = opened(question.corpus).read(question.text)
-        if failures := [notice for notice in answer.warnings if notice.code == "model_failed"]:
-            raise ModelError(failures[0].text)
+        require_whole(answer)
         return Reply.of(answer)
 
     return _kept(runner, corpora, "whyso", ask)

@@ -9,15 +9,15 @@ from dataclasses import replace
 from functools import cache
 
 from whyso.api import Whyso
-from whyso.errors import ModelError
 from whyso.evals.corpora import Corpora, Corpus
+from whyso.evals.evaluation import require_whole
 from whyso.evals.labelled import DataFolder, Split
 from whyso.evals.questions import QuestionedThread
 from whyso.evals.rationale.problems import Problem
 from whyso.evals.results import content_digest
 from whyso.evals.runner import Runner
 from whyso.miner.loading import miner_name
-from whyso.records import Answer, Explanation
+from whyso.records import Answer
 
 
 class TrackerProblem(Problem, frozen=True):
@@ -62,13 +62,6 @@ def short_set_problems(data: DataFolder, split: Split) -> list[TrackerProblem]:
 def _transcript(row: QuestionedThread) -> str:
     posts = (f"{post.author or 'Someone'} wrote:\n{post.text}" for post in row.as_thread().posts)
     return "\n\n".join([row.title, *posts])
-
-
-def require_whole(result: Answer | Explanation) -> None:
-    """What is left after a model has failed is neither kept nor scored."""
-    for warning in result.warnings:
-        if warning.code == "model_failed":
-            raise ModelError(warning.text)
 
 
 class Asker:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from whyso.api import Whyso
-from whyso.evals.rationale.asking import require_whole
+from whyso.evals.evaluation import require_whole
 from whyso.evals.rationale.problems import Half, Problem, read_problems
 from whyso.evals.rationale.writing import Assignment
 from whyso.evals.runner import Runner
