@@ -21,7 +21,7 @@ from whyso.evals.labelled import DataFolder, Split
 from whyso.evals.questions import QuestionedThread
 from whyso.evals.results import digest
 from whyso.evals.runner import Runner
-from whyso.evals.sheets import read_sheet, write_sheet
+from whyso.evals.sheets import YES_OR_NO, read_sheet, write_sheet
 from whyso.records import MainDecision, Outcome, Quote, Thread
 
 THREADS = 60
@@ -40,7 +40,6 @@ JUDGED_MEASURES: dict[str, Measure] = {
 }
 
 _PARTS = ("decision", "outcome", "reason", "alternatives")
-_VERDICTS = {"yes": True, "y": True, "no": False, "n": False}
 _THREAD_TEXT = 24_000  # characters; a spreadsheet's cell holds 32,767
 _POST_TEXT = 4000
 _LAST_POSTS = 3
@@ -86,12 +85,12 @@ class Verdicts:
             column = f"{part}_verdict"
             cell = self._rows.get(shown.id, {}).get(column, "") if needed else ""
             said = re.findall(r"[^\s,;]+", cell.lower())
-            if len(said) != needed or not set(said) <= set(_VERDICTS):
+            if len(said) != needed or not set(said) <= set(YES_OR_NO):
                 raise SourceError(
                     f"{self._name}, {shown.id} ({shown.thread.key}): {column} needs {needed} of "
                     f"yes or no, and has {cell!r}; --export writes the rows of this run"
                 )
-            found[column] = sum(_VERDICTS[word] for word in said)
+            found[column] = sum(YES_OR_NO[word] for word in said)
         return found
 
 

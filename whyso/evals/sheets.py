@@ -9,6 +9,9 @@ from pathlib import Path
 from whyso.errors import SourceError
 from whyso.retrieval.sources.decoding import decoded
 
+# What a judge may write as a verdict, in lower case.
+YES_OR_NO = {"yes": True, "y": True, "no": False, "n": False}
+
 
 def write_sheet(path: Path, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """The file must be new, since an old one may hold somebody's work."""

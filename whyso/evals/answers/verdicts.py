@@ -12,10 +12,9 @@ from whyso.evals.answers.question_sets import LabelledQuestion
 from whyso.evals.answers.systems import Reply
 from whyso.evals.corpora import Corpora
 from whyso.evals.results import digest
-from whyso.evals.sheets import read_sheet, write_sheet
+from whyso.evals.sheets import YES_OR_NO, read_sheet, write_sheet
 from whyso.records import Quote, Thread
 
-_VERDICTS = {"yes": True, "y": True, "no": False, "n": False}
 _THREAD_TEXT = 6000  # characters
 _OPENING = 1200  # of those, for the thread's beginning when the quote is far from it
 _GAP = "[…]"
@@ -103,9 +102,9 @@ class Verdicts:
             id, word = row["id"], row.get("verdict", "").lower()
             if not word:
                 continue
-            if word not in _VERDICTS:
+            if word not in YES_OR_NO:
                 raise SourceError(f"{self.name}, {id}: the verdict {word!r} is neither yes nor no")
-            if self._right.setdefault(id, _VERDICTS[word]) != _VERDICTS[word]:
+            if self._right.setdefault(id, YES_OR_NO[word]) != YES_OR_NO[word]:
                 raise SourceError(f"{self.name}, {id}: there is both a yes and a no")
             self._judges.add(row.get("judge") or "an unnamed judge")
 
