@@ -181,13 +181,14 @@ def _files_under(top: Path) -> list[Path | Notice]:
     files: list[Path] = []
     notices: list[Notice] = []
     seen: set[Path] = set()
+    above = set(top.resolve().parents)
     # Links wait until last, so that a file goes by its own name if it has one under `top`.
     waiting = deque([top])
     while waiting:
         path = waiting.popleft()
         try:
             real = path.resolve(strict=True)
-            if real in top.resolve().parents:
+            if real in above:
                 notices.append(_skipped(f"{path} was skipped: it links to a folder above {top}"))
             elif real not in seen and real.is_dir():
                 for child in sorted(path.iterdir()):
