@@ -46,11 +46,11 @@ def is_bot_post(author: str | None, body: str) -> bool:
     """For a post whose tracker does not say so: both its author and its words must be a bot's."""
     if not has_bot_like_name(author):
         return False
+    if _has_app_suffix(author):
+        return True
     opening = body.lstrip()[:_OPENING_CHARACTERS]
     is_bare_result = _BUILD_RESULT.match(opening) and not _OWN_WORDS.search(opening + " ")
-    return _has_app_suffix(author) or bool(
-        not opening or is_bare_result or _FORM_LETTER.search(opening)
-    )
+    return bool(not opening or is_bare_result or _FORM_LETTER.search(opening))
 
 
 def is_bot_on_github(login: str | None, is_app: bool, opens_pull: bool) -> bool | None:
