@@ -51,6 +51,12 @@ def importer(store):
 
 
 @pytest.fixture
+def no_waiting(monkeypatch):
+    """Spares the pauses before a retry and for a rate limit."""
+    monkeypatch.setattr("time.sleep", lambda _: None)
+
+
+@pytest.fixture
 def no_embedding(monkeypatch):
     """Spares loading the embedder in a test that asks no question."""
     monkeypatch.setattr(Whyso, "embed", lambda _: ())
