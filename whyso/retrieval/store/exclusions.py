@@ -29,7 +29,7 @@ class Exclusions:
             self._add(source, tracker, key, None)
 
     def is_removed(self, thread: Thread) -> bool:
-        return any(since is None for _, since in self._matching(thread))
+        return None in self._restricted_as_of(thread)
 
     def forget_removal(self, thread: Thread) -> None:
         self._delete(thread, "restricted_as_of IS NULL")
@@ -46,7 +46,7 @@ class Exclusions:
 
     def is_restricted(self, thread: Thread) -> bool:
         """Whether a source says so, and this copy is not known to be newer than that source's."""
-        times = [since for _, since in self._matching(thread) if since is not None]
+        times = [since for since in self._restricted_as_of(thread) if since is not None]
         # A copy that names no tracker is from a form of export that cannot say what is restricted.
         return any(not (since and thread.tracker and as_of(thread) > since) for since in times)
 
@@ -54,9 +54,10 @@ class Exclusions:
         row = [source, tracker, digest(key.lower()), restricted_as_of]
         self._db.rows("INSERT INTO exclusions VALUES (?, ?, ?, ?)", row)
 
-    def _matching(self, thread: Thread) -> list[tuple[int, str | None]]:
-        sql = f"SELECT source, restricted_as_of FROM exclusions WHERE {_IS_THIS_THREAD}"
-        return [row for name in _names(thread) for row in self._db.rows(sql, name)]
+    def _restricted_as_of(self, thread: Thread) -> list[str | None]:
+        """The time of each of the thread's exclusions. It is None for a removal by the user."""
+        sql = f"SELECT restricted_as_of FROM exclusions WHERE {_IS_THIS_THREAD}"
+        return [since for name in _names(thread) for since in self._db.column(sql, name)]
 
     def _delete(self, thread: Thread, condition: str, *values: int) -> None:
         sql = f"DELETE FROM exclusions WHERE {_IS_THIS_THREAD} AND {condition}"
