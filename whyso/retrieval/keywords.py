@@ -88,10 +88,11 @@ def threads_saying(db: Database, text: str) -> dict[int, int]:
 
 def exact_matches(store: Store, text: str, limit: int) -> Matches:
     best_post = threads_saying(store.db, text)
+    phrases = _phrases(text)[:_MOST_TERMS]
     matches = []
     for id, position in list(best_post.items())[:limit]:
         thread = store.thread(id)
-        span = _where(thread.posts[position], _phrases(text)[:_MOST_TERMS])
+        span = _where(thread.posts[position], phrases)
         matches.append(
             Match(thread=thread, quote=thread.quote(thread.posts[position], span) if span else None)
         )
