@@ -15,7 +15,7 @@ from whyso.settings import Settings
 
 # The code that decides what a store holds once it has read a corpus.
 _READING_CODE = (
-    "records.py",
+    "records",
     "text",
     "retrieval/sources",
     "retrieval/store",

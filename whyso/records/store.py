@@ -1,0 +1,62 @@
+"""What the store holds, and what it says of itself."""
+
+from pydantic import BaseModel
+
+from whyso.records.threads import Quote, Thread
+
+
+class Notice(BaseModel, frozen=True):
+    """A warning: scripts read `code`, people read `text`."""
+
+    code: str
+    text: str
+
+
+class Coverage(BaseModel, frozen=True):
+    """What was searched, since "not imported" is not "never said"."""
+
+    threads: int
+    newest: str | None
+    sources: tuple[str, ...]
+
+
+class Match(BaseModel, frozen=True):
+    """Where exact words stand. `quote` is None when they are in the title alone."""
+
+    thread: Thread
+    quote: Quote | None
+
+
+class Matches(BaseModel, frozen=True):
+    words: str
+    total: int
+    matches: tuple[Match, ...]
+    searched: Coverage
+
+
+class Source(BaseModel, frozen=True):
+    name: str
+    location: str
+    live: bool
+    threads: int
+    read: str | None  # when it was last read to its end
+
+
+class Status(BaseModel, frozen=True):
+    threads: int = 0
+    posts: int = 0
+    sources: int = 0
+    mined: int = 0
+    unembedded: int = 0  # passages that only keywords can find so far
+    source_list: tuple[Source, ...] = ()
+
+
+class Added(BaseModel, frozen=True):
+    """What reading one source did to the store, in threads."""
+
+    source: str
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    warnings: tuple[Notice, ...] = ()
