@@ -32,10 +32,8 @@ from whyso.records import (
     Thread,
 )
 from whyso.retrieval.keywords import exact_matches
-from whyso.retrieval.lineage import thread_links_in
+from whyso.retrieval.on_demand import OnDemand
 from whyso.retrieval.removing import remove_source, remove_thread
-from whyso.retrieval.sources.links import thread_named_by
-from whyso.retrieval.sources.live import place_at_url, site_of
 from whyso.retrieval.store import Store
 from whyso.settings import EMBEDDER, LONGEST_QUESTION, Settings, expand_home, load_settings
 from whyso.text.words import well_formed, words
@@ -71,20 +69,21 @@ class Whyso:
         model: "BaseChatModel | None" = None,
     ) -> None:
         self.settings = settings or load_settings()
-        self._reporter, self._model = reporter or Reporter(), model
+        self._reporter = reporter or Reporter()
+        self._chat_model = SharedChatModel(self.settings, self._reporter, model)
         self._store = Store(self.settings.home, self._reporter)
         self._mining = Mining(self._store, self.settings, self._reporter, self._chat_model)
         self._decider = Decider(self._store, self._mining, lambda: self._extractor)
         self._blamer = Blamer(self._store, self._decider, lambda: self._extractor)
-        self._keeps_to_known_sites = False
+        self._on_demand = OnDemand(self._store, self._fetch_thread if self.settings.fetch else None)
 
     def keep_to_known_sites(self) -> None:
         """For a shared server: from now on, fetch only from the sites of the live sources."""
-        self._keeps_to_known_sites = True
+        self._on_demand.keeps_to_known_sites = True
 
     def add(self, source: str | Path, *, restricted: bool = False, embed: bool = True) -> Added:
         """Reads a file, folder, archive or live tracker. Without `embed`, call `embed()` later."""
-        self._require_allowed_site(source)
+        self._on_demand.require_allowed_site(source)
         added = self._importer.add(source, restricted=restricted, restore=True)
         return self._embedded(added) if embed else added
 
@@ -328,45 +327,20 @@ class Whyso:
         question = " ".join(_checked(question, "question").split())
         if not question:
             raise WhysoError("the question is empty")
-        unfetched = self._fetch_links(question)
+        unfetched = self._on_demand.fetch_links(question)
         self._require_threads()
         self._embed_after_conversion()
         return question, unfetched
 
     def _thread_named(self, key: str) -> int:
-        self._fetch_if_new(key)
+        self._on_demand.fetch_if_new(key)
         self._require_threads()
         return self._store.find_one(key)
 
-    def _fetch_links(self, question: str) -> list[Notice]:
-        """A link that cannot be fetched is only a warning, if the store has anything else."""
-        warnings = []
-        for link in thread_links_in(question):
-            try:
-                self._fetch_if_new(link)
-            except (SourceError, StoreError) as error:
-                text = f"A link in the question could not be fetched: {error}"
-                warnings.append(Notice(code="source_failed", text=text))
-        if warnings and not self._store.coverage().threads:
-            raise SourceError(warnings[0].text)
-        return warnings
-
-    def _require_allowed_site(self, source: str | Path) -> None:
-        if self._keeps_to_known_sites and isinstance(source, str) and "://" in source:
-            # An export can name any site, so only the live sources count.
-            known = {site_of(each.location) for each in self.status().source_list if each.live}
-            if (site := site_of(place_at_url(source).location)) not in known:
-                raise SourceError(
-                    f"this server fetches only from the sites of its live sources, and {site} is "
-                    "not one; its owner can add the source there, or set chat_any_site"
-                )
-
-    def _fetch_if_new(self, name: str) -> None:
-        if self.settings.fetch and thread_named_by(name) and not self._store.find(name):
-            self._require_allowed_site(name)
-            self._importer.add(name, incidental=True)
-            if self.status().unembedded < _EMBEDDED_ON_THE_WAY:
-                self.embed()
+    def _fetch_thread(self, link: str) -> None:
+        self._importer.add(link, incidental=True)
+        if len(self._store.unembedded(EMBEDDER)) < _EMBEDDED_ON_THE_WAY:
+            self.embed()
 
     def _require_model(self, what: str) -> None:
         if not self.has_model:
@@ -395,10 +369,6 @@ class Whyso:
         from whyso.retrieval.search import Search
 
         return Search(self._store, Embedder(self.settings.cache, self._reporter))
-
-    @built_once
-    def _chat_model(self) -> SharedChatModel:
-        return SharedChatModel(self.settings, self._reporter, self._model)
 
     @built_once
     def _extractor(self) -> "Extractor":

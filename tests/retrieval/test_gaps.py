@@ -51,7 +51,7 @@ def test_a_later_sync_that_did_not_finish_is_named(importer, store):
 def test_a_link_in_a_question_is_no_source_until_it_is_added(store):
     whyso = Whyso()
     with serving(Jira([jira_issue()], cloud=False)) as site:
-        whyso._fetch_if_new(f"{site}/jira/browse/EX-1")
+        whyso._on_demand.fetch_if_new(f"{site}/jira/browse/EX-1")
         assert (whyso.status().threads, whyso.status().source_list) == (1, ())
         whyso.add(f"{site}/jira/browse/EX-1")
     assert (whyso.status().threads, whyso.status().sources) == (1, 1)

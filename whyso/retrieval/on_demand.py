@@ -1,0 +1,47 @@
+"""Fetches the threads that a user links to, and keeps a shared server to the sites it knows."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from whyso.errors import SourceError, StoreError
+from whyso.records import Notice
+from whyso.retrieval.lineage import thread_links_in
+from whyso.retrieval.sources.links import thread_named_by
+from whyso.retrieval.sources.live import place_at_url, site_of
+from whyso.retrieval.store import Store
+
+
+class OnDemand:
+    """`fetch` puts one linked thread in the store. Without it, nothing is fetched."""
+
+    def __init__(self, store: Store, fetch: Callable[[str], None] | None) -> None:
+        self._store, self._fetch = store, fetch
+        self.keeps_to_known_sites = False
+
+    def fetch_if_new(self, name: str) -> None:
+        if self._fetch and thread_named_by(name) and not self._store.find(name):
+            self.require_allowed_site(name)
+            self._fetch(name)
+
+    def fetch_links(self, question: str) -> list[Notice]:
+        """A link that cannot be fetched is only a warning, if the store has anything else."""
+        warnings = []
+        for link in thread_links_in(question):
+            try:
+                self.fetch_if_new(link)
+            except (SourceError, StoreError) as error:
+                text = f"A link in the question could not be fetched: {error}"
+                warnings.append(Notice(code="source_failed", text=text))
+        if warnings and not self._store.coverage().threads:
+            raise SourceError(warnings[0].text)
+        return warnings
+
+    def require_allowed_site(self, source: str | Path) -> None:
+        if self.keeps_to_known_sites and isinstance(source, str) and "://" in source:
+            # An export can name any site, so only the live sources count.
+            known = {site_of(each.location) for each in self._store.sources.listed() if each.live}
+            if (site := site_of(place_at_url(source).location)) not in known:
+                raise SourceError(
+                    f"this server fetches only from the sites of its live sources, and {site} is "
+                    "not one; its owner can add the source there, or set chat_any_site"
+                )
