@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from whyso.agents.reversal_clues import Clue, clues_of, features_of, holds_title
 from whyso.models.encoders import Embedder, Vectors
+from whyso.models.linear import softmax
 from whyso.records import Reversal, Thread
 from whyso.retrieval import keywords, lineage
 from whyso.retrieval.search import Search
@@ -35,12 +36,11 @@ class Classifier(BaseModel, frozen=True):
     features: dict[str, list[float]]
     meaning: list[list[float]]  # a row for each number of the embedder's vector
 
-    def chances(self, features: dict[str, float], meaning: Vectors) -> Vectors:
+    def chances(self, features: dict[str, float], meaning: Vectors) -> np.ndarray:
         scores = meaning @ np.array(self.meaning)
         for name in features.keys() & self.features.keys():
             scores += features[name] * np.array(self.features[name])
-        odds = np.exp(scores - scores.max())
-        return np.asarray(odds / odds.sum())
+        return softmax(scores)
 
 
 def reversals_of(search: Search, id: int) -> list[Reversal]:

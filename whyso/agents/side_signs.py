@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from whyso.models.linear import softmax
 from whyso.reader.marks import Marks
 from whyso.records import Quote
 
@@ -27,10 +28,10 @@ def own_signs(quotes: Sequence[Quote], marks: Sequence[Marks]) -> list[Signs]:
 def signs_in_thread(quotes: Sequence[Quote], marks: Sequence[Marks]) -> list[Signs]:
     """Adds how a sentence compares with the thread's others, who wrote it and where it stands."""
     reason, choice, against = (_joined(marks, name) for name in ("reason", "choice", "against"))
-    of_reason, of_choice, of_against = map(_shares, (reason, choice, against))
+    of_reason, of_choice, of_against = map(softmax, (reason, choice, against))
     sizes = [len(window.reason) for window in marks]
-    outcomes = np.repeat([_shares(window.outcome) for window in marks], sizes, axis=0)
-    adopted, rejected, _ = _shares(reason / 2) @ outcomes
+    outcomes = np.repeat([softmax(window.outcome) for window in marks], sizes, axis=0)
+    adopted, rejected, _ = softmax(reason / 2) @ outcomes
     # Near 1 if the question is why something was done, and near -1 if it is why it was not.
     # Whoever proposed the option gives the gains in the first case, and the costs in the second.
     done = (adopted - rejected) / (adopted + rejected)
@@ -68,10 +69,6 @@ def signs_in_thread(quotes: Sequence[Quote], marks: Sequence[Marks]) -> list[Sig
 
 def _joined(marks: Sequence[Marks], name: str) -> np.ndarray:
     return np.concatenate([getattr(window, name) for window in marks], dtype=float)
-
-
-def _shares(log_odds: np.ndarray) -> np.ndarray:
-    return np.asarray(np.exp(log_odds - np.logaddexp.reduce(log_odds)))
 
 
 def _alike(names: Sequence[str]) -> np.ndarray:
