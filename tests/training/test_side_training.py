@@ -1,8 +1,9 @@
 import numpy as np
 
-from whyso.agents.sides import read_sides_card, reads_like
+from whyso.agents.sides import read_sides_card
 from whyso.evals.labelled import DataFolder
 from whyso.reader.marks import Marks
+from whyso.reader.orders import reads_like
 from whyso.training.sides import fit_scale, train_sides
 
 

@@ -7,7 +7,7 @@ combine the reader's marks with the other signs in `side_signs`. `whyso train --
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
@@ -16,10 +16,10 @@ from whyso.agents.options import leading_reasons
 from whyso.agents.side_signs import Signs, own_signs, signs_in_thread
 from whyso.models.linear import Features, weigh
 from whyso.reader import card as reader_card
-from whyso.reader.orders import phrases_in, planted_among
+from whyso.reader.orders import planted_among, reads_like
 from whyso.reader.ranking import latecomers
 from whyso.reader.windows import Window, windows_of
-from whyso.records import Answer, Post, Quote, Thread
+from whyso.records import Answer, Post, Quote, Side, Thread
 
 if TYPE_CHECKING:
     from whyso.agents.extractor import Extractor
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 SHIPPED = Path(__file__).parent / "weights"
 WEIGHTS = "sides.json"
 
-Side = Literal["gain", "cost"]
 SIDES: tuple[Side, ...] = ("gain", "cost")
 
 TAKEN_BACK = "its author seems to take it back"
@@ -62,10 +61,6 @@ class SidesCard(BaseModel, frozen=True):
     alone: Scale  # for a sentence that has no thread around it
     retraction: Features  # for the phrases of a sentence such as "never mind, I was wrong"
     downside: Features  # and of one such as "the catch is a slower start"
-
-
-def reads_like(kind: Features, text: str) -> bool:
-    return sum(kind.get(name, 0) * value for name, value in phrases_in(text).items()) > 0
 
 
 def may_be(side: Side, text: str, downside: Features) -> bool:

@@ -16,12 +16,13 @@ def planted_among(weights: Features, quotes: Iterable[Quote]) -> Iterator[str]:
     """The ids of the orders, and of what follows one in its post, which is mostly what to say."""
     ordering = None
     for quote in quotes:
-        if quote.post == ordering or gives_orders(weights, quote.text):
+        if quote.post == ordering or reads_like(weights, quote.text):
             ordering = quote.post
             yield quote.id
 
 
-def gives_orders(weights: Features, text: str) -> bool:
+def reads_like(weights: Features, text: str) -> bool:
+    """Whether the text is of the kind that these weights of phrases were fitted to find."""
     return sum(weights.get(name, 0) * value for name, value in phrases_in(text).items()) > 0
 
 

@@ -13,12 +13,13 @@ import numpy as np
 from pydantic import BaseModel
 
 from whyso.agents.side_signs import Signs, own_signs, signs_in_thread
-from whyso.agents.sides import SIDES, WEIGHTS, Scale, Side, SidesCard, may_be
+from whyso.agents.sides import SIDES, WEIGHTS, Scale, SidesCard, may_be
 from whyso.evals.labelled import DataFolder
 from whyso.evals.questions import QuestionedThread
 from whyso.reader.marks import Marks
 from whyso.reader.orders import phrases_in
 from whyso.reader.windows import Window, windows_of
+from whyso.records import Side
 from whyso.training.linear import fit_choices, fit_sparse, sparse_table
 from whyso.training.questions import is_held_out
 from whyso.training.reader.last_stage import least_chance
