@@ -28,7 +28,7 @@ def collect(run: Run, branch: Branch) -> Branch:
         from_web = run.search_web(_search_phrases(digest, aspect), topic, share, brief.avoid)
     room = limit - len(from_web)
     own = _nearest(search, described(aspect), digest.arguments(), (room + 1) // 2, least=0)
-    others = _from_other_threads(search, branch, room - len(own)) if brief.thread else []
+    others = _from_other_threads(search, digest, branch, room - len(own)) if brief.thread else []
     return replace(branch, evidence=[*own, *others, *from_web])
 
 
@@ -38,8 +38,7 @@ def _search_phrases(digest: Digest, aspect: str) -> list[str]:
     return [f"{subject} {aspect}", f"{subject} {aspect} trade-offs", f"{subject} {aspect} problems"]
 
 
-def _from_other_threads(search: Search, branch: Branch, limit: int) -> list[Quote]:
-    digest = digest_of(branch.brief)
+def _from_other_threads(search: Search, digest: Digest, branch: Branch, limit: int) -> list[Quote]:
     topic = f"{digest.subject} {branch.aspect}"
     passages = search.background(topic, 2 * limit, without=branch.brief.thread)
     sentences = [q for id, passage in passages for q in passage.quotes(search.store.thread(id))]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from whyso.agents.branch import Branch, analysis_of
 from whyso.agents.run import Run
 from whyso.agents.small import prompts
-from whyso.agents.small.digest import digest_of
+from whyso.agents.small.digest import Digest, digest_of
 from whyso.agents.small.grounding import Grounder
 from whyso.errors import ModelError
 from whyso.records import Analysis
@@ -28,7 +28,7 @@ def weigh(run: Run, branches: Sequence[Branch]) -> Analysis | None:
         shown.append(replace(branch, claims=own))
     evidence = [item for branch in branches for item in branch.evidence]
     limit = _MOST_FINDINGS_ON_A_CPU if chat.is_slow else None
-    gains, costs = (_findings(branches, helps)[:limit] for helps in (True, False))
+    gains, costs = (_findings(digest, branches, helps)[:limit] for helps in (True, False))
     sentences, failure = chat.write_each(
         [prompts.weigh_gain(digest, gains), prompts.weigh_cost(digest, costs)]
     )
@@ -43,9 +43,8 @@ def weigh(run: Run, branches: Sequence[Branch]) -> Analysis | None:
     return analysis_of(shown, tradeoff, [*digest.arguments(), *digest.statements])
 
 
-def _findings(branches: Sequence[Branch], helps: bool) -> list[str]:
+def _findings(digest: Digest, branches: Sequence[Branch], helps: bool) -> list[str]:
     """One side of the trade-off: what the team said, then the claims that the Reviewer kept."""
-    digest = digest_of(branches[0].brief)
     said = [quote.text for quote in digest.arguments() if digest.favours(quote) == helps]
     on_this_side = (b for b in branches if digest.is_helped(b.arguments) == helps)
     return said + [claim.text for branch in on_this_side for claim in branch.claims]
