@@ -7,20 +7,23 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import BadParameter, Option
 
-from whyso.ui.cli.console import DONE_IN_PART, print_json
+from whyso.ui.cli.console import print_json
 from whyso.ui.cli.options import (
+    AT_ONCE,
+    AtOnce,
     BaseUrl,
     Data,
     Json,
     Limit,
     Model,
     ResultsFolder,
+    Seed,
     SplitOption,
     Web,
     open_runner,
     reporter,
 )
-from whyso.ui.cli.train_and_eval import print_report
+from whyso.ui.cli.train_and_eval import exit_code, print_report
 
 if TYPE_CHECKING:
     from whyso.evals.figures import Report
@@ -32,9 +35,6 @@ Leaking = Annotated[
     bool, Option("--leaking/--no-leaking", help="Keep problems whose text gives the answer away.")
 ]
 JudgeUrl = Annotated[str | None, Option(help="The address of the judge's model server.")]
-Seed = Annotated[int, Option(help="Chooses the sample that --limit takes.")]
-AtOnce = Annotated[int, Option(min=1, help="How many items may wait for a model's server at once.")]
-AT_ONCE = 4
 
 
 def published(
@@ -175,7 +175,3 @@ def _as_json(report: "Report") -> dict[str, Any]:
 
     about = {"split": report.split, report.unit: report.items, "notes": report.notes}
     return by_strategy(report.systems) | about | {"run": report.run}
-
-
-def exit_code(report: "Report") -> int:
-    return DONE_IN_PART if any(own["failed"].value for own in report.systems.values()) else 0

@@ -6,9 +6,18 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from whyso.ui.cli.eval_rationale import AT_ONCE, AtOnce, Seed, exit_code
-from whyso.ui.cli.options import BaseUrl, Json, Limit, Model, ResultsFolder, open_runner
-from whyso.ui.cli.train_and_eval import print_report
+from whyso.ui.cli.options import (
+    AT_ONCE,
+    AtOnce,
+    BaseUrl,
+    Json,
+    Limit,
+    Model,
+    ResultsFolder,
+    Seed,
+    open_runner,
+)
+from whyso.ui.cli.train_and_eval import exit_code, print_report
 from whyso.ui.render.markdown.context import thread_context
 
 

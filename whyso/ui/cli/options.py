@@ -46,6 +46,9 @@ ResultsFolder = Annotated[
 ]
 SplitOption = Annotated[Literal["train", "dev", "test"], Option(help="Choose on dev; report test.")]
 Limit = Annotated[int | None, Option(min=1, help="Score only so many.")]
+Seed = Annotated[int, Option(help="Chooses the sample that --limit takes.")]
+AtOnce = Annotated[int, Option(min=1, help="How many items may wait for a model's server at once.")]
+AT_ONCE = 4
 
 
 def open_whyso(**settings: Any) -> "Whyso":

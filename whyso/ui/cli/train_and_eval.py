@@ -8,7 +8,7 @@ from rich.text import Text
 from typer import BadParameter, Option
 
 from whyso.errors import WhysoError
-from whyso.ui.cli.console import print_json, results
+from whyso.ui.cli.console import DONE_IN_PART, print_json, results
 from whyso.ui.cli.options import (
     BaseUrl,
     Data,
@@ -224,3 +224,7 @@ def print_report(report: "Report", json: bool) -> None:
         table.add_row(*row)
     results().print(table)
     print("In brackets: 95% bootstrap intervals.", *map(inert, report.notes), sep="\n")
+
+
+def exit_code(report: "Report") -> int:
+    return DONE_IN_PART if any(own["failed"].value for own in report.systems.values()) else 0
