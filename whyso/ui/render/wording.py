@@ -49,7 +49,6 @@ HEADINGS: dict[Heading, str] = {
     "also": "Also",
     "nearest": "Nearest",
 }
-OTHER_OPTIONS = "Other options"
 PROBLEM = "Problem"
 ANALYSIS = "Analysis"
 TRADE_OFF = "Trade-off"
@@ -76,7 +75,7 @@ STRUCK_QUOTES = "Struck"
 A_WEB_PAGE = "a web page"
 _HOW_TO_WRITE = "For a written analysis, choose a chat model with --model."
 NOTHING_TO_ADD = f"Nothing to add. {_HOW_TO_WRITE}"
-NO_COST_TO_ADD = f"whyso could not pick out a cost, though the thread may name one. {_HOW_TO_WRITE}"
+NO_COST_TO_ADD = f"{NONE_FOUND['cost']} {_HOW_TO_WRITE}"
 NOT_IN_THE_STORE = f"whyso found nothing to quote in the store. {_HOW_TO_WRITE}"
 NOT_ON_THE_WEB = f"whyso found nothing to quote in the store or on the web. {_HOW_TO_WRITE}"
 # The figure is the agents' share of misleading points in docs/evaluation.md.

@@ -62,7 +62,8 @@ def date_of(thread: Thread) -> str:
 
 
 def _outcome(thread: Thread, decision: MainDecision) -> list[str]:
-    blocks = [literal(verdict(thread))] if verdict(thread) else []
+    said = verdict(thread)
+    blocks = [literal(said)] if said else []
     if decision.is_stated:
         choice = decision.choice
         option = quoted(choice) if choice and not decision.titled else f'"{literal(thread.title)}"'

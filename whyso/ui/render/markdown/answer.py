@@ -19,7 +19,7 @@ _VERDICTS: dict[Level, str] = {
 
 def answer_context(answer: Answer) -> str:
     shown = outline(answer)
-    rows = [*outline_rows(shown), *ending(answer.searched, answer.warnings)]
+    rows = [*_outline_rows(shown), *ending(answer.searched, answer.warnings)]
     if shown.more:
         rows.append(Row(0, f"More: call show with the key {literal(alias_of(shown.more.key))}"))
     return bounded(rows)
@@ -29,7 +29,7 @@ def citations(thread: Thread, quotes: Iterable[Quote]) -> str:
     return "\n".join([f"From {titled(thread)}", *(f"- {quoted(quote)}" for quote in quotes)])
 
 
-def outline_rows(shown: Outline) -> Iterator[Row]:
+def _outline_rows(shown: Outline) -> Iterator[Row]:
     """When room is short, the reasons and the first line under each other heading are kept."""
     yield Row(0, _VERDICTS[shown.level])
     for heading, items in shown.sections.items():

@@ -17,7 +17,8 @@ from whyso.ui.render.markdown.inline import argument_item, literal, option_item,
 def decision_context(thread: Thread, characters: int = CHARACTERS) -> str:
     """When room is short, the alternatives go first, and then all but each heading's first line."""
     rows = [Row(0, titled(thread))]
-    rows += [Row(0, literal(said)) for said in [verdict(thread)] if said]
+    if said := verdict(thread):
+        rows.append(Row(0, literal(said)))
     for heading, style, lines in decision_sections(thread):
         first = {"problem": 1.5, "alternatives": 4}.get(style, 1)
         for place, line in enumerate(lines):

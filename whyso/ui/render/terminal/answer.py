@@ -31,7 +31,7 @@ def print_answer(page: Page, versions: Iterable[Answer], *, advise: bool = False
     return answer
 
 
-def print_outline(page: Page, shown: Outline) -> None:
+def _print_outline(page: Page, shown: Outline) -> None:
     if shown.level in wording.VERDICTS:
         page.line((wording.VERDICTS[shown.level], "bold"))
     for heading, items in shown.sections.items():
@@ -53,14 +53,14 @@ def _print_reread(page: Page, answer: Answer, before: Answer) -> None:
     page.line((wording.read_by(answer), "bold"))
     if shown.level == "sure" and (shown.level, shown.sections) == (first.level, first.sections):
         page.line(wording.SAME_QUOTES)
-        print_outline(page, replace(shown, sections={}))
+        _print_outline(page, replace(shown, sections={}))
     else:
         _print_recorded(page, answer, advise=False)
 
 
 def _print_recorded(page: Page, answer: Answer, advise: bool) -> None:
     shown = outline(answer)
-    print_outline(page, shown)
+    _print_outline(page, shown)
     if advise and shown.level == "unsure":
         page.line((wording.ADVICE, "dim"))
     page.links()
