@@ -1,97 +1,37 @@
 """The answer as each of the three renderers draws it, from hand-made records."""
 
-import io
 import re
 
 import pytest
 from bs4 import BeautifulSoup
+from drawn_records import (
+    DROP,
+    FIRST,
+    LATE,
+    PASS,
+    POLLING,
+    PORT,
+    SECOND,
+    SLOW,
+    TEA,
+    THIRD,
+    answer_of,
+    assert_once_and_in_order,
+    headings,
+    in_terminal,
+    printed,
+    thread_of,
+)
 from rendered_markdown import outside_code, rendered
 from rich.cells import cell_len
-from rich.console import Console
 
 from whyso.records import (
-    Alternative,
-    Answer,
-    Argument,
-    Blame,
-    Change,
-    Commit,
-    Coverage,
-    Decision,
-    History,
-    LineReason,
-    MainDecision,
-    Match,
-    Matches,
-    Origin,
-    Post,
     Reversal,
-    Review,
-    Solution,
-    Thread,
-    alias_of,
 )
 from whyso.ui.render.html.answer import answer_html
-from whyso.ui.render.html.quotes import quotation
-from whyso.ui.render.html.threads import history_html, thread_html
-from whyso.ui.render.markdown.adr import decision_record
 from whyso.ui.render.markdown.answer import answer_context
-from whyso.ui.render.markdown.blame import blame_context
 from whyso.ui.render.markdown.block import CHARACTERS
-from whyso.ui.render.markdown.context import history_context, thread_context
-from whyso.ui.render.markdown.review import review_comment
 from whyso.ui.render.terminal.answer import print_answer
-from whyso.ui.render.terminal.blame import print_blame
-from whyso.ui.render.terminal.page import Page
-from whyso.ui.render.terminal.threads import print_history, print_matches, print_thread
-
-SEARCHED = Coverage(threads=3, newest=None, sources=("tracker",))
-HEADINGS = (
-    "Because|On record|Possibly|Chosen|Turned down|Proposed|Against|In its favour|From|Later|Also"
-    "|Nearest"
-)
-
-
-def thread_of(key, *sentences, **fields):
-    text = " ".join(sentences)
-    spans = [(text.index(s), text.index(s) + len(s)) for s in sentences]
-    url = fields.get("url") and fields["url"] + "#1"
-    post = Post(id="1", author="ann", date="2024-03-05", url=url, text=text, sentences=spans)
-    return Thread(**{"key": key, "title": f"Title of {key}", "posts": [post], **fields})
-
-
-SAID = ["Use polling.", "Sockets drop.", "Proxies pass it.", "It is slow.", "Tea is hot."]
-FIRST = thread_of(
-    "T-1", *SAID, url="https://t.example/1", state="Fixed", closed="2024-04-01", versions=["3.4"]
-)
-SECOND = thread_of("T-2", "Push needs a port.", url="https://t.example/2")
-THIRD = thread_of("T-3", "Mail is late.")
-POLLING, DROP, PASS, SLOW, TEA = FIRST.sentences()
-[PORT], [LATE] = SECOND.sentences(), THIRD.sentences()
-
-
-def answer_of(*because, **fields):
-    """Sure if it is given reasons to show."""
-    usual = {
-        "question": "Why poll?",
-        "status": "answered",
-        "sure": bool(because),
-        "reasons": [*because, TEA],
-        "because": [quote.id for quote in because],
-        "threads": [FIRST, SECOND, THIRD],
-        "searched": SEARCHED,
-    }
-    return Answer(**usual | fields)
-
-
-def printed(print_record, record, width=200, **console):
-    file = io.StringIO()
-    print_record(Page(Console(file=file, width=width, **console)), record)
-    return file.getvalue()
-
-
-def in_terminal(answer):
-    return " ".join(printed(print_answer, [answer]).split())
 
 
 def in_markdown(answer):
@@ -100,15 +40,6 @@ def in_markdown(answer):
 
 def in_html(answer):
     return BeautifulSoup(answer_html(answer), "html.parser").get_text(" ")
-
-
-def headings(text):
-    return list(dict.fromkeys(re.findall(HEADINGS, text)))
-
-
-def assert_once_and_in_order(text, *expected):
-    assert [text.count(each) for each in expected] == [1] * len(expected), text
-    assert list(expected) == sorted(expected, key=text.index), text
 
 
 each_form = pytest.mark.parametrize("draw", [in_terminal, in_markdown, in_html])
@@ -246,40 +177,6 @@ def test_a_reason_from_another_thread_names_it(draw):
     assert "in T-1" not in drawn
 
 
-def test_every_view_names_a_mail_thread_by_its_alias():
-    key = "CAF:x1y2z3@mail.example"
-    mail = thread_of(key, "Use a list.", title="A list", kind="mail", created="2020-02-03")
-    [quote] = mail.sentences()
-    answers = [
-        answer_of(quote, threads=[mail], reasons=[quote]),
-        answer_of(quote, threads=[FIRST.model_copy(update={"continued_in": key}), mail]),
-        answer_of(threads=[mail], reasons=[quote]),
-        answer_of(threads=[mail], reasons=[], status="not_recorded"),
-    ]
-    change = Change(date=None, thread=mail, quote=quote, outcome="open")
-    history = History(topic="lists", changes=[change], searched=SEARCHED)
-    matches = Matches(
-        words="a", total=1, matches=[Match(thread=mail, quote=quote)], searched=SEARCHED
-    )
-    option = Solution(id="s", quotes=[quote], outcome="open")
-    views = [
-        *(draw(a) for a in answers for draw in (in_terminal, answer_context, answer_html)),
-        *(printed(print_history, history), history_context(history), history_html(history)),
-        *(printed(print_thread, mail), thread_context(mail), thread_html(mail, "")),
-        printed(print_matches, matches),
-        quotation(quote, None),
-        decision_record(Decision(thread=mail, solution=option, rivals=[], separate=[])),
-        review_comment(Review(thread=mail, points=[], earlier=[], people=[], searched=SEARCHED)),
-    ]
-    for view in views:
-        assert (
-            alias_of(key) in view
-            and "x1y2z3" not in view
-            and "None" not in view.replace("None found", "")
-        )
-    assert f"More: whyso show {alias_of(key)}" in views[0] and "[1]" not in views[0]
-
-
 HOSTILE = "\x1b[2J[red]a[/red] <img src=x onerror=b> ![c](//d.example) @dev ${e}\nChosen \u202ef"
 
 
@@ -322,53 +219,3 @@ def test_very_long_sentences_are_cut_with_a_mark_and_push_nothing_out(draw, fill
     drawn = draw(answer)
     assert_once_and_in_order(drawn, "Part0", "Part1", "Proposed", "Part2", "From", "Searched")
     assert drawn.count("[...]") == 3 and len(drawn) < CHARACTERS
-
-
-def blame_of(*threads, turned_down=(), **fields):
-    commit = Commit(hash="abc", author="ann", date=None, message="Poll\n\nA body.")
-    origin = Origin(commit=commit, lines=1, threads=[t.key for t in threads], missing=[], **fields)
-    return Blame(
-        place="a.py:1",
-        origins=[origin],
-        total=1,
-        answers=[answer_of(reasons=[TEA], threads=[thread]) for thread in threads],
-        turned_down=turned_down,
-        later=[],
-        searched=SEARCHED,
-    )
-
-
-each_blame = pytest.mark.parametrize("draw", [lambda b: printed(print_blame, b), blame_context])
-
-
-@each_blame
-def test_blame_leaves_out_what_is_unsure_and_quotes_the_commit(draw):
-    unsure = FIRST.model_copy(update={"decision": MainDecision(choice=POLLING)})
-    drawn = draw(blame_of(unsure))
-    assert_once_and_in_order(drawn, "1 line · T-1", "A body.", "no sentence", "Title of T-1")
-    assert headings(drawn) == ["From"] and TEA.text not in drawn
-
-
-@each_blame
-def test_blame_leads_with_a_reversal_then_the_reason_and_repeats_nothing(draw):
-    against = Argument(stance="con", quotes=[SLOW])
-    push = Alternative(solution="push", quote=PORT, outcome="open", argument=against)
-    decision = MainDecision(choice=POLLING, against=[DROP], outcome="adopted", alternatives=[push])
-    blame = blame_of(
-        FIRST.model_copy(update={"decision": decision}),
-        turned_down=[Solution(id="push", quotes=[PORT], outcome="open")],
-        reasons=[LineReason(said_in="review", quote=DROP)],
-        reversals=[Reversal(thread=THIRD, quote=LATE, kind="replaced")],
-    )
-    drawn = draw(blame)
-    said = (
-        LATE.text,
-        DROP.text,
-        "review of this file",
-        "Commit",
-        POLLING.text,
-        PORT.text,
-        SLOW.text,
-    )
-    assert_once_and_in_order(drawn, "Replaced by", "Title of T-3", *said)
-    assert "outcome" not in drawn.partition("Replaced by")[2] and "A body." not in drawn
