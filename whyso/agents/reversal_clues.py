@@ -71,7 +71,7 @@ def _marked(text: str, home: Thread, other: Thread, *, by_title: bool) -> str | 
         return None
     named = False
     for start, key in reversed(list(references(text, home.key))):
-        is_other = key == other.key or key in other.former_keys
+        is_other = key in other.all_keys
         mark = THE_OTHER if is_other else A_THIRD
         text = text[:start] + _REFERENCE.sub(mark, text[start:], count=1)
         named |= is_other

@@ -171,6 +171,11 @@ class Thread(BaseModel, frozen=True):
         return self.tracker, self.key
 
     @property
+    def all_keys(self) -> tuple[str, ...]:
+        """Its key, then those that it had before."""
+        return self.key, *self.former_keys
+
+    @property
     def opening_id(self) -> str:
         """The id of the first post. A mail thread has no description: its first mail opens it."""
         return self.key if self.kind == "mail" else DESCRIPTION

@@ -212,7 +212,7 @@ class Copies:
 
 def _with_keys_of(thread: Thread, earlier: list[Thread]) -> Thread:
     """An export of an issue that has moved need not say what its key was."""
-    keys = (key for each in (*earlier, thread) for key in (each.key, *each.former_keys))
+    keys = (key for each in (*earlier, thread) for key in each.all_keys)
     former = tuple(key for key in dict.fromkeys(keys) if key != thread.key)
     return thread.model_copy(update={"former_keys": former})
 

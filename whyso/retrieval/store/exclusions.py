@@ -41,7 +41,7 @@ class Exclusions:
     def note_access(self, source: int, thread: Thread, *, restricted: bool) -> None:
         """Keeps what this source now says of whether the whole thread is restricted."""
         self._delete(thread, "restricted_as_of IS NOT NULL AND source = ?3", source)
-        for key in (thread.key, *thread.former_keys) if restricted else ():
+        for key in thread.all_keys if restricted else ():
             self._add(source, thread.tracker, key, as_of(thread))
 
     def is_restricted(self, thread: Thread) -> bool:
@@ -67,5 +67,5 @@ class Exclusions:
 
 def _names(thread: Thread) -> list[tuple[str, str]]:
     """An issue that is moved gets a new key, and is then known by its id and title."""
-    names = (thread.key, *thread.former_keys, f"{thread.tracker_id} {thread.title}")
+    names = (*thread.all_keys, f"{thread.tracker_id} {thread.title}")
     return [(digest(name.lower()), thread.tracker) for name in names]

@@ -13,7 +13,7 @@ _FARTHEST_ZONE, _ZONE_STEP = timedelta(hours=14), timedelta(minutes=15)
 def same_threads(db: Database, source: int, thread: Thread) -> list[int]:
     """There may be two, if an issue was stored under its old key and also under its new one."""
     ids = db.column("SELECT id FROM threads WHERE tracker_id = ?", [thread.tracker_id])
-    for key in (thread.key, *thread.former_keys):
+    for key in thread.all_keys:
         ids += db.column(
             "SELECT id FROM threads WHERE key = ?1"
             " UNION SELECT thread FROM former_keys WHERE key = ?1",
@@ -72,7 +72,7 @@ def _is_same_issue(kept: Thread, thread: Thread) -> bool:
 
 
 def _keys(thread: Thread) -> set[str]:
-    return {key.lower() for key in (thread.key, *thread.former_keys)}
+    return {key.lower() for key in thread.all_keys}
 
 
 def _day(thread: Thread) -> str:

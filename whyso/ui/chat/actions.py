@@ -10,6 +10,7 @@ from pathlib import Path
 from whyso.api import Whyso
 from whyso.errors import SourceError
 from whyso.records import Added, Answer, Explanation, History, Notice, Step, Strategy, Thread
+from whyso.retrieval.store.folder import UPLOADS
 from whyso.ui.chat.watching import Doing, watched
 from whyso.ui.render.html.analysis import analysis_html
 from whyso.ui.render.html.answer import answer_html
@@ -105,7 +106,7 @@ class Actions:
             for upload in map(Path, uploads or ()):
                 # It is moved, so that Gradio keeps no copy that would outlive its removal.
                 # Gradio names its folder for the file's content.
-                kept = self.whyso.settings.home / "uploads" / upload.parent.name[:16] / upload.name
+                kept = self.whyso.settings.home / UPLOADS / upload.parent.name[:16] / upload.name
                 kept.parent.mkdir(parents=True, exist_ok=True)
                 try:
                     yield self.whyso.add(Path(shutil.move(upload, kept)))
