@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from whyso.agents.mining import Mining
 from whyso.errors import ModelError, NoModelSet, SourceError, StoreError, WhysoError
-from whyso.lazy import built_once
+from whyso.lazy import LOADING, built_once
 from whyso.models.chat.shared import SharedChatModel
 from whyso.progress import Reporter
 from whyso.records import (
@@ -34,6 +34,7 @@ from whyso.records import (
 from whyso.retrieval.keywords import exact_matches
 from whyso.retrieval.on_demand import OnDemand
 from whyso.retrieval.removing import remove_source, remove_thread
+from whyso.retrieval.scope import Scope, scope_of
 from whyso.retrieval.store import Store
 from whyso.settings import EMBEDDER, LONGEST_QUESTION, Settings, expand_home, load_settings
 from whyso.text.words import well_formed, words
@@ -129,9 +130,14 @@ class Whyso:
         quick: bool | None = None,
         early: bool = False,
         web: bool | None = None,
+        source: str | None = None,
+        since: str | None = None,
+        before: str | None = None,
     ) -> Answer:
         """The last Answer that `stream` gives."""
-        events = self.stream(question, quick=quick, early=early, web=web)
+        events = self.stream(
+            question, quick=quick, early=early, web=web, source=source, since=since, before=before
+        )
         return [event for event in events if isinstance(event, Answer)][-1]
 
     def stream(
@@ -142,6 +148,9 @@ class Whyso:
         early: bool = False,
         options: bool = True,
         web: bool | None = None,
+        source: str | None = None,
+        since: str | None = None,
+        before: str | None = None,
         conversation: str | None = None,
         cancelled: threading.Event | None = None,
     ) -> Iterator[Answer | Step]:
@@ -150,7 +159,8 @@ class Whyso:
         With `early`, the first Answer comes before its thread is mined, so it has no `decision` or
         `options`; a quick one is then mined only for a follow-up about the options. Without
         `options`, the thread is mined only if the analysis needs that. Questions with the same
-        `conversation` may follow on from each other.
+        `conversation` may follow on from each other. `source` narrows the search to one source,
+        and `since` and `before` to the threads that were opened then.
         """
         quick = self.settings.quick if quick is None else quick
         if self.settings.check:
@@ -167,6 +177,7 @@ class Whyso:
             quick=quick,
             early=early,
             options=options,
+            scope=self._scope(source, since, before),
             web=self.settings.web if web is None else web,
         )
         return _with_warnings(events, unfetched) if unfetched else events
@@ -187,11 +198,14 @@ class Whyso:
         """Whether a chat model reads the threads after the trained reader, unless `quick`."""
         return self._chat_model.is_capable
 
-    def tools(self) -> "RecordTools":
+    def tools(self, source: str | None = None) -> "RecordTools":
         """Tools with which a model of your own can search, read and cite the store."""
         self._require_threads()
         self._embed_after_conversion()
-        return self._tools
+        with LOADING:
+            from whyso.agents.tools import RecordTools
+
+        return RecordTools(self._search.narrowed(self._scope(source)), self._mining)
 
     def forget(self, conversation: str) -> None:
         self._graph.forget(conversation)
@@ -291,17 +305,33 @@ class Whyso:
         """Every thread that the chosen miner has mined."""
         return self._mining.kept()
 
-    def search(self, text: str, limit: int = 20) -> Matches:
+    def search(
+        self,
+        text: str,
+        limit: int = 20,
+        *,
+        source: str | None = None,
+        since: str | None = None,
+        before: str | None = None,
+    ) -> Matches:
         """The threads that hold these exact words."""
         text = _checked(text, "text to search for")
         self._require_threads()
-        return exact_matches(self._store, text, limit)
+        return exact_matches(self._store, text, limit, self._scope(source, since, before))
 
-    def history(self, topic: str) -> History:
+    def history(
+        self,
+        topic: str,
+        *,
+        source: str | None = None,
+        since: str | None = None,
+        before: str | None = None,
+    ) -> History:
         topic = _checked(topic, "topic")
         self._require_threads()
         self._embed_after_conversion()
-        return history_of(self._search, self._decider, topic)
+        search = self._search.narrowed(self._scope(source, since, before))
+        return history_of(search, self._decider, topic)
 
     def decisions(self, words: str = "", limit: int = 20) -> list[Thread]:
         """Threads mined so far in which an option was argued, each with its decision."""
@@ -331,6 +361,12 @@ class Whyso:
         self._require_threads()
         self._embed_after_conversion()
         return question, unfetched
+
+    def _scope(
+        self, source: str | None, since: str | None = None, before: str | None = None
+    ) -> Scope | None:
+        name = None if source is None else self._source_named(source).name
+        return scope_of(self._store, name, since, before)
 
     def _thread_named(self, key: str) -> int:
         self._on_demand.fetch_if_new(key)
@@ -377,12 +413,6 @@ class Whyso:
 
         reader = TrainedReader(self._search.embedder, self.settings.cache, self._reporter)
         return Extractor(self._search, reader, self._mining)
-
-    @built_once
-    def _tools(self) -> "RecordTools":
-        from whyso.agents.tools import RecordTools
-
-        return RecordTools(self._search, self._mining)
 
     @built_once
     def _graph(self) -> "Graph":

@@ -75,7 +75,7 @@ def from_the_record(
 
     Most of the passages are from the answer's own thread, and each other thread gives one.
     """
-    answer, search = brief.answer, run.kit.search
+    answer, search = brief.answer, run.extractor.search
     if answer is None or brief.thread is None:
         return [], []
     wanted = {quote.id for quote in (*answer.quotes(), *answer.context.values())}

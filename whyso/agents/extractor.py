@@ -18,6 +18,7 @@ from whyso.records import Answer, Candidate, Notice, Reversal, Thread
 from whyso.retrieval import lineage
 from whyso.retrieval.candidates import candidates_for
 from whyso.retrieval.gaps import gaps, missing_comments
+from whyso.retrieval.scope import Scope
 from whyso.retrieval.search import Search
 
 MOST_REASONS = 5
@@ -46,6 +47,9 @@ class Finding:
 class Extractor:
     def __init__(self, search: Search, reader: TrainedReader, mining: Mining) -> None:
         self.search, self.reader, self.mining, self.store = search, reader, mining, search.store
+
+    def narrowed(self, scope: Scope | None) -> "Extractor":
+        return Extractor(self.search.narrowed(scope), self.reader, self.mining)
 
     def find(self, question: str, within: Sequence[int] = ()) -> Finding:
         """Given `within`, or if the question names threads, only those and their origins count."""
@@ -137,7 +141,7 @@ class Extractor:
             question=finding.question,
             status="not_recorded",
             threads=tuple(threads),
-            searched=self.store.coverage(),
+            searched=self.search.searched(),
             warnings=gaps(self.search),
         )
 

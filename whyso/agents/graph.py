@@ -152,19 +152,22 @@ class Graph:
         """`explain` brings a problem and a decision of its own, so it needs no answer first."""
         return "find_threads" if "question" in state else "search_web"
 
-    def find_threads(self, state: State) -> Command[Literal["extract", "follow_up"]]:
+    def find_threads(
+        self, state: State, runtime: Runtime[Run]
+    ) -> Command[Literal["extract", "follow_up"]]:
         """Searches the store, unless the question follows on from the last one."""
         question = state["question"]
         kind = self._follow_ups.kind_of(question, state.get("turn"))
         if kind != "own":
             return Command(update={"kind": kind}, goto="follow_up")
-        update = {"kind": kind, "finding": self._extractor.find(question)}
+        update = {"kind": kind, "finding": runtime.context.extractor.find(question)}
         return Command(update=update, goto="extract")
 
     def extract(self, state: State, runtime: Runtime[Run]) -> Command[AfterReading]:
         """The trained reader reads the threads that were found."""
-        readings = self._extractor.read(state["finding"])
-        answer, first = self._extractor.answer(state["finding"], readings)
+        extractor = runtime.context.extractor
+        readings = extractor.read(state["finding"])
+        answer, first = extractor.answer(state["finding"], readings)
         update = {"answer": answer, "readings": readings, "turn": _turn_of(answer, first)}
         return Command(update=update, goto=_after_first_reading(answer, runtime.context))
 

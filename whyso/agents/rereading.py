@@ -14,7 +14,7 @@ from whyso.records import Answer
 
 def reread(run: Run, finding: Finding, first: dict[int, Reading]) -> tuple[Answer, int | None]:
     """As `Extractor.answer`. `first` is what the trained reader made of the same threads."""
-    extractor = run.kit.extractor
+    extractor = run.extractor
     reader = ChatReader(
         run.chat,
         run.kit.settings.context,

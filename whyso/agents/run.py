@@ -10,6 +10,7 @@ from whyso.lazy import built_once
 from whyso.models.chat.shared import SharedChatModel
 from whyso.progress import Reporter
 from whyso.records import ModelUse, Notice, WebPassage
+from whyso.retrieval.scope import Scope
 from whyso.settings import Settings
 
 if TYPE_CHECKING:
@@ -65,10 +66,16 @@ class Run:
     early: bool = False  # the recorded answer is wanted before anything is mined
     options: bool = True  # the caller wants the options that the miner finds
     only_read: bool = False  # nothing is wanted after the last reading
+    scope: Scope | None = None
     warnings: list[Notice] = field(default_factory=list)
     searches: list[str] = field(default_factory=list)  # the phrases that left the machine
     mining_uses: list[ModelUse] = field(default_factory=list)  # the chat miner's, for each thread
     _chats: list["Chat | StructuredChat"] = field(default_factory=list)
+
+    @property
+    def extractor(self) -> Extractor:
+        """Its search finds only the threads of the scope."""
+        return self.kit.extractor.narrowed(self.scope)
 
     @built_once
     def chat(self) -> "StructuredChat":

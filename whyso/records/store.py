@@ -18,6 +18,8 @@ class Coverage(BaseModel, frozen=True):
     threads: int
     newest: str | None
     sources: tuple[str, ...]
+    since: str | None = None  # only threads that were opened then or later were searched
+    before: str | None = None
 
 
 class Match(BaseModel, frozen=True):

@@ -29,14 +29,20 @@ class ApproximateIndex:
         self._rows = np.zeros(0, dtype=np.int64)
         self._mark = ""
 
-    def near(self, query: Vectors, limit: int) -> list[int]:
-        """Row ids of the `vectors` table."""
+    def near(self, query: Vectors, limit: int, among: list[int] | None = None) -> list[int]:
+        """Row ids of the `vectors` table: of all its rows, or of those in `among`."""
         with self._lock:
             self._catch_up()
             if self._index is None:
                 return []
-            _, places = self._index.search(_signs(query[None]), min(limit, self._index.ntotal))
-            return list(self._rows[places[0]].tolist())
+            only = None
+            if among is not None:
+                allowed = faiss.IDSelectorBatch(np.flatnonzero(np.isin(self._rows, among)))
+                only = faiss.SearchParameters()
+                only.sel = allowed
+            limit = min(limit, self._index.ntotal)
+            _, [places] = self._index.search(_signs(query[None]), limit, params=only)
+            return list(self._rows[places[places >= 0]].tolist())
 
     def catch_up(self) -> None:
         with self._lock:

@@ -24,6 +24,7 @@ def candidates_for(
     hits = {hit.thread: hit for hit in search.hits(lookup, within)}
     found = [id for id in within if id in hits] if within else list(hits)[:_SHORTLIST]
     origins = [other for id in found[:_TRACED] for other in lineage.origins(store, id)[:_ORIGINS]]
+    origins = list(filter(search.covers, origins))
     if set(origins) - set(hits):
         hits = {hit.thread: hit for hit in search.hits(lookup, [*found, *origins])}
     threads = {id: store.thread(id) for id in dict.fromkeys([*found, *origins]) if id in hits}

@@ -7,6 +7,7 @@ from math import log
 
 from whyso.records import Match, Matches, Post, Span
 from whyso.retrieval.passages import Passage
+from whyso.retrieval.scope import Scope
 from whyso.retrieval.store import Store
 from whyso.retrieval.store.database import Database
 from whyso.text.words import (
@@ -29,14 +30,20 @@ def query_terms(question: str) -> list[str]:
     return list(dict.fromkeys(terms))[:_MOST_TERMS]
 
 
-def best_passages(db: Database, terms: list[str], limit: int) -> dict[int, float]:
+def best_passages(
+    db: Database, terms: list[str], limit: int, scope: Scope | None = None
+) -> dict[int, float]:
     """Passage ids with their BM25, best first."""
-    return _ranked(db, "passage_words", "1.0, 1.0, 0.5", terms, limit)
+    thread = "(SELECT thread FROM passages WHERE id = passage_words.rowid)"
+    return _ranked(db, "passage_words", "1.0, 1.0, 0.5", thread, terms, limit, scope)
 
 
-def best_threads(db: Database, terms: list[str], limit: int) -> dict[int, float]:
+def best_threads(
+    db: Database, terms: list[str], limit: int, scope: Scope | None = None
+) -> dict[int, float]:
     """Thread ids with the BM25 of all their prose, best first."""
-    return _ranked(db, "thread_words", "3.0, 1.0, 0.5", terms, limit)
+    # The plus keeps SQLite from running the query again for each thread of the scope.
+    return _ranked(db, "thread_words", "3.0, 1.0, 0.5", "+rowid", terms, limit, scope)
 
 
 def threads_with(db: Database, term: str) -> set[int]:
@@ -86,8 +93,9 @@ def threads_saying(db: Database, text: str) -> dict[int, int]:
     return best_post
 
 
-def exact_matches(store: Store, text: str, limit: int) -> Matches:
-    best_post = threads_saying(store.db, text)
+def exact_matches(store: Store, text: str, limit: int, scope: Scope | None = None) -> Matches:
+    found = threads_saying(store.db, text).items()
+    best_post = {id: position for id, position in found if not scope or id in scope.threads}
     phrases = _phrases(text)[:_MOST_TERMS]
     matches = []
     for id, position in list(best_post.items())[:limit]:
@@ -96,9 +104,8 @@ def exact_matches(store: Store, text: str, limit: int) -> Matches:
         matches.append(
             Match(thread=thread, quote=thread.quote(thread.posts[position], span) if span else None)
         )
-    return Matches(
-        words=text, total=len(best_post), matches=tuple(matches), searched=store.coverage()
-    )
+    searched = scope.coverage if scope else store.coverage()
+    return Matches(words=text, total=len(best_post), matches=tuple(matches), searched=searched)
 
 
 def _where(post: Post, phrases: list[str]) -> Span | None:
@@ -127,15 +134,23 @@ def _as_typed(phrase: str) -> re.Pattern[str]:
 
 
 def _ranked(
-    db: Database, table: str, weights: str, terms: list[str], limit: int
+    db: Database,
+    table: str,
+    weights: str,
+    thread: str,
+    terms: list[str],
+    limit: int,
+    scope: Scope | None,
 ) -> dict[int, float]:
+    """`thread` is the SQL that gives a row's thread."""
     if not terms:
         return {}
     return dict(
         db.rows(
             f"SELECT rowid, -bm25({table}, {weights}) AS score FROM {table}"
-            f" WHERE {table} MATCH ? ORDER BY score DESC LIMIT ?",
-            [" OR ".join(map(_phrase, terms)), limit],
+            f" WHERE {table} MATCH ?1 AND (?3 IS NULL OR {thread} IN"
+            " (SELECT value FROM json_each(?3))) ORDER BY score DESC LIMIT ?2",
+            [" OR ".join(map(_phrase, terms)), limit, scope.as_json if scope else None],
         )
     )
 

@@ -1,5 +1,6 @@
 """Find the threads that may answer a question: by its words, and by its meaning."""
 
+import copy
 import json
 import re
 from collections import defaultdict
@@ -10,9 +11,10 @@ from pathlib import Path
 
 from whyso.models.encoders import Embedder, Vectors
 from whyso.models.linear import Features, weigh
-from whyso.records import Nearness
+from whyso.records import Coverage, Nearness
 from whyso.retrieval import keywords
 from whyso.retrieval.passages import Passage
+from whyso.retrieval.scope import Scope
 from whyso.retrieval.store import Store
 from whyso.retrieval.vectors import VectorIndex
 from whyso.text.words import identifiers
@@ -51,6 +53,19 @@ class Search:
         self.index = VectorIndex(store, embedder)
         # A weight for each feature of a Hit. `whyso train --ranking` fits them.
         self.weights: Features = json.loads(SHIPPED_WEIGHTS.read_bytes())
+        self.scope: Scope | None = None
+
+    def narrowed(self, scope: Scope | None) -> "Search":
+        """The same search, which finds only threads of the scope."""
+        narrowed = copy.copy(self)
+        narrowed.scope = scope
+        return narrowed
+
+    def covers(self, thread: int) -> bool:
+        return self.scope is None or thread in self.scope.threads
+
+    def searched(self) -> Coverage:
+        return self.scope.coverage if self.scope else self.store.coverage()
 
     def shortlist(self, question: str, including: Collection[int] = ()) -> list[Hit]:
         """The best first. Threads in `including` are scored whether or not they match."""
@@ -59,15 +74,15 @@ class Search:
     def look_up(self, question: str) -> Lookup:
         db, terms = self.store.db, keywords.query_terms(question)
         vector = self.embedder.embed([question])[0]
-        by_words = _relative(keywords.best_passages(db, terms, _PASSAGES_FETCHED))
-        whole = _relative(keywords.best_threads(db, terms, _THREADS_FETCHED))
+        by_words = _relative(keywords.best_passages(db, terms, _PASSAGES_FETCHED, self.scope))
+        whole = _relative(keywords.best_threads(db, terms, _THREADS_FETCHED, self.scope))
         return Lookup(
             question=question,
             vector=vector,
             holders={term: keywords.threads_with(db, term) for term in terms},
             passage_scores=by_words,
             thread_scores=whole,
-            passages=[*list(by_words)[:60], *self.index.nearest(vector, 60)],
+            passages=[*list(by_words)[:60], *self.index.nearest(vector, 60, self.scope)],
             threads=list(whole)[:30],
         )
 
@@ -80,6 +95,7 @@ class Search:
             " UNION SELECT thread FROM passages WHERE id IN (SELECT value FROM json_each(?)))",
             [json.dumps([*found.threads, *including]), json.dumps(found.passages)],
         )
+        rows = [row for row in rows if self.covers(row[0]) or row[0] in including]
         cosine = defaultdict(float, self.index.cosines(found.vector, [row[1] for row in rows]))
         passages: dict[int, dict[int, Nearness]] = defaultdict(dict)
         for thread, id, post, start, end in rows:

@@ -9,6 +9,7 @@ from whyso.models.encoders import Embedder, Vectors
 from whyso.progress import Reporter
 from whyso.retrieval.approximate_index import ApproximateIndex, vectors_in
 from whyso.retrieval.keywords import read_passages
+from whyso.retrieval.scope import Scope
 from whyso.retrieval.store import Store
 
 _PASSAGES_A_COMMIT = 256
@@ -44,12 +45,16 @@ class VectorIndex:
         self._db.rows(f"DELETE FROM vectors WHERE rowid IN ({others})", [self._embedder.name])
         self._approximate.catch_up()
 
-    def nearest(self, query: Vectors, limit: int) -> dict[int, float]:
-        """Passage ids with their cosines, best first."""
+    def nearest(self, query: Vectors, limit: int, scope: Scope | None = None) -> dict[int, float]:
+        """Passage ids with their cosines, best first.
+
+        A passage outside the scope may be among them, if one within it has the same text.
+        """
+        among = self._rows_in(scope) if scope else None
         cosines = self._cosines(
             query,
             "vectors ON vectors.rowid = value CROSS JOIN passages USING (digest)",
-            self._approximate.near(query, _COMPARED_EXACTLY),
+            self._approximate.near(query, _COMPARED_EXACTLY, among),
         )
         return dict(sorted(cosines.items(), key=lambda found: (-found[1], found[0]))[:limit])
 
@@ -66,6 +71,13 @@ class VectorIndex:
                 " NOT EXISTS (SELECT 1 FROM vectors WHERE digest = last.digest AND embedder = ?)",
                 [_LAST_EMBEDDED, self._embedder.name],
             )
+        )
+
+    def _rows_in(self, scope: Scope) -> list[int]:
+        return self._db.column(
+            "SELECT vectors.rowid FROM json_each(?) CROSS JOIN passages ON thread = value"
+            " CROSS JOIN vectors USING (digest)",
+            [scope.as_json],
         )
 
     def _cosines(self, query: Vectors, joined: str, ids: Collection[int]) -> dict[int, float]:

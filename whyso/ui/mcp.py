@@ -42,14 +42,23 @@ def build_server(whyso: Whyso) -> MCPServer:
     tool = server.tool(annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
 
     @tool
-    def why(question: str) -> str:
+    def why(
+        question: str,
+        source: str | None = None,
+        since: str | None = None,
+        before: str | None = None,
+    ) -> str:
         """Why something was designed this way, in quotes from the project's threads.
 
         The reply says "Answered" and gives the reason; or "Unsure", and gives sentences that may
-        be the reason, to be checked with read_thread; or "Nothing on record".
+        be the reason, to be checked with read_thread; or "Nothing on record". source narrows the
+        search to one source, and since and before to the threads opened then, as in 2024-02.
         """
         with _failures_told():
-            return answer_context(whyso.ask(question, quick=True, early=True))
+            answer = whyso.ask(
+                question, quick=True, early=True, source=source, since=since, before=before
+            )
+            return answer_context(answer)
 
     @tool
     def show(key: str) -> str:
@@ -61,10 +70,12 @@ def build_server(whyso: Whyso) -> MCPServer:
             return decision_context(whyso.show(key))
 
     @tool
-    def history(topic: str) -> str:
+    def history(
+        topic: str, source: str | None = None, since: str | None = None, before: str | None = None
+    ) -> str:
         """How a matter evolved: a dated, quoted line for each decision, reversals marked."""
         with _failures_told():
-            return history_context(whyso.history(topic))
+            return history_context(whyso.history(topic, source=source, since=since, before=before))
 
     @tool
     def blame(file: str, line: int | None = None, end_line: int | None = None) -> str:
@@ -87,13 +98,13 @@ def build_server(whyso: Whyso) -> MCPServer:
             return diff_context(whyso.review_diff(diff, folder))
 
     @tool
-    def search(query: str) -> str:
+    def search(query: str, source: str | None = None) -> str:
         """The passages that best match a few words or a question, the best thread first.
 
         Each sentence has its number within its thread, for cite.
         """
         with _failures_told():
-            return _as_evidence(whyso.tools().search(query))
+            return _as_evidence(whyso.tools(source).search(query))
 
     @tool
     def read_thread(key: str, page: int = 1) -> str:

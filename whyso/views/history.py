@@ -22,7 +22,8 @@ _SPREAD = 0.3
 def history_of(search: "Search", decider: Decider, topic: str) -> History:
     named = lineage.named_in(search.store, topic)
     subject = " ".join([topic, *(search.store.heading(id).title for id in named)])
-    near = [*named, *(other for id in named for other in lineage.neighbours(search.store, id))]
+    linked = (other for id in named for other in lineage.neighbours(search.store, id))
+    near = [*named, *filter(search.covers, linked)]
     hits = search.shortlist(subject, including=near)
     hits = [
         hit
@@ -37,7 +38,7 @@ def history_of(search: "Search", decider: Decider, topic: str) -> History:
     return History(
         topic=topic,
         changes=tuple(changes),
-        searched=search.store.coverage(),
+        searched=search.searched(),
         warnings=(*gaps(search), *missing_comments(search.store)),
     )
 

@@ -17,7 +17,7 @@ _RELEVANT = 0.35  # the least cosine at which a sentence of another thread serve
 
 
 def collect(run: Run, branch: Branch) -> Branch:
-    brief, aspect, search = branch.brief, branch.aspect, run.kit.search
+    brief, aspect, search = branch.brief, branch.aspect, run.extractor.search
     usual = _PASSAGES_ON_A_CPU if run.plain_chat.is_slow else _PASSAGES_ELSEWHERE
     digest, limit = digest_of(brief), run.kit.settings.passages or usual
     from_web = list[WebPassage]()

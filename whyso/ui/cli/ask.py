@@ -8,7 +8,18 @@ from typer import Argument, Option
 
 from whyso.ui.cli.batch import questions_in, run_each
 from whyso.ui.cli.console import new_page, print_json
-from whyso.ui.cli.options import BaseUrl, Json, Miner, Model, Web, open_whyso, reporter
+from whyso.ui.cli.options import (
+    BaseUrl,
+    Before,
+    In,
+    Json,
+    Miner,
+    Model,
+    Since,
+    Web,
+    open_whyso,
+    reporter,
+)
 from whyso.ui.render.terminal.answer import print_answer
 
 
@@ -18,6 +29,9 @@ def ask(
         bool | None,
         Option("--quick/--full", help="Stop at the recorded answer, or run the agents."),
     ] = None,
+    source: In = None,
+    since: Since = None,
+    before: Before = None,
     web: Web = None,
     model: Model = None,
     base_url: BaseUrl = None,
@@ -38,7 +52,15 @@ def ask(
     def ask_one(text: str) -> int:
         # The quotes arrive first. Without --quick, the answer comes again with its analysis.
         # Only the JSON holds the miner's options, so the text does not wait for them.
-        events = whyso.stream(text, early=not json, options=json, conversation="terminal")
+        events = whyso.stream(
+            text,
+            early=not json,
+            options=json,
+            conversation="terminal",
+            source=source,
+            since=since,
+            before=before,
+        )
         versions = reporter.report_steps(events, shown=whyso.has_model)
         if json:
             *_, answer = versions

@@ -34,6 +34,13 @@ Web = Annotated[
     bool | None,
     Option("--web/--no-web", help="Also search the web. Words of your question leave the machine."),
 ]
+In = Annotated[
+    str | None, Option("--in", metavar="NAME", help="Only this source, as `whyso status` names it.")
+]
+Since = Annotated[
+    str | None, Option(metavar="DATE", help="Only threads opened then or later, such as 2024-02.")
+]
+Before = Annotated[str | None, Option(metavar="DATE", help="Only threads opened before then.")]
 Data = Annotated[
     Path | None,
     Option(help="The folder that holds labelled/ and corpora/; else a tiny bundled sample."),

@@ -13,7 +13,7 @@ from whyso.settings import expand_home
 from whyso.ui.cli.batch import run_each
 from whyso.ui.cli.console import new_page, print_json, print_record
 from whyso.ui.cli.decision_log import write_log
-from whyso.ui.cli.options import Json, Miner, open_whyso, reporter
+from whyso.ui.cli.options import Before, In, Json, Miner, Since, open_whyso, reporter
 from whyso.ui.render.markdown.adr import decision_record
 from whyso.ui.render.markdown.block import CHARACTERS, FEWEST_CHARACTERS
 from whyso.ui.render.markdown.context import decision_context, thread_context
@@ -56,9 +56,18 @@ def show(
     raise typer.Exit(run_each(keys, show_one, json))
 
 
-def history(topic: list[str], miner: Miner = None, json: Json = False) -> None:
+def history(
+    topic: list[str],
+    source: In = None,
+    since: Since = None,
+    before: Before = None,
+    miner: Miner = None,
+    json: Json = False,
+) -> None:
     """Tell how a matter evolved, oldest first."""
-    found = open_whyso(miner=miner).history(" ".join(topic))
+    found = open_whyso(miner=miner).history(
+        " ".join(topic), source=source, since=since, before=before
+    )
     print_record(found, print_history, json)
     raise typer.Exit(reporter.warn(found.warnings))
 

@@ -153,7 +153,10 @@ def byline(quote: Quote) -> str:
 def searched(coverage: Coverage) -> str:
     newest = f", the newest from {coverage.newest[:7]}" if coverage.newest else ""
     names = ", ".join(coverage.sources[:3]) + (" and others" if coverage.sources[3:] else "")
-    return f"Searched {counted(coverage.threads, 'thread')} of {names}{newest}."
+    dates = (("since", coverage.since), ("before", coverage.before))
+    span = " and ".join(f"{word} {date[:10]}" for word, date in dates if date)
+    opened = f" opened {span}" if span else ""
+    return f"Searched {counted(coverage.threads, 'thread')} of {names}{opened}{newest}."
 
 
 def read_by(answer: Answer) -> str:

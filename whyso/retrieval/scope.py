@@ -1,0 +1,67 @@
+"""Narrows a search to one source, or to the threads that were opened between two dates."""
+
+import json
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+
+from whyso.errors import WhysoError
+from whyso.records import Coverage
+from whyso.retrieval.store import Store
+
+_YEAR_OR_MONTH = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2]))?")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Some of the store's threads, as they were when the question was asked."""
+
+    threads: frozenset[int]
+    coverage: Coverage
+
+    @cached_property
+    def as_json(self) -> str:
+        """The ids of the threads, for SQLite's `json_each`."""
+        return json.dumps(sorted(self.threads))
+
+
+def scope_of(
+    store: Store, source: str | None = None, since: str | None = None, before: str | None = None
+) -> Scope | None:
+    """None if nothing narrows the search. A thread with no date is in no span of time."""
+    if source is None and since is None and before is None:
+        return None
+    since, before = _moment(since, "since"), _moment(before, "before")
+    if since and before and since >= before:
+        raise WhysoError(f"no date is both since {since} and before {before}")
+    rows = store.db.rows(
+        "SELECT id, newest FROM threads WHERE (?1 IS NULL OR id IN"
+        " (SELECT thread FROM holdings JOIN sources ON source = sources.id WHERE name = ?1))"
+        " AND (?2 IS NULL OR fields ->> 'created' >= ?2)"
+        " AND (?3 IS NULL OR fields ->> 'created' < ?3)",
+        [source, since, before],
+    )
+    coverage = Coverage(
+        threads=len(rows),
+        newest=max((newest for _, newest in rows if newest), default=None),
+        sources=(source,) if source else store.coverage().sources,
+        since=since,
+        before=before,
+    )
+    return Scope(frozenset(id for id, _ in rows), coverage)
+
+
+def _moment(date: str | None, what: str) -> str | None:
+    """A date as the start of the store's own form, so that the two compare as text."""
+    if date is None or _YEAR_OR_MONTH.fullmatch(date := date.strip()):
+        return date
+    try:
+        moment = datetime.fromisoformat(date)
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+    except (ValueError, OverflowError) as error:
+        raise WhysoError(
+            f"{what} needs a date such as 2024, 2024-02 or 2024-02-01, and {date!r:.40} is not one"
+        ) from error
+    written = moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+    return written.removesuffix("T00:00:00Z")
