@@ -1,0 +1,32 @@
+"""Precedents as terminal text."""
+
+import shlex
+
+from whyso.records import Fate, Precedents, alias_of
+from whyso.ui.render import wording
+from whyso.ui.render.precedent_outline import EXCEPTION, FATES, RULE, remark, verdict
+from whyso.ui.render.terminal.page import Page
+
+_COLOURS: dict[Fate, str] = {"open": "yellow", "done": "green", "refused": "red"}
+
+
+def print_precedents(page: Page, found: Precedents) -> None:
+    page.line((verdict(found), "bold"))
+    for attempt in found.attempts:
+        page.section(FATES[attempt.fate], _COLOURS.get(attempt.fate, ""))
+        page.thread(attempt.thread, linked=not attempt.quote)
+        if attempt.quote:
+            page.quote(attempt.quote, indent=2)
+        elif said := remark(attempt):
+            page.row((said, "dim"), indent=2)
+    for rule in found.rules:
+        for label, quotes in ((RULE, rule.quotes), (EXCEPTION, rule.exceptions)):
+            page.section(label if quotes else "")
+            for quote in quotes:
+                page.quote(quote, where=alias_of(quote.thread))
+    page.links()
+    if found.attempts:
+        hint = f"More: whyso show {shlex.quote(alias_of(found.attempts[0].thread.key))}"
+    else:
+        hint = "To look for exact words: whyso search WORDS"
+    page.line(wording.searched(found.searched), "  ", hint)
