@@ -24,6 +24,7 @@ from whyso.records import (
     History,
     Matches,
     Notice,
+    Precedents,
     Review,
     Source,
     Status,
@@ -332,6 +333,24 @@ class Whyso:
         self._embed_after_conversion()
         search = self._search.narrowed(self._scope(source, since, before))
         return history_of(search, self._decider, topic)
+
+    def tried(
+        self,
+        idea: str,
+        *,
+        source: str | None = None,
+        since: str | None = None,
+        before: str | None = None,
+    ) -> Precedents:
+        """The earlier requests and attempts for a sentence, a draft, or a thread's key or link."""
+        idea = _checked(idea, "idea").strip()
+        self._on_demand.fetch_if_new(idea)
+        self._require_threads()
+        self._embed_after_conversion()
+        with LOADING:
+            from whyso.agents.precedents.finder import precedents_of
+
+        return precedents_of(self._search.narrowed(self._scope(source, since, before)), idea)
 
     def decisions(self, words: str = "", limit: int = 20) -> list[Thread]:
         """Threads mined so far in which an option was argued, each with its decision."""

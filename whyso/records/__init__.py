@@ -14,6 +14,7 @@ from whyso.records.answers import (
     Strategy,
     WebPassage,
 )
+from whyso.records.precedents import Attempt, Fate, Precedents, Rule
 from whyso.records.store import Added, Coverage, Match, Matches, Notice, Source, Status
 from whyso.records.threads import (
     DESCRIPTION,
@@ -63,6 +64,7 @@ __all__ = [
     "Answer",
     "Argument",
     "Aspect",
+    "Attempt",
     "Basis",
     "Blame",
     "Candidate",
@@ -75,6 +77,7 @@ __all__ = [
     "Ending",
     "Evidence",
     "Explanation",
+    "Fate",
     "History",
     "LineReason",
     "Link",
@@ -92,10 +95,12 @@ __all__ = [
     "Point",
     "Post",
     "PostList",
+    "Precedents",
     "Quote",
     "Rationale",
     "Reversal",
     "Review",
+    "Rule",
     "SaidIn",
     "Side",
     "Solution",

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from whyso.records.precedents import Precedents
 from whyso.records.store import Coverage, Notice
 from whyso.records.threads import Outcome, Quote, Reversal, Solution, Thread
 
@@ -92,6 +93,7 @@ class Answer(BaseModel, frozen=True):
     partial: bool = False  # the record answers only a part of the question
     contrary: tuple[Quote, ...] = ()  # what shows that the question's premise is false
     read_by: str | None = None  # the model's name
+    precedents: Precedents | None = None  # if the question is whether something has been tried
     searched: Coverage
     analysis: Analysis | None = None
     model_use: ModelUse = ModelUse()  # for this question, the analysis included

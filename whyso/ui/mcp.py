@@ -16,11 +16,13 @@ from whyso.reader.chat.prompts import WHAT_COUNTS
 from whyso.ui.render.markdown.answer import answer_context, citations
 from whyso.ui.render.markdown.blame import blame_context, diff_context
 from whyso.ui.render.markdown.context import decision_context, history_context
+from whyso.ui.render.markdown.precedents import precedents_context
 
 _INSTRUCTIONS = (
     "whyso quotes why a project's code was designed as it is, from its tickets, pull requests and "
-    "mail. Call blame before changing code whose purpose is unclear. You read better than the "
-    "small model behind why: unless it gives the reason, use search and read_thread, then cite."
+    "mail. Call tried before you build something, and blame before changing code whose purpose is "
+    "unclear. You read better than the small model behind why: unless it gives the reason, use "
+    "search and read_thread, then cite."
 )
 _HOW_TO_LOOK = """\
 Answer this from the project's record, with whyso's tools: {question}
@@ -59,6 +61,18 @@ def build_server(whyso: Whyso) -> MCPServer:
                 question, quick=True, early=True, source=source, since=since, before=before
             )
             return answer_context(answer)
+
+    @tool
+    def tried(
+        idea: str, source: str | None = None, since: str | None = None, before: str | None = None
+    ) -> str:
+        """Whether a change was asked for or attempted before, and what became of that.
+
+        Call it before you write code. Give the change in a sentence, a draft of its description, or
+        a thread's key. The reply also quotes the maintainers' rules that bear on it.
+        """
+        with _failures_told():
+            return precedents_context(whyso.tried(idea, source=source, since=since, before=before))
 
     @tool
     def show(key: str) -> str:

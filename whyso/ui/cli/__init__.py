@@ -21,6 +21,7 @@ from whyso.ui.cli import (
     serve,
     store,
     train_and_eval,
+    tried,
     views,
 )
 from whyso.ui.cli.console import FAILED
@@ -40,6 +41,7 @@ for command in (
     store.remove,
     store.status,
     ask.ask,
+    tried.tried,
     views.show,
     store.mine,
     search.search,

@@ -6,6 +6,7 @@ from whyso.records import Answer, Quote, Thread, alias_of
 from whyso.ui.render import wording
 from whyso.ui.render.markdown.block import Row, bounded, ending
 from whyso.ui.render.markdown.inline import literal, quoted, titled
+from whyso.ui.render.markdown.precedents import precedents_context
 from whyso.ui.render.outline import Item, Level, Listed, Outline, Possible, Said, outline
 
 # A model sees no colour or layout, so the first line tells it how far to trust the rest.
@@ -18,6 +19,8 @@ _VERDICTS: dict[Level, str] = {
 
 
 def answer_context(answer: Answer) -> str:
+    if answer.precedents:
+        return precedents_context(answer.precedents)
     shown = outline(answer)
     rows = [*_outline_rows(shown), *ending(answer.searched, answer.warnings)]
     if shown.more:

@@ -9,6 +9,7 @@ from whyso.ui.render import wording
 from whyso.ui.render.outline import Item, Listed, Outline, Possible, Said, outline
 from whyso.ui.render.terminal.analysis import print_analysis
 from whyso.ui.render.terminal.page import COLOURS, Page
+from whyso.ui.render.terminal.precedents import print_precedents
 
 
 def print_answer(page: Page, versions: Iterable[Answer], *, advise: bool = False) -> Answer:
@@ -59,6 +60,9 @@ def _print_reread(page: Page, answer: Answer, before: Answer) -> None:
 
 
 def _print_recorded(page: Page, answer: Answer, advise: bool) -> None:
+    if answer.precedents:
+        print_precedents(page, answer.precedents)
+        return
     shown = outline(answer)
     _print_outline(page, shown)
     if advise and shown.level == "unsure":
