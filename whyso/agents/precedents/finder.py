@@ -27,7 +27,7 @@ def precedents_of(search: Search, text: str) -> Precedents:
 
 def _same_idea(search: Search, idea: Idea) -> list[Thread]:
     hits = search.shortlist(" ".join([idea.title, *idea.description[:2]]))
-    near = [hit for hit in hits if hit.features["opening_cosine"] > 0.55][:MOST_ATTEMPTS]
+    near = [hit for hit in hits if hit.features["cosine"] > 0.45][:MOST_ATTEMPTS]
     return [search.store.thread(hit.thread) for hit in near]
 
 
