@@ -18,6 +18,8 @@ from whyso.records.precedents import Attempt, Fate, Precedents, Rule
 from whyso.records.store import Added, Coverage, Match, Matches, Notice, Source, Status
 from whyso.records.threads import (
     DESCRIPTION,
+    REPOSITORY,
+    REPOSITORY_KINDS,
     UNKNOWN_AUTHOR,
     Alternative,
     Argument,
@@ -39,6 +41,7 @@ from whyso.records.threads import (
     Stance,
     Thread,
     alias_of,
+    is_place,
 )
 from whyso.records.views import (
     Blame,
@@ -57,6 +60,8 @@ from whyso.records.views import (
 
 __all__ = [
     "DESCRIPTION",
+    "REPOSITORY",
+    "REPOSITORY_KINDS",
     "UNKNOWN_AUTHOR",
     "Added",
     "Alternative",
@@ -113,4 +118,5 @@ __all__ = [
     "Thread",
     "WebPassage",
     "alias_of",
+    "is_place",
 ]

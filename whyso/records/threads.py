@@ -12,17 +12,28 @@ Markup = str
 Outcome = Literal["adopted", "rejected", "open"]
 Stance = Literal["pro", "con", "unclear"]
 Ending = Literal["done", "dropped", "closed", "open"]
-LinkKind = Literal["continued_in", "duplicates", "fixes", "relates", "mentions"]
+LinkKind = Literal["continued_in", "duplicates", "fixes", "relates", "mentions", "reverts"]
 # The separate lists in which trackers keep a thread's posts. An export may hold only some of them.
 PostList = Literal["comments", "reviews", "diff_comments", "worklog"]
 
 DESCRIPTION = "description"
 UNKNOWN_AUTHOR = "unknown"
+# The kinds of thread that are a part of a repository: a commit's message, a comment in the code,
+# and a section of a document. Each has one post. Their `tracker` is REPOSITORY and a path.
+REPOSITORY_KINDS = ("commit", "comment", "document")
+REPOSITORY = "git:"
 
 
 def alias_of(key: str) -> str:
     """What to type for a thread: `mail-1a2b3c4d` for a Message-ID, and any other key as it is."""
-    return "mail-" + hashlib.sha256(key.encode()).hexdigest()[:8] if "@" in key else key
+    is_mail = "@" in key and not is_place(key)
+    return "mail-" + hashlib.sha256(key.encode()).hexdigest()[:8] if is_mail else key
+
+
+def is_place(key: str) -> bool:
+    """Whether it is `FILE:LINE`, the key of a comment in the code or of a document's section."""
+    path, _, line = key.rpartition(":")
+    return bool(path) and line.isdecimal()
 
 
 class Post(BaseModel, frozen=True):
@@ -174,6 +185,11 @@ class Thread(BaseModel, frozen=True):
     def all_keys(self) -> tuple[str, ...]:
         """Its key, then those that it had before."""
         return self.key, *self.former_keys
+
+    @property
+    def in_repository(self) -> bool:
+        """Whether it is a commit, a comment in the code or a document, and so no discussion."""
+        return self.kind in REPOSITORY_KINDS
 
     @property
     def opening_id(self) -> str:
