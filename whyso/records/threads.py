@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -13,6 +13,9 @@ Outcome = Literal["adopted", "rejected", "open"]
 Stance = Literal["pro", "con", "unclear"]
 Ending = Literal["done", "dropped", "closed", "open"]
 LinkKind = Literal["continued_in", "duplicates", "fixes", "relates", "mentions", "reverts"]
+# What became of a thread's own request or change. `closed` means that this is not known.
+Fate = Literal["open", "done", "refused", "stalled", "superseded", "moved", "closed"]
+Verdict = Literal["approved", "changes_requested", "dismissed"]
 # The separate lists in which trackers keep a thread's posts. An export may hold only some of them.
 PostList = Literal["comments", "reviews", "diff_comments", "worklog"]
 
@@ -22,6 +25,9 @@ UNKNOWN_AUTHOR = "unknown"
 # and a section of a document. Each has one post. Their `tracker` is REPOSITORY and a path.
 REPOSITORY_KINDS = ("commit", "comment", "document")
 REPOSITORY = "git:"
+_MAINTAINING = ("owner", "member", "collaborator", "maintainer")
+
+_Record = TypeVar("_Record", bound=BaseModel)
 
 
 def alias_of(key: str) -> str:
@@ -54,6 +60,9 @@ class Post(BaseModel, frozen=True):
     # Not everyone may read it, and it is here only because `--restricted` was given. On the
     # description, this says so of the whole thread.
     restricted: bool = Field(default=False, exclude=True)
+    # What its author is to the project, in the tracker's word and in lower case, such as "member".
+    association: str = Field(default="", exclude=True)
+    verdict: Verdict | None = Field(default=None, exclude=True)  # if it sums up a review
 
 
 class Link(BaseModel, frozen=True):
@@ -75,6 +84,7 @@ class Quote(BaseModel, frozen=True):
     author: str
     date: str | None
     url: str | None
+    maintainer: bool = False  # whether the record shows that its author is one
 
 
 class Argument(BaseModel, frozen=True):
@@ -151,6 +161,9 @@ class Thread(BaseModel, frozen=True):
     created: str | None = None
     closed: str | None = None
     versions: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    state_reason: str | None = None  # GitHub's, in lower case, such as "not_planned"
+    closed_by: str | None = None  # who closed, merged or resolved it
     continued_in: str | None = None
     mined: bool = False
     problem: tuple[Quote, ...] = ()
@@ -175,6 +188,12 @@ class Thread(BaseModel, frozen=True):
     tracker_id: str = Field(default="", exclude=True)
     # The keys that it had before it was moved or renamed. They still find it.
     former_keys: tuple[str, ...] = Field(default=(), exclude=True)
+    closing_commit: str | None = Field(default=None, exclude=True)  # whose message closed it
+    # Reviews that give a verdict and no words. They are not among its `posts`.
+    wordless_reviews: tuple[Post, ...] = Field(default=(), exclude=True, repr=False)
+    # Those in it who have merged, or closed other people's threads, anywhere in its project. The
+    # store adds them on reading: GitHub calls a member whose membership is private a contributor.
+    maintainers: tuple[str, ...] = Field(default=(), exclude=True)
 
     @property
     def identity(self) -> tuple[str, str]:
@@ -196,6 +215,9 @@ class Thread(BaseModel, frozen=True):
         """The id of the first post. A mail thread has no description: its first mail opens it."""
         return self.key if self.kind == "mail" else DESCRIPTION
 
+    def is_by_maintainer(self, post: Post) -> bool:
+        return post.association in _MAINTAINING or post.author in self.maintainers
+
     def quote(self, post: Post, span: Span) -> Quote:
         start, end = span
         text = post.text[start:end]
@@ -210,6 +232,7 @@ class Thread(BaseModel, frozen=True):
             author=post.author,
             date=post.date,
             url=post.url or self.url,
+            maintainer=self.is_by_maintainer(post),
         )
 
     def sentences(self) -> list[Quote]:
@@ -226,8 +249,28 @@ class Thread(BaseModel, frozen=True):
         return [solution for solution in self.solutions if solution.outcome == "adopted"]
 
     def with_rationale(self, rationale: Rationale) -> "Thread":
+        rationale = self.marked(rationale)
         found = {"problem": rationale.problem, "solutions": rationale.solutions}
         return self.model_copy(update={"mined": True, **found})
+
+    def marked(self, record: _Record) -> _Record:
+        """A record that was kept earlier, with its quotes marked by who is a maintainer now."""
+        by_maintainers = {post.id for post in self.posts if self.is_by_maintainer(post)}
+
+        def mark(value: Any) -> Any:
+            match value:
+                case Quote() if value.thread == self.key:
+                    return value.model_copy(update={"maintainer": value.post in by_maintainers})
+                case BaseModel():
+                    return value.model_copy(update={name: mark(each) for name, each in value})
+                case dict():
+                    return {name: mark(each) for name, each in value.items()}
+                case tuple():
+                    return tuple(map(mark, value))
+            return value
+
+        marked: _Record = mark(record)
+        return marked
 
 
 class Reversal(BaseModel, frozen=True):

@@ -38,6 +38,8 @@ def read_plain(item: dict[str, Any]) -> Thread:
             url=post.get("url") or url,
             body=post["text"],
             markup="markdown",
+            association="maintainer" if post.get("maintainer") is True else None,
+            verdict=post.get("verdict"),
         )
         for number, post in enumerate(item["posts"] or [{"text": ""}])
     ]
@@ -51,6 +53,8 @@ def read_plain(item: dict[str, Any]) -> Thread:
         ending=_ENDINGS.get(state.lower(), "closed" if closed or state == "closed" else "open"),
         closed=closed,
         versions=item.get("versions") or (),
+        labels=item.get("labels") or (),
+        closed_by=item.get("closed_by"),
         posts=posts,
         complete=("comments",),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from whyso.records import DESCRIPTION, UNKNOWN_AUTHOR, Link, Markup, Post, Thread
+from whyso.records import DESCRIPTION, UNKNOWN_AUTHOR, Link, Markup, Post, Thread, Verdict
 from whyso.retrieval.sources.bots import has_bot_like_name, is_bot_on_github, is_bot_post
 from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.links import links_in
@@ -27,6 +27,8 @@ def make_post(
     reply_to: object = None,
     path: str | None = None,
     restricted: bool = False,
+    association: str | None = None,
+    verdict: Verdict | None = None,
 ) -> Post:
     """A bot's post keeps its raw body and has no text, unless it relays a person's comment.
 
@@ -37,6 +39,7 @@ def make_post(
         bot = is_bot_post(relayed.author, relayed.markdown)
         if not bot:
             author, path, markup = relayed.author, relayed.path, "relay"
+            association = None  # It was the bot's.
     elif bot is None:
         bot = is_bot_post(author, raw)
     text, sentences, quoted = ("", (), ()) if bot else convert(raw, markup)
@@ -54,6 +57,8 @@ def make_post(
         path=_storable(path),
         bot=bot,
         restricted=restricted,
+        association=well_formed(association or "").lower(),
+        verdict=verdict,
     )
 
 
@@ -73,6 +78,8 @@ def converted_again(post: Post) -> Post:
         reply_to=post.reply_to,
         path=post.path,
         restricted=post.restricted,
+        association=post.association,
+        verdict=post.verdict,
     )
 
 
@@ -91,6 +98,8 @@ def make_thread(
 def with_posts(thread: Thread, posts: Iterable[Post], links: Iterable[Link] = ()) -> Thread:
     """Each post once, in order of time, with the links that they make beside the given ones."""
     latest = {post.id: post for post in posts}
+    reviews = {post.id: post for post in thread.wordless_reviews} | latest
+    wordless = (post for post in reviews.values() if post.verdict and not post.raw.strip())
     # A mail without a body still has a subject, and others may reply to it.
     kept = [
         post
@@ -98,13 +107,23 @@ def with_posts(thread: Thread, posts: Iterable[Post], links: Iterable[Link] = ()
         if post.raw.strip() or post.id == DESCRIPTION or thread.kind == "mail"
     ]
     if all(post.date or post.id.startswith(FIELD_PREFIX) for post in kept[1:]):
-        kept[1:] = sorted(kept[1:], key=lambda post: (post.date or "", len(post.id), post.id))
-    thread = thread.model_copy(update={"posts": tuple(kept), "created": kept[0].date})
+        kept[1:] = sorted(kept[1:], key=_in_time)
+    thread = thread.model_copy(
+        update={
+            "posts": tuple(kept),
+            "wordless_reviews": tuple(sorted(wordless, key=_in_time)),
+            "created": kept[0].date,
+        }
+    )
     found = tuple(dict.fromkeys([*links, *links_in(thread)]))
     successors = [link.key for link in found if link.kind == "continued_in"]
     return thread.model_copy(
         update={"links": found, "continued_in": successors[-1] if successors else None}
     )
+
+
+def _in_time(post: Post) -> tuple[str, int, str]:
+    return post.date or "", len(post.id), post.id
 
 
 def _storable(value: Any) -> Any:

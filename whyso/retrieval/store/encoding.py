@@ -9,9 +9,19 @@ from pydantic import BaseModel
 from whyso.records import Thread
 
 # What is added to a thread when it is read from the store.
-_ADDED_ON_READING = {"source", "mined", "problem", "solutions", "decision"}
+_ADDED_ON_READING = {"source", "mined", "problem", "solutions", "decision", "maintainers"}
 # What the store needs to put copies together. It changes nothing that a user or a miner sees.
 _BOOKKEEPING = {"updated", "complete", "withheld", "tracker_id", "former_keys", "restricted"}
+# Who has what standing. No miner reads it, so a thread that gains it keeps what was mined.
+_STANDING = {
+    "labels",
+    "state_reason",
+    "closed_by",
+    "closing_commit",
+    "wordless_reviews",
+    "association",
+    "verdict",
+}
 
 
 def fields_json(record: BaseModel, without: Collection[str] = ()) -> str:
@@ -29,8 +39,10 @@ def copy_json(thread: Thread) -> str:
 
 def edition_of(thread: Thread) -> str:
     """Changes whenever what the thread says does."""
-    heading = fields_json(thread, {*_ADDED_ON_READING, *_BOOKKEEPING, "posts"})
-    return digest("".join([heading, *(fields_json(post, _BOOKKEEPING) for post in thread.posts)]))
+    unsaid = {*_BOOKKEEPING, *_STANDING}
+    heading = fields_json(thread, {*_ADDED_ON_READING, *unsaid, "posts", "links"})
+    linked = json.dumps(sorted({link.key for link in thread.links}))
+    return digest("".join([heading, linked, *(fields_json(post, unsaid) for post in thread.posts)]))
 
 
 def digest(text: str) -> str:

@@ -23,6 +23,7 @@ _LISTS: dict[PostList, re.Pattern[str]] = {
     "diff_comments": re.compile(r"^review-\d+-|#(?:discussion_r|r\d)"),
     "reviews": re.compile(r"^review-|#pullrequestreview"),
 }
+_SUMMER_TIME = timedelta(hours=1)
 
 
 class Copy(NamedTuple):
@@ -204,6 +205,9 @@ def _overlaid(older: Thread, later: Thread, *, is_newer: bool) -> Thread:
         "ending": settled.ending,
         "closed": _closed(older, later, settled),
         "versions": later.versions or older.versions,
+        "labels": later.labels or older.labels,
+        **_closing(older, settled),
+        "wordless_reviews": _wordless_reviews(older, later),
         "bug": later.bug or older.bug,
         "updated": named.updated or older.updated or later.updated,
         "complete": tuple(dict.fromkeys((*later.complete, *older.complete))),
@@ -211,6 +215,28 @@ def _overlaid(older: Thread, later: Thread, *, is_newer: bool) -> Thread:
     return with_posts(
         later.model_copy(update=heading), posts.values(), [*older.links, *later.links]
     )
+
+
+def _closing(older: Thread, settled: Thread) -> dict[str, str | None]:
+    """What the older copy says of the closing holds, unless it was reopened or closed anew."""
+    is_same = settled.ending != "open" and _is_same_closing(older, settled)
+    return {
+        name: getattr(settled, name) or (getattr(older, name) if is_same else None)
+        for name in ("state_reason", "closed_by", "closing_commit")
+    }
+
+
+def _is_same_closing(older: Thread, later: Thread) -> bool:
+    if not (older.closed and later.closed):
+        return True
+    ahead = clock_difference(older, later) or timedelta()
+    return abs(to_the_minute(older.closed) - ahead - to_the_minute(later.closed)) <= _SUMMER_TIME
+
+
+def _wordless_reviews(older: Thread, later: Thread) -> tuple[Post, ...]:
+    """They are paired by who and when, since gh's export gives them no ids."""
+    reviews = (*older.wordless_reviews, *later.wordless_reviews)
+    return tuple({(post.author, post.date): post for post in reviews}.values())
 
 
 def _closed(older: Thread, later: Thread, settled: Thread) -> str | None:
@@ -231,7 +257,13 @@ def _better(older: Post, later: Post, is_newer: bool) -> Post:
         best = _with_body_of(later, older)
     else:
         best = older
-    return best.model_copy(update={"restricted": older.restricted or later.restricted})
+    return best.model_copy(
+        update={
+            "restricted": older.restricted or later.restricted,
+            "association": later.association or older.association,
+            "verdict": later.verdict or older.verdict,
+        }
+    )
 
 
 def _detail(post: Post) -> tuple[bool, ...]:

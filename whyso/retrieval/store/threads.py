@@ -7,6 +7,7 @@ from whyso.records import Post, Thread
 from whyso.retrieval.passages import passages_of
 from whyso.retrieval.store.database import Database
 from whyso.retrieval.store.encoding import digest, edition_of, fields_json, heading_json
+from whyso.retrieval.store.maintainers import maintainers_in, note_closer
 from whyso.text.words import hidden_words, identifier_parts
 
 # Raise this in a release that turns bodies into text, splits them or indexes their words in
@@ -38,7 +39,8 @@ def read_thread(db: Database, id: int) -> Thread:
         rows, heading = db.rows(sql, [id]), read_heading(db, id)
     with db.decoding(f"the thread {heading.key}"):
         posts = tuple(Post(**json.loads(fields), text=text, raw=raw) for fields, text, raw in rows)
-    return heading.model_copy(update={"posts": posts})
+    thread = heading.model_copy(update={"posts": posts})
+    return thread.model_copy(update={"maintainers": maintainers_in(db, thread)})
 
 
 def write_thread(db: Database, id: int | None, thread: Thread, before: Thread | None) -> int:
@@ -69,9 +71,19 @@ def write_thread(db: Database, id: int | None, thread: Thread, before: Thread | 
         db.rows("INSERT INTO links VALUES (?, ?, ?)", [written, link.kind, link.key])
     for key in thread.former_keys:
         db.rows("INSERT OR IGNORE INTO former_keys VALUES (?, ?)", [written, key])
+    note_closer(db, written, thread)
     if before is None or (before.title, before.posts) != (thread.title, thread.posts):
-        write_posts(db, written, thread)
+        (_write_post_fields if says_the_same else write_posts)(db, written, thread)
     return written
+
+
+def _write_post_fields(db: Database, id: int, thread: Thread) -> None:
+    """For posts whose words are as they were, so that their passages stay."""
+    for position, post in enumerate(thread.posts):
+        db.rows(
+            "UPDATE posts SET fields = ? WHERE thread = ? AND position = ?",
+            [fields_json(post, {"text", "raw"}), id, position],
+        )
 
 
 def write_posts(db: Database, id: int, thread: Thread) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 
 from whyso.errors import SourceError
 from whyso.records import Notice, PostList, Thread
+from whyso.retrieval.sources.github.standing import closing_events
 from whyso.retrieval.sources.github.threads import dumped_thread
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.sources.malformed import MALFORMED, skipped
@@ -42,7 +43,7 @@ _NO_DISCUSSION = (
     {"tag_name", "html_url"},
 )
 # Most of a reply's bytes are in these fields, and none of them is read.
-_BULKY = {"head", "base", "commit_data", "event_data", "diff_hunk", "reactions", "_links"}
+_BULKY = {"head", "base", "commit_data", "diff_hunk", "reactions", "_links"}
 
 
 def is_piece(item: Json) -> bool:
@@ -134,4 +135,6 @@ def _age(piece: Json) -> str:
 
 def _slim(item: Json) -> Json:
     kept = {field: value for field, value in item.items() if field not in _BULKY}
+    if "event_data" in kept:
+        kept["event_data"] = closing_events(kept["event_data"])
     return kept | {f: list(map(_slim, item[f])) for f in _INLINE if _listed(item.get(f))}

@@ -11,7 +11,7 @@ from whyso.retrieval.sources.service import Service, TooHeavy
 Json = dict[str, Any]
 
 _MORE = "pageInfo { hasNextPage endCursor }"
-_POST = "url body createdAt author { login __typename }"
+_POST = "url body createdAt authorAssociation author { login __typename }"
 _REPLY = f"{_POST} minimizedReason"
 _COMMENT = f"id {_REPLY} replies(first: 20) {{ {_MORE} nodes {{ {_REPLY} }} }}"
 _REVIEW = f"{_REPLY} submittedAt state"

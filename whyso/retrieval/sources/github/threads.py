@@ -7,6 +7,7 @@ from typing import Any
 from whyso.records import DESCRIPTION, Ending, Notice, Post, PostList, Thread
 from whyso.retrieval.sources.bots import is_bot_on_github
 from whyso.retrieval.sources.dates import utc
+from whyso.retrieval.sources.github.standing import closing, label_names, verdict_of
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.sources.omissions import SOME_COMMENTS, Omissions, no_comments
 from whyso.retrieval.sources.posts import make_post, make_thread
@@ -35,7 +36,7 @@ def read_backup(backup: Json) -> Thread:
         given += ["comments", "reviews"]
     if isinstance(backup.get("comments"), list):
         given.append("diff_comments")
-    item = backup.get("pull") or backup["issue"]
+    item = (backup.get("pull") or backup["issue"]) | {"event_data": backup.get("events")}
     return dumped_thread(item, events + (backup.get("comments") or []), given)
 
 
@@ -88,6 +89,8 @@ def rest_posts(comments: Iterable[Json], opens_pull: bool = False) -> Iterator[P
             bot=is_bot_on_github(user.get("login"), user.get("type") == "Bot", opens_pull),
             reply_to=comment.get("in_reply_to_id"),
             path=comment.get("path"),
+            association=comment.get("author_association"),
+            verdict=verdict_of(comment),
         )
 
 
@@ -124,7 +127,8 @@ def review_posts(reviews: object, url: str | None) -> Iterator[Post]:
         yield node_post(review, f"review-{number}", url)
         for place, comment in enumerate(_published(review.get("comments")), 1):
             id, line = f"review-{number}-{place}", comment.get("originalPosition")
-            yield node_post({"author": review.get("author")} | comment, id, url, first_at.get(line))
+            reviewer = {name: review.get(name) for name in ("author", "authorAssociation")}
+            yield node_post(reviewer | comment, id, url, first_at.get(line))
             if line is not None:
                 first_at.setdefault(line, id)
 
@@ -150,6 +154,8 @@ def node_post(
         markup="markdown",
         bot=is_bot_on_github(author.get("login"), is_app, opens_pull),
         reply_to=reply_to,
+        association=node.get("authorAssociation"),
+        verdict=verdict_of(node),
     )
 
 
@@ -183,7 +189,9 @@ def _thread(
         updated=utc(updated),
         closed=utc(closed),
         versions=(milestone,) if milestone else (),
+        labels=label_names(item),
         posts=posts,
+        **({} if ending == "open" else closing(item) | {"state_reason": reason and reason.lower()}),
     )
 
 

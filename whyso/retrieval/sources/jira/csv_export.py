@@ -12,7 +12,7 @@ from whyso.retrieval.sources.dates import LONGEST_DATE, day_comes_first, utc
 from whyso.retrieval.sources.forms import File
 from whyso.retrieval.sources.jira.csv_rows import CsvRow, csv_rows
 from whyso.retrieval.sources.jira.custom_fields import field_posts
-from whyso.retrieval.sources.jira.issues import Progress, jira_link, jira_thread
+from whyso.retrieval.sources.jira.issues import Progress, jira_thread
 from whyso.retrieval.sources.malformed import MALFORMED, skipped
 from whyso.retrieval.sources.omissions import Omissions, no_comments
 from whyso.retrieval.sources.posts import make_post
@@ -37,6 +37,7 @@ _COMMENT_SPELLINGS = {"comment", "comments", "comment body"}
 _NOT_COMMENTS = {"attachment", "log work"}
 _LINK_SENSES = {
     "outward issue link (duplicate)": "duplicates",
+    "inward issue link (duplicate)": "is duplicated by",
     "inward issue link (supercedes)": "is superceded by",
 }
 _NO_COMMENTS = no_comments("export 'CSV (all fields)' or XML")
@@ -141,8 +142,9 @@ class _Sheet:
             updated=utc(cell("updated"), self.day_first),
             closed=utc(cell("resolved"), self.day_first),
             versions=row.get("fix version/s", []) + row.get("fix versions", []),
+            labels=row.get("labels", ()),
             links=[
-                jira_link(_LINK_SENSES.get(column, ""), key.strip())
+                (_LINK_SENSES.get(column, ""), key.strip())
                 for column, keys in row.items()
                 for key in keys
                 if key.strip() and re.match(r"(?:in|out)ward issue link", column)

@@ -40,16 +40,23 @@ _REFUSED = _names(
     отклонено, 修正しない, 対応しない, 却下, 수정하지 않음, 거부됨, 不修复, 不予修复, 不做,
     已拒绝"""
 )
+_DUPLICATE = _names(
+    """duplicate, duplikat, doublon, duplicado, duplicada, duplicato, duplicaat, duplicita,
+    dubblett, дубликат, 重複, 중복, 重复"""
+)
 # These too end an issue with nothing done, but do not say that the request was judged.
-_DROPPED = _REFUSED | _names(
-    """duplicate, incomplete, cannot reproduce, can't reproduce, not reproducible, invalid,
+_DROPPED = (
+    _REFUSED
+    | _DUPLICATE
+    | _names(
+        """incomplete, cannot reproduce, can't reproduce, not reproducible, invalid,
     works for me, cancelled, canceled, abandoned, withdrawn, obsolete, out of date, later, deferred,
     auto closed, timed out, workaround, information provided,
-    duplikat, unvollständig, nicht reproduzierbar, doublon, incomplet, impossible à reproduire,
-    duplicado, duplicada, incompleto, incompleta, no se puede reproducir, não é possível reproduzir,
-    duplicato, impossibile riprodurre, duplicaat, onvolledig, niet reproduceerbaar,
-    nie można odtworzyć, duplicita, dubblett, дубликат, не воспроизводится, 重複, 再現不可, 중복,
-    재현 불가, 重复, 无法重现"""
+    unvollständig, nicht reproduzierbar, incomplet, impossible à reproduire,
+    incompleto, incompleta, no se puede reproducir, não é possível reproduzir,
+    impossibile riprodurre, onvolledig, niet reproduceerbaar,
+    nie można odtworzyć, не воспроизводится, 再現不可, 재현 불가, 无法重现"""
+    )
 )
 _UNRESOLVED = _names(
     """unresolved, nicht erledigt, unerledigt, ungelöst, non résolu, non résolue, sin resolver,
@@ -84,6 +91,10 @@ def ending_of_resolution(resolution: str, id: str) -> Ending:
 
 def is_refusal(resolution: str) -> bool:
     return _plain(resolution) in _REFUSED
+
+
+def is_duplicate(resolution: str) -> bool:
+    return _plain(resolution) in _DUPLICATE
 
 
 def ending_of_status(status: str, category: str) -> Ending:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from whyso.records import DESCRIPTION, Link, LinkKind, Post, PostList, Thread
+from whyso.records import DESCRIPTION, Ending, Link, LinkKind, Post, PostList, Thread
 from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.jira import endings
 from whyso.retrieval.sources.jira.custom_fields import field_posts
@@ -63,6 +63,8 @@ def read_jira_issue(issue: Json, omissions: Omissions, site: str | None = None) 
         updated=fields.get("updated"),
         closed=fields.get("resolutiondate"),
         versions=map(_name, fields.get("fixVersions") or ()),
+        labels=[label for label in fields.get("labels") or () if isinstance(label, str)],
+        resolver=_resolver(issue),
         links=_links(fields),
         posts=[description, *_fields(issue, url), *comments, *_relayed_work_log(fields, url)],
         complete=complete,
@@ -83,11 +85,16 @@ def jira_thread(
     updated: str | None,
     closed: str | None,
     versions: Iterable[str],
-    links: Iterable[Link],
+    labels: Iterable[str],
+    resolver: str | None = None,
+    links: Iterable[tuple[str, str]],
     posts: list[Post],
     complete: Iterable[PostList],
 ) -> Thread:
-    """`posts` includes the restricted ones, which are left out here unless they were asked for."""
+    """`posts` includes the restricted ones, which are left out here unless they were asked for.
+
+    Each of `links` is Jira's words for its sense, such as "duplicates", and the other issue's key.
+    """
     named = thread_named_by(url or "")
     identity: Json = {
         "key": key,
@@ -118,7 +125,9 @@ def jira_thread(
         bug=endings.is_bug(issue_type),
         closed=utc(closed),
         versions=sorted(filter(None, map(str.strip, versions))),
-        links=links,
+        labels=sorted(filter(None, map(str.strip, labels))),
+        closed_by=None if ending == "open" else resolver,
+        links=_directed(list(links), ending, endings.is_duplicate(state)),
         posts=kept,
         complete=tuple(complete),
         withheld=sorted(withheld),
@@ -130,15 +139,37 @@ def comment_url(url: str | None, id: str) -> str | None:
     return url and f"{url}?focusedCommentId={id}"
 
 
-def jira_link(sense: str, key: str) -> Link:
-    return Link(kind=_LINK_KINDS.get(sense.lower(), "relates"), key=key)
+def _directed(links: list[tuple[str, str]], ending: Ending, is_duplicate: bool) -> Iterator[Link]:
+    """People often draw a duplicate's link backwards. The resolution shows which is the copy."""
+    kinds = dict(_LINK_KINDS)
+    if ending == "done":
+        del kinds["duplicates"]
+    elif is_duplicate and all(sense.lower() != "duplicates" for sense, _ in links):
+        kinds["is duplicated by"] = "duplicates"
+    return (Link(kind=kinds.get(sense.lower(), "relates"), key=key) for sense, key in links)
+
+
+def _resolver(issue: Json) -> str | None:
+    """Who last set the resolution. Only an export with the changelog says."""
+    resolving = [
+        entry
+        for entry in (issue.get("changelog") or {}).get("histories") or ()
+        if any(change.get("field") == "resolution" for change in entry.get("items") or ())
+    ]
+    last: Json = max(resolving, key=lambda entry: utc(entry.get("created")) or "", default={})
+    user = last.get("author") or {}
+    return None if user.get("accountType") == "app" else _login(user)
+
+
+def _login(user: Json) -> str | None:
+    return user.get("name") or user.get("displayName") or None
 
 
 def _post(id: str, entry: Json, field: str, url: str | None) -> Post:
     body, user = entry.get(field), entry.get("author") or {}
     return make_post(
         id=id,
-        author=user.get("name") or user.get("displayName"),
+        author=_login(user),
         date=entry.get("created"),
         url=url,
         body=json.dumps(body) if isinstance(body, dict) else body,
@@ -200,10 +231,10 @@ def _relayed_work_log(fields: Json, url: str | None) -> Iterator[Post]:
             yield post
 
 
-def _links(fields: Json) -> Iterator[Link]:
+def _links(fields: Json) -> Iterator[tuple[str, str]]:
     for link in fields.get("issuelinks") or ():
         direction = "outward" if "outwardIssue" in link else "inward"
-        yield jira_link(link["type"].get(direction, ""), link[f"{direction}Issue"]["key"])
+        yield link["type"].get(direction, ""), link[f"{direction}Issue"]["key"]
 
 
 def _name(value: Json | None) -> str:

@@ -9,10 +9,10 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 
 from whyso.errors import SourceError
-from whyso.records import DESCRIPTION, Link, Notice, Post, Thread
+from whyso.records import DESCRIPTION, Notice, Post, Thread
 from whyso.retrieval.sources.forms import File
 from whyso.retrieval.sources.jira.custom_fields import field_posts
-from whyso.retrieval.sources.jira.issues import Progress, comment_url, jira_link, jira_thread
+from whyso.retrieval.sources.jira.issues import Progress, comment_url, jira_thread
 from whyso.retrieval.sources.malformed import MALFORMED, skipped
 from whyso.retrieval.sources.omissions import Omissions
 from whyso.retrieval.sources.posts import make_post
@@ -110,6 +110,7 @@ def _read_item(item: Element, omissions: Omissions) -> Thread:
         updated=text("updated"),
         closed=text("resolved"),
         versions=[(version.text or "").strip() for version in item.findall("fixVersion")],
+        labels=[label.text or "" for label in item.findall("labels/label")],
         links=_links(item),
         posts=[description, *_fields(item, url), *_comments(item, url)],
         complete=[] if item.find("comments") is None else ["comments"],
@@ -138,7 +139,7 @@ def _fields(item: Element, url: str | None) -> Iterator[Post]:
         yield from field_posts(field.get("id", str(number)), name, text, url, "html")
 
 
-def _links(item: Element) -> Iterator[Link]:
+def _links(item: Element) -> Iterator[tuple[str, str]]:
     for direction in item.findall("issuelinks/issuelinktype/*[@description]"):
         for key in direction.findall("issuelink/issuekey"):
-            yield jira_link(direction.attrib["description"], (key.text or "").strip())
+            yield direction.attrib["description"], (key.text or "").strip()
