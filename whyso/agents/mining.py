@@ -215,7 +215,9 @@ class Mining:
         if rationale is None:
             rationale = chat.mine(thread) if chat else self.mine(thread)
             self._store.keep_rationale(id, edition, version, rationale)
-        return Mined(id, _with_rationale(thread, rationale), rationale, edition, version)
+        return Mined(
+            id, _with_rationale(thread, rationale), thread.marked(rationale), edition, version
+        )
 
     @cached_property
     def _trained_version(self) -> str:

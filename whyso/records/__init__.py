@@ -14,7 +14,7 @@ from whyso.records.answers import (
     Strategy,
     WebPassage,
 )
-from whyso.records.precedents import Attempt, Fate, Precedents, Rule
+from whyso.records.precedents import Attempt, Precedents, Rule
 from whyso.records.store import Added, Coverage, Match, Matches, Notice, Source, Status
 from whyso.records.threads import (
     DESCRIPTION,
@@ -25,6 +25,7 @@ from whyso.records.threads import (
     Argument,
     Candidate,
     Ending,
+    Fate,
     Link,
     LinkKind,
     MainDecision,
@@ -40,6 +41,7 @@ from whyso.records.threads import (
     Span,
     Stance,
     Thread,
+    Verdict,
     alias_of,
     is_place,
 )
@@ -116,6 +118,7 @@ __all__ = [
     "Step",
     "Strategy",
     "Thread",
+    "Verdict",
     "WebPassage",
     "alias_of",
     "is_place",

@@ -1,14 +1,9 @@
 """What `tried` gives: the earlier requests and attempts for an idea, and the rules about it."""
 
-from typing import Literal
-
 from pydantic import BaseModel
 
 from whyso.records.store import Coverage, Notice
-from whyso.records.threads import Quote, Thread
-
-# `closed` is for an ending that whyso cannot tell.
-Fate = Literal["open", "done", "refused", "stalled", "superseded", "moved", "closed"]
+from whyso.records.threads import Fate, Quote, Thread
 
 
 class Attempt(BaseModel, frozen=True):

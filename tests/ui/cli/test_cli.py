@@ -10,7 +10,7 @@ from whyso.errors import WhysoError
 from whyso.settings import LONGEST_QUESTION, load_settings
 
 TOO_LONG = "why " * LONGEST_QUESTION
-QUOTE_KEYS = {"id", "thread", "post", "start", "end", "text", "author", "date", "url"}
+QUOTE_KEYS = {"id", "thread", "post", "start", "end", "text", "author", "date", "url", "maintainer"}
 THREAD_KEYS = {
     "key",
     "source",

@@ -47,7 +47,7 @@ class Copies:
 
     def shown(self, id: int) -> Thread:
         """The thread that its copies make together, which belongs to no one source."""
-        return read_thread(self._db, id).model_copy(update={"source": ""})
+        return read_thread(self._db, id).model_copy(update={"source": "", "maintainers": ()})
 
     def of(self, id: int, shown: Thread | None = None) -> list[Copy]:
         """The copies of a thread. `shown` spares reading it, if the caller already has."""

@@ -302,7 +302,7 @@ def _with_heading(known: Thread | None, item: Json) -> Thread:
     """The thread as the list of threads shows it, with the comments that are already stored."""
     if not known:
         return rest_thread(item, ()).model_copy(update={"complete": ()})
-    thread = rest_thread(item, known.posts[1:])
+    thread = rest_thread(item, (*known.posts[1:], *known.wordless_reviews))
     return thread.model_copy(update={"complete": known.complete, "withheld": known.withheld})
 
 

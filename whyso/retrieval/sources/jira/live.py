@@ -22,7 +22,8 @@ from whyso.retrieval.sources.service import Refused, Service
 Json = dict[str, Any]
 
 # A site's own fields may hold prose too, and `names` says what each is called.
-_CONTENT = {"fields": "*all", "expand": "names"}
+# Only the changelog says who resolved an issue.
+_CONTENT = {"fields": "*all", "expand": "names,changelog"}
 _PAGE = 100
 # Search lags behind writes, so a sync begins a little before the last one ended.
 _OVERLAP_MS = 10 * 60 * 1000
