@@ -13,14 +13,12 @@ The branches move in step, which lets a local model answer all of them as one ba
 """
 
 import threading
-import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal, TypedDict
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.channels import Topic, UntrackedValue
-from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
@@ -30,8 +28,10 @@ from langsmith import tracing_context
 from whyso.agents.branch import Branch, analysis_of
 from whyso.agents.brief import Brief, given_brief
 from whyso.agents.checking import with_checked_options
+from whyso.agents.correcting import Corrector, corrected_answer
 from whyso.agents.extractor import Finding
 from whyso.agents.follow_ups import FollowUps, Turn
+from whyso.agents.memory import Memories
 from whyso.agents.mining import noting_use
 from whyso.agents.one_prompt import rationale_of
 from whyso.agents.question_kinds import WITH_A_SUBJECT, Kind
@@ -40,7 +40,7 @@ from whyso.agents.run import Kit, Run
 from whyso.agents.ways import QUOTING, way_for
 from whyso.errors import ModelError
 from whyso.reader.reading import Reading
-from whyso.records import Analysis, Answer, Explanation, Step, Strategy
+from whyso.records import Analysis, Answer, Correction, Explanation, Notice, Step, Strategy
 
 AfterReading = Literal["reread", "mine", "__end__"]
 
@@ -50,16 +50,17 @@ _BRANCHES_AT_ONCE = 8
 class State(TypedDict, total=False):
     """What the nodes pass on. Only `turn` is kept for the next question of a conversation."""
 
-    question: Annotated[str, UntrackedValue]
+    question: str
     turn: Turn | None
-    kind: Annotated[Kind, UntrackedValue]  # "own" unless the question follows on from `turn`
-    finding: Annotated[Finding, UntrackedValue]
-    readings: Annotated[dict[int, Reading], UntrackedValue]
-    answer: Annotated[Answer, UntrackedValue]
-    lead: Annotated[int | None, UntrackedValue]  # the first thread of a second reading
-    brief: Annotated[Brief, UntrackedValue]
+    corrections: Sequence[Correction]
+    kind: Kind  # "own" unless the question follows on from `turn`
+    finding: Finding
+    readings: dict[int, Reading]
+    answer: Answer
+    lead: int | None  # the first thread of a second reading
+    brief: Brief
     branches: Annotated[Sequence[Branch], Topic(Branch)]
-    analysis: Annotated[Analysis | None, UntrackedValue]
+    analysis: Analysis | None
     step: Annotated[Step, UntrackedValue(Step, guard=False)]
 
 
@@ -67,35 +68,50 @@ class Graph:
     def __init__(self, kit: Kit) -> None:
         self.kit, self._extractor, self._way = kit, kit.extractor, way_for(kit.chat_model)
         self._follow_ups = FollowUps(kit.extractor)
-        self._conversations = InMemorySaver()
+        self._corrector, self.memories = Corrector(kit.search), Memories(kit.search.store)
         self._compiled = self._compile()
 
     def answer(
-        self, question: str, conversation: str | None, cancelled: threading.Event, **chosen: Any
+        self,
+        question: str,
+        cancelled: threading.Event,
+        conversation: str | None = None,
+        visitor: str | None = None,
+        warnings: Sequence[Notice] = (),
+        **chosen: Any,
     ) -> Iterator[Answer | Step]:
         """The recorded Answer; then the agents' Steps, and the Answer again when it has gained.
 
-        `chosen` holds the caller's choices, which `Run` lists.
+        Each is remembered before it is shown. `chosen` holds the caller's choices, as in `Run`.
         """
-        run = Run(self.kit, cancelled, **chosen)
-        answer, shown, analysis = None, None, None
-        for update in self._updates({"question": question}, run, conversation):
-            answer, analysis = update.get("answer", answer), update.get("analysis", analysis)
+        run, memory = Run(self.kit, cancelled, **chosen), self.memories.of(conversation, visitor)
+        state: State = {"question": question, "turn": memory.turn}
+
+        def to_show(answer: Answer) -> Answer:
+            answer = answer.model_copy(update={"warnings": (*warnings, *answer.warnings)})
+            # Whoever stopped the run sees no more of it, so it must not move their conversation.
+            return answer if cancelled.is_set() else memory.keep(answer, state["turn"])
+
+        shown = None
+        for update in self._updates(state.copy(), run):
+            state.update(update)
+            answer = state.get("answer")
             is_new = answer and (not shown or answer.read_by != shown.read_by)
             if answer and is_new and (run.early or "brief" in update):
                 shown = answer
-                yield shown
+                yield to_show(answer)
             if "step" in update:
                 yield update["step"]
-        assert answer
-        warnings = tuple(dict.fromkeys([*answer.warnings, *run.warnings]))
-        gained = {"analysis": analysis, "warnings": warnings, "model_use": run.model_use}
-        answer = answer.model_copy(update=gained)
-        if answer != shown:
-            yield answer
+        gained = {
+            "analysis": state.get("analysis"),
+            "warnings": tuple(dict.fromkeys([*state["answer"].warnings, *run.warnings])),
+            "model_use": run.model_use,
+        }
+        if (answer := state["answer"].model_copy(update=gained)) != shown:
+            yield to_show(answer)
 
     def read(self, question: str) -> Answer:
-        *_, answer = self.answer(question, None, threading.Event(), only_read=True)
+        *_, answer = self.answer(question, threading.Event(), only_read=True)
         assert isinstance(answer, Answer)
         return answer
 
@@ -113,7 +129,7 @@ class Graph:
         brief, run = given_brief(problem, decision, avoid), Run(self.kit, cancelled, web)
         analysis = None
         if strategy == "agents":
-            for update in self._updates({"brief": brief}, run, None):
+            for update in self._updates({"brief": brief}, run):
                 if "step" in update:
                     yield update["step"]
                 analysis = update.get("analysis", analysis)
@@ -130,9 +146,6 @@ class Graph:
             warnings=tuple(dict.fromkeys(run.warnings)),
         )
 
-    def forget(self, conversation: str) -> None:
-        self._conversations.delete_thread(conversation)
-
     # The edges, then the nodes. A node that returns a Command names in its type where it may go.
 
     def _compile(self) -> CompiledStateGraph[State, Run, Any, Any]:
@@ -146,7 +159,7 @@ class Graph:
             graph.add_node(node, input_schema=Branch)
         graph.add_conditional_edges(START, self.begin)
         graph.add_edge("review", "weigh_tradeoff")
-        return graph.compile(checkpointer=self._conversations)
+        return graph.compile()
 
     def begin(self, state: State) -> Literal["find_threads", "search_web"]:
         """`explain` brings a problem and a decision of its own, so it needs no answer first."""
@@ -160,14 +173,18 @@ class Graph:
         kind = self._follow_ups.kind_of(question, state.get("turn"))
         if kind != "own":
             return Command(update={"kind": kind}, goto="follow_up")
-        update = {"kind": kind, "finding": runtime.context.extractor.find(question)}
+        extractor = runtime.context.extractor
+        finding, corrections = self._corrector.corrected(extractor.find(question), extractor.search)
+        update = {"kind": kind, "finding": finding, "corrections": corrections}
         return Command(update=update, goto="extract")
 
     def extract(self, state: State, runtime: Runtime[Run]) -> Command[AfterReading]:
         """The trained reader reads the threads that were found."""
         extractor = runtime.context.extractor
         readings = extractor.read(state["finding"])
-        answer, first = extractor.answer(state["finding"], readings)
+        answer, first = corrected_answer(
+            extractor, state["finding"], readings, state["corrections"]
+        )
         update = {"answer": answer, "readings": readings, "turn": _turn_of(answer, first)}
         return Command(update=update, goto=_after_first_reading(answer, runtime.context))
 
@@ -188,11 +205,13 @@ class Graph:
         else:
             finding, first = state["finding"], state["readings"]
         try:
-            answer, lead = reread(run, finding, first)
+            readings = reread(run, finding, first)
         except ModelError as error:
             run.model_failed("This is the trained reader's answer", error)
             run.quick = True  # A model that has just failed is not asked for an analysis too.
             return Command(goto=_after_reading(state["answer"], run))
+        corrections = state.get("corrections", ())
+        answer, lead = corrected_answer(run.extractor, finding, readings, corrections)
         told = {"read_by": self.kit.chat_model.name, "asks_why": kind in ("own", "reason", "rival")}
         answer = answer.model_copy(update=told)
         update = {"answer": answer, "turn": followed or _turn_of(answer, lead), "lead": lead}
@@ -262,13 +281,10 @@ class Graph:
         analysis = self._way.weigh(run, branches)
         return {"analysis": _signed(analysis, run) if analysis else None}
 
-    def _updates(self, state: State, run: Run, conversation: str | None) -> Iterator[State]:
+    def _updates(self, state: State, run: Run) -> Iterator[State]:
         """Runs the graph from `state`, and yields what each node returns as soon as it does."""
-        name = conversation or uuid.uuid4().hex
-        config = RunnableConfig(configurable={"thread_id": name}, max_concurrency=_BRANCHES_AT_ONCE)
-        stream = self._compiled.stream(
-            state, config, context=run, stream_mode="updates", durability="exit"
-        )
+        config = RunnableConfig(max_concurrency=_BRANCHES_AT_ONCE)
+        stream = self._compiled.stream(state, config, context=run, stream_mode="updates")
         try:
             while True:
                 # LangSmith variables set for other work must not send threads off the machine.
@@ -283,8 +299,6 @@ class Graph:
             raise
         finally:
             stream.close()  # type: ignore[attr-defined]
-            if conversation is None:
-                self.forget(name)
 
 
 def _turn_of(answer: Answer, thread: int | None) -> Turn | None:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from whyso.records.corrections import Correction, Person
 from whyso.records.precedents import Precedents
 from whyso.records.store import Coverage, Notice
 from whyso.records.threads import Outcome, Quote, Reversal, Solution, Thread
@@ -94,6 +95,9 @@ class Answer(BaseModel, frozen=True):
     contrary: tuple[Quote, ...] = ()  # what shows that the question's premise is false
     read_by: str | None = None  # the model's name
     precedents: Precedents | None = None  # if the question is whether something has been tried
+    corrections: tuple[Correction, ...] = ()  # of this question, the newest first
+    people: tuple[Person, ...] = ()  # the likeliest to know, if nothing is on record
+    saved_as: str | None = Field(default=None, exclude=True)  # the id of its SavedAnswer
     searched: Coverage
     analysis: Analysis | None = None
     model_use: ModelUse = ModelUse()  # for this question, the analysis included
@@ -113,6 +117,22 @@ class Answer(BaseModel, frozen=True):
         """The decision, then the options."""
         by_id = {solution.id: solution for t in self.threads[:1] for solution in t.solutions}
         return [by_id[id] for id in (self.decision, *self.options) if id]
+
+
+class SavedAnswer(BaseModel, frozen=True):
+    """An answer as a visitor last saw it, less what has since left the store."""
+
+    id: str  # It cannot be guessed, so it may stand in a link.
+    date: str
+    answer: Answer  # Its threads have no posts.
+    follows: str | None = None  # for a follow-up, the question that set the subject
+
+
+class Conversation(BaseModel, frozen=True):
+    name: str
+    title: str  # its first question
+    date: str  # of its last
+    answers: int
 
 
 class Explanation(BaseModel, frozen=True):

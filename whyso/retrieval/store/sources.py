@@ -8,6 +8,10 @@ from whyso.records import Source
 from whyso.retrieval.store.database import Database
 
 
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
 class Sources:
     """An *incidental* source is a link that a question named. It is neither listed nor synced."""
 
@@ -66,10 +70,9 @@ class Sources:
         self._db.rows("UPDATE sources SET unfinished = 1 WHERE id = ?", [source])
 
     def mark_read(self, source: int, *, lacks_comments: bool) -> None:
-        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         self._db.rows(
             "UPDATE sources SET read = ?, unfinished = 0, lacks_comments = ? WHERE id = ?",
-            [now, lacks_comments, source],
+            [now(), lacks_comments, source],
         )
 
     def unfinished(self) -> list[str]:

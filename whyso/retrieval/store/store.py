@@ -13,6 +13,8 @@ from whyso.progress import Reporter
 from whyso.records import Coverage, Rationale, Thread, alias_of
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.store.chores import Chores
+from whyso.retrieval.store.conversations import Conversations
+from whyso.retrieval.store.corrections import CorrectionRows
 from whyso.retrieval.store.database import Database
 from whyso.retrieval.store.scrubbing import scrub
 from whyso.retrieval.store.sources import Sources
@@ -29,6 +31,7 @@ class Store:
         self._reporter = reporter = reporter or Reporter()
         self.db = Database(home / "whyso.sqlite", reporter, on_open=_convert_if_outdated)
         self.sources, self.chores = Sources(self.db), Chores(self.db)
+        self.conversations, self.corrections = Conversations(self.db), CorrectionRows(self.db)
 
     @built_once
     def copies(self) -> "Copies":
@@ -39,6 +42,8 @@ class Store:
 
     def scrub(self) -> None:
         """Wipes all traces of the text that has left the store. Call it after a change."""
+        self.conversations.redact()
+        self.corrections.redact()
         scrub(self.db, self._reporter)
 
     def ids(self) -> list[int]:
