@@ -1,4 +1,4 @@
--- Format 5. The answers that visitors were shown, and what people have corrected.
+-- Format 6. The answers that visitors were shown, and what people have corrected.
 
 -- A conversation is the answers that have one `visitor` and one `conversation`.
 CREATE TABLE answers (
