@@ -41,6 +41,7 @@ from whyso.settings import EMBEDDER, LONGEST_QUESTION, Settings, expand_home, lo
 from whyso.text.words import well_formed, words
 from whyso.views.adr import decision_in, decision_log
 from whyso.views.blame import Blamer
+from whyso.views.corrections import Corrections
 from whyso.views.decisions import argued_threads, suggested_questions
 from whyso.views.diff_review import review_diff
 from whyso.views.history import history_of
@@ -78,6 +79,7 @@ class Whyso:
         self._decider = Decider(self._store, self._mining, lambda: self._extractor)
         self._blamer = Blamer(self._store, self._decider, lambda: self._extractor)
         self._on_demand = OnDemand(self._store, self._fetch_thread if self.settings.fetch else None)
+        self.conversations, self.corrections = self._store.conversations, Corrections(self._store)
 
     def keep_to_known_sites(self) -> None:
         """For a shared server: from now on, fetch only from the sites of the live sources."""
@@ -153,6 +155,7 @@ class Whyso:
         since: str | None = None,
         before: str | None = None,
         conversation: str | None = None,
+        visitor: str | None = None,
         cancelled: threading.Event | None = None,
     ) -> Iterator[Answer | Step]:
         """The recorded Answer at once; then the agents' Steps, and the Answer with its analysis.
@@ -160,8 +163,8 @@ class Whyso:
         With `early`, the first Answer comes before its thread is mined, so it has no `decision` or
         `options`; a quick one is then mined only for a follow-up about the options. Without
         `options`, the thread is mined only if the analysis needs that. Questions with the same
-        `conversation` may follow on from each other. `source` narrows the search to one source,
-        and `since` and `before` to the threads that were opened then.
+        `conversation` may follow on from each other, and with a `visitor` they are saved. `source`
+        narrows the search to one source, and `since` and `before` to the threads opened then.
         """
         quick = self.settings.quick if quick is None else quick
         if self.settings.check:
@@ -171,17 +174,18 @@ class Whyso:
         question, unfetched = self._prepared(question)
         if not quick:
             self._mining.require_model()
-        events = self._graph.answer(
+        return self._graph.answer(
             question,
-            conversation,
             cancelled or threading.Event(),
+            conversation,
+            visitor,
+            unfetched,
             quick=quick,
             early=early,
             options=options,
             scope=self._scope(source, since, before),
             web=self.settings.web if web is None else web,
         )
-        return _with_warnings(events, unfetched) if unfetched else events
 
     def read(self, question: str) -> Answer:
         """The recorded Answer of the best reader that is set. Nothing is mined or analysed."""
@@ -209,7 +213,7 @@ class Whyso:
         return RecordTools(self._search.narrowed(self._scope(source)), self._mining)
 
     def forget(self, conversation: str) -> None:
-        self._graph.forget(conversation)
+        self._graph.memories.forget(conversation)
 
     def explain(
         self,
@@ -439,15 +443,6 @@ class Whyso:
         from whyso.agents.run import Kit
 
         return Graph(Kit(self.settings, self._extractor, self._reporter, self._chat_model))
-
-
-def _with_warnings(
-    events: Iterator[Answer | Step], warnings: Sequence[Notice]
-) -> Iterator[Answer | Step]:
-    for event in events:
-        if isinstance(event, Answer):
-            event = event.model_copy(update={"warnings": (*warnings, *event.warnings)})
-        yield event
 
 
 def _checked(text: str, what: str) -> str:

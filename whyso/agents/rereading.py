@@ -9,11 +9,10 @@ from whyso.agents.tools import RecordTools
 from whyso.reader.chat.prompts import FOLLOW_UP
 from whyso.reader.chat.reader import ChatReader
 from whyso.reader.reading import Reading
-from whyso.records import Answer
 
 
-def reread(run: Run, finding: Finding, first: dict[int, Reading]) -> tuple[Answer, int | None]:
-    """As `Extractor.answer`. `first` is what the trained reader made of the same threads."""
+def reread(run: Run, finding: Finding, first: dict[int, Reading]) -> dict[int, Reading]:
+    """As `Extractor.read`. `first` is what the trained reader made of the same threads."""
     extractor = run.extractor
     reader = ChatReader(
         run.chat,
@@ -24,7 +23,7 @@ def reread(run: Run, finding: Finding, first: dict[int, Reading]) -> tuple[Answe
         ).for_langchain(),
         on_unchecked=partial(run.model_failed, "Its own short answer is unchecked, and left out"),
     )
-    return extractor.answer(finding, extractor.read(finding, reader))
+    return extractor.read(finding, reader)
 
 
 def following(question: str, earlier: Finding) -> Finding:

@@ -6,14 +6,17 @@ from whyso.records.answers import (
     Aspect,
     Basis,
     Claim,
+    Conversation,
     Evidence,
     Explanation,
     ModelUse,
+    SavedAnswer,
     Side,
     Step,
     Strategy,
     WebPassage,
 )
+from whyso.records.corrections import Correction, CorrectionKind, Person
 from whyso.records.precedents import Attempt, Precedents, Rule
 from whyso.records.store import Added, Coverage, Match, Matches, Notice, Source, Status
 from whyso.records.threads import (
@@ -78,6 +81,9 @@ __all__ = [
     "Change",
     "Claim",
     "Commit",
+    "Conversation",
+    "Correction",
+    "CorrectionKind",
     "Coverage",
     "Decision",
     "DiffReview",
@@ -99,6 +105,7 @@ __all__ = [
     "Origin",
     "Outcome",
     "Participant",
+    "Person",
     "Point",
     "Post",
     "PostList",
@@ -109,6 +116,7 @@ __all__ = [
     "Review",
     "Rule",
     "SaidIn",
+    "SavedAnswer",
     "Side",
     "Solution",
     "Source",
