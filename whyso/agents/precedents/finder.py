@@ -1,7 +1,8 @@
 """Lists the earlier requests and attempts for an idea, each with its fate."""
 
+from whyso.agents.fates import fate_of
 from whyso.agents.precedents.idea import Idea, idea_in, idea_of, thread_name_in
-from whyso.records import Attempt, Precedents, Thread
+from whyso.records import Attempt, Precedents
 from whyso.retrieval.gaps import gaps
 from whyso.retrieval.scope import Scope
 from whyso.retrieval.search import Search
@@ -19,21 +20,21 @@ def precedents_of(search: Search, text: str) -> Precedents:
         idea = idea_in(text)
     return Precedents(
         idea=idea.title if name else text,
-        attempts=tuple(map(_attempt, _same_idea(search, idea))),
+        attempts=tuple(_attempt(search, id) for id in _same_idea(search, idea)),
         searched=search.searched(),
         warnings=gaps(search),
     )
 
 
-def _same_idea(search: Search, idea: Idea) -> list[Thread]:
+def _same_idea(search: Search, idea: Idea) -> list[int]:
     hits = search.shortlist(" ".join([idea.title, *idea.description[:2]]))
     near = [hit for hit in hits if hit.features["cosine"] > 0.45][:MOST_ATTEMPTS]
-    return [search.store.thread(hit.thread) for hit in near]
+    return [hit.thread for hit in near]
 
 
-def _attempt(thread: Thread) -> Attempt:
-    ending = thread.ending
-    return Attempt(thread=thread, fate="closed" if ending == "dropped" else ending)
+def _attempt(search: Search, id: int) -> Attempt:
+    fate, quote = fate_of(search, id)
+    return Attempt(thread=search.store.thread(id), fate=fate, quote=quote)
 
 
 def _earlier_than(search: Search, id: int) -> Scope:
