@@ -8,6 +8,12 @@ TOKEN = "secret-token-1234"
 NOT_FOUND = 404, {}, {"message": "Not Found"}
 
 
+def has_words(text, words):
+    """As a tracker's own search has it: every word is needed."""
+    text = text.lower()
+    return all(word in text for word in words.lower().split())
+
+
 class Tracker:
     def __init__(self):
         self.requests = []

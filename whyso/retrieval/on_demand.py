@@ -7,7 +7,7 @@ from whyso.errors import SourceError, StoreError
 from whyso.records import Notice
 from whyso.retrieval.lineage import thread_links_in
 from whyso.retrieval.sources.links import thread_named_by
-from whyso.retrieval.sources.live import place_at_url, site_of
+from whyso.retrieval.sources.live import places_at_url, site_of
 from whyso.retrieval.store import Store
 
 
@@ -40,7 +40,7 @@ class OnDemand:
         if self.keeps_to_known_sites and isinstance(source, str) and "://" in source:
             # An export can name any site, so only the live sources count.
             known = {site_of(each.location) for each in self._store.sources.listed() if each.live}
-            if (site := site_of(place_at_url(source).location)) not in known:
+            if (site := site_of(places_at_url(source)[0].location)) not in known:
                 raise SourceError(
                     f"this server fetches only from the sites of its live sources, and {site} is "
                     "not one; its owner can add the source there, or set chat_any_site"

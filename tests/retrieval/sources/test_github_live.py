@@ -10,7 +10,7 @@ from trackers import GitHub, head
 
 from whyso.errors import SourceError
 from whyso.progress import Reporter
-from whyso.retrieval.sources.live import Sync, place_at_url
+from whyso.retrieval.sources.live import Sync, places_at_url
 from whyso.retrieval.sources.omissions import Omissions
 
 pytestmark = pytest.mark.usefixtures("no_waiting")
@@ -37,7 +37,7 @@ def test_a_real_repository_of_2000_threads_takes_few_requests(shared, monkeypatc
     def requests_of_a_sync():
         github.requests.clear()
         sync = Sync(dict(cursor), False, stored.get, Omissions(), Reporter())
-        for batch in place_at_url(f"{site}/{github.repo}").changes(sync):
+        for batch in places_at_url(f"{site}/{github.repo}/pulls")[0].changes(sync):
             stored.update({t.url.replace("/pull/", "/issues/"): t for t in batch.threads})
             cursor.update(batch.cursor)
         return len(github.requests)

@@ -6,7 +6,7 @@ from syncing import backup, discussion, log_in
 from trackers import GitHub, Jira
 
 from whyso.errors import SourceError
-from whyso.retrieval.sources.live import place_at_url
+from whyso.retrieval.sources.live import places_at_url
 
 pytestmark = pytest.mark.usefixtures("no_waiting")
 
@@ -44,7 +44,7 @@ def test_show_and_ask_fetch_just_the_thread_that_is_linked(cli):
 def test_a_link_that_cannot_be_fetched_is_only_a_warning(demo, reply, cause):
     requests = []
     with serving(lambda request: requests.append(request) or reply) as site:
-        answer = demo.ask(f"{POLLING} See {site}/o/r/issues/4", quick=True, early=True)
+        answer = demo.ask(f"{POLLING} See {site}/o/r/pull/4", quick=True, early=True)
     assert answer.threads[0].key == "PARCEL-1"
     assert answer.warnings[0].code == "source_failed" and cause in answer.warnings[0].text
     assert len(requests) == 1
@@ -62,10 +62,10 @@ def test_a_link_that_cannot_be_fetched_is_only_a_warning(demo, reply, cause):
     ],
 )
 def test_pasted_urls_are_understood(url, name, site):
-    assert (place_at_url(url).name, place_at_url(url).site) == (name, site)
+    assert (name, site) in [(place.name, place.site) for place in places_at_url(url)]
 
 
 def test_a_url_with_a_password_is_refused_without_repeating_it():
     with pytest.raises(SourceError) as refused:
-        place_at_url("https://me:hunter2@x.example/o/r")
+        places_at_url("https://me:hunter2@x.example/o/r")
     assert "hunter2" not in str(refused.value)

@@ -1,16 +1,29 @@
 """The threads that a live source could not fetch. Each is named, and tried again next time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from whyso.errors import SourceError
 from whyso.records import Notice, Thread
 from whyso.retrieval.sources.live import Batch
 from whyso.retrieval.sources.malformed import MALFORMED, cause_of
+from whyso.retrieval.sources.service import Refused
 
 
 class Gone(SourceError):
     """The tracker says that a thread is no longer there."""
+
+
+@contextmanager
+def gone_if_missing() -> Iterator[None]:
+    """Around the request for one thread."""
+    try:
+        yield
+    except Refused as error:
+        if error.status in (404, 410):
+            raise Gone(str(error)) from error
+        raise
 
 
 class Backlog:

@@ -45,6 +45,15 @@ class File:
     def is_json(self) -> bool:
         return bool(_JSON_OPENING.match(self.opening))
 
+    def entries(self) -> Iterator[Any]:
+        """Its JSON objects, out of the lists and replies around them."""
+        try:
+            yield from json_entries(self.open_text())
+        except (ValueError, RecursionError) as error:
+            raise SourceError(
+                f"{self.name} is not well-formed JSON ({cause_of(error)}); export it again"
+            ) from error
+
     def read_bytes(self, size: int = -1) -> bytes:
         self._stream.seek(0)
         return self._stream.read(size)
@@ -121,7 +130,7 @@ class Forms:
             yield from reader.finish()
 
     def _read_json(self, file: File) -> Iterator[Thread | Notice]:
-        for number, item in enumerate(_entries(file), 1):
+        for number, item in enumerate(file.entries(), 1):
             where, fields = f"{file.name}, entry {number},", item if isinstance(item, dict) else {}
             if reader := next((each for each in self._readers if each.takes_item(fields)), None):
                 try:
@@ -138,12 +147,3 @@ class Forms:
     def _unknown(self, file: File, what: str) -> SourceError:
         *others, last = (reader.forms for reader in self._readers)
         return SourceError(f"{file.name} {what}; give {', '.join(others)}, or {last}")
-
-
-def _entries(file: File) -> Iterator[Any]:
-    try:
-        yield from json_entries(file.open_text())
-    except (ValueError, RecursionError) as error:
-        raise SourceError(
-            f"{file.name} is not well-formed JSON ({cause_of(error)}); export it again"
-        ) from error

@@ -1,7 +1,7 @@
 """Sources that are asked what has changed, such as a tracker, rather than read as files."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -15,6 +15,8 @@ from whyso.retrieval.sources.omissions import Omissions
 
 # The entry of a cursor that says whether the source was read with a token.
 HAD_TOKEN = "had_token"
+# The entry that holds the place's `kind`, so that its host need not be asked again what it is.
+KIND = "kind"
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Sync:
     # The cursor as it was stored. It differs from `cursor` when this reading starts afresh.
     last_cursor: dict[str, Any] = field(default_factory=dict)
     is_urgent: bool = False  # an answer is waiting for it, so no long rate limit is waited out
+
+    @classmethod
+    def without_store(cls, reporter: Reporter, *, is_urgent: bool) -> Self:
+        return cls({}, False, lambda _: None, Omissions(), reporter, is_urgent=is_urgent)
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,7 @@ class Place(ABC):
     """What an address stands for in one kind of source: a project, a search or one thread."""
 
     addresses: ClassVar[str]  # what it recognises, in words that go into a list after "is not"
+    kind: ClassVar[str] = ""  # needed only if its addresses can be in doubt
 
     @classmethod
     def at_url(cls, url: SplitResult) -> Self | None:
@@ -71,6 +78,27 @@ class Place(ABC):
     def changes(self, sync: Sync) -> Iterator[Batch]:
         """The threads that changed since `sync.cursor`, or all of them if it holds no position."""
 
+    # The rest is for identifying.py, and matters only if an address can be in doubt.
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether the address alone shows that it is of this kind."""
+        return True
+
+    @property
+    def is_set_up(self) -> bool:
+        """Whether the user's settings name its site as one of this kind."""
+        return False
+
+    @property
+    def telltale(self) -> str | None:
+        """A URL whose reply shows, without a token, whether the site is of this kind."""
+        return None
+
+    def recognises(self, headers: Mapping[str, str], body: dict[str, Any]) -> bool:
+        """Whether the reply to `telltale` is one that this kind gives."""
+        return False
+
 
 def missing_token(place: Place, advice: str) -> SourceError:
     """Without its token a tracker hides what is private, which would then look deleted."""
@@ -80,7 +108,8 @@ def missing_token(place: Place, advice: str) -> SourceError:
     )
 
 
-def place_at_url(url: str) -> Place:
+def places_at_url(url: str) -> list[Place]:
+    """What the URL may stand for, one that is certain first. No request is made."""
     try:
         parts = urlsplit(url)
     except ValueError as error:
@@ -88,12 +117,17 @@ def place_at_url(url: str) -> Place:
     if "@" in parts.netloc:
         raise SourceError("a URL must not hold a password or a token; set it in the environment")
     parts = parts._replace(netloc=parts.netloc.lower())
-    if parts.scheme in ("http", "https"):
-        for kind in _kinds():
-            if place := kind.at_url(parts):
-                return place
+    if f".{parts.netloc}".endswith(".slack.com"):
+        raise SourceError(f"{url} is on Slack, which whyso reads only from an export")
+    possible = _kinds() if parts.scheme in ("http", "https") else ()
+    if not (places := [place for kind in possible if (place := kind.at_url(parts))]):
+        raise unknown_address(url)
+    return sorted(places, key=lambda place: not place.is_certain)
+
+
+def unknown_address(url: str) -> SourceError:
     known = ", ".join(kind.addresses for kind in _kinds())
-    raise SourceError(f"{url} is not {known} or one of their threads")
+    return SourceError(f"{url} is not {known} or one of their threads")
 
 
 def site_of(location: str) -> str:

@@ -14,10 +14,6 @@ _RESTRICTED = Notice(
     code="restricted_left_out",
     text="restricted or internal comments were left out; `whyso add --restricted` keeps them",
 )
-_RESTRICTED_THREADS = Notice(
-    code="restricted_left_out",
-    text="issues with a security level were left out; `whyso add --restricted` keeps them",
-)
 
 
 def no_comments(advice: str) -> Notice:
@@ -36,9 +32,11 @@ class Omissions:
         self.note(_RESTRICTED, restricted and not self.keep_restricted)
         return self.keep_restricted or not restricted
 
-    def keeps_thread(self, *, restricted: bool) -> bool:
-        self.note(_RESTRICTED_THREADS, restricted and not self.keep_restricted)
-        return self.keep_restricted or not restricted
+    def keeps_private(self, threads: str) -> bool:
+        """Whether to keep a thread that is private as a whole. `threads` names such threads."""
+        text = f"{threads} were left out; `whyso add --restricted` keeps them"
+        self.note(Notice(code=_RESTRICTED.code, text=text), not self.keep_restricted)
+        return self.keep_restricted
 
     def note(self, omission: Notice, applies: bool) -> None:
         self._counts[omission] += applies

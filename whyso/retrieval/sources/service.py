@@ -2,8 +2,10 @@
 
 import math
 import os
+import re
 import time
 from typing import Any
+from urllib.parse import SplitResult, urlsplit
 from urllib.request import getproxies
 
 import httpx2
@@ -27,6 +29,7 @@ _RETRIES = 3
 _MOST_WAITS = 8
 _URGENT_WAIT = 15  # seconds
 _LONGEST_WAIT = 3700  # seconds: a little over the hour after which GitHub's limit is reset
+LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 
 
 class Refused(SourceError):
@@ -37,29 +40,45 @@ class Refused(SourceError):
         self.status = status
 
 
+class NeedsToken(SourceError):
+    """The tracker takes this request only with a token, or with another one."""
+
+
+class OutOfRequests(SourceError):
+    """The Service has made as many requests as it was allowed."""
+
+
 class TooHeavy(SourceError):
     """The tracker gave up on a request, and may manage it in smaller pages."""
 
 
 class Service:
     def __init__(
-        self, api: str, authorization: str | None, advice: str, sync: Sync, **headers: str
+        self,
+        api: str,
+        token: str | None,
+        advice: str,
+        sync: Sync,
+        token_header: str = "Authorization",
+        **headers: str,
     ) -> None:
         """`advice` says how to give this tracker a token."""
-        self.api, self.has_token = _parsed(api), bool(authorization)
+        self.api, self.has_token = _parsed(api), bool(token)
         self.advice, self._reporter = advice, sync.reporter
+        self.requests_left = math.inf  # Retries and redirects count too.
         self._most_waiting = _URGENT_WAIT if sync.is_urgent else math.inf
-        if authorization:
-            if not (authorization.isascii() and authorization.isprintable()):
+        if token:
+            if not (token.isascii() and token.isprintable()):
                 raise SourceError(f"the token holds a character that no token has; {advice}")
-            headers["Authorization"] = authorization
+            headers[token_header] = token
+        self._own_headers, self._secret = list(headers), (token or "").rpartition(" ")[2]
         try:
-            # The client trusts the system's certificates, and it drops the Authorization header
-            # when a redirect leads to another site.
+            # The client trusts the system's certificates.
             self._client = httpx2.Client(
                 headers={"User-Agent": "whyso", "Accept": "application/json", **headers},
                 timeout=_TIMEOUT_SECONDS,
                 follow_redirects=True,
+                event_hooks={"request": [self._before_sending]},
             )
         except (ImportError, ValueError, httpx2.InvalidURL) as error:
             raise SourceError(unusable_proxy(error)) from error
@@ -83,6 +102,12 @@ class Service:
     def send(
         self, method: str, path: str, retries: int = _RETRIES, **options: Any
     ) -> httpx2.Response:
+        return self._checked(self.reply(method, path, retries, **options))
+
+    def reply(
+        self, method: str, path: str, retries: int = _RETRIES, **options: Any
+    ) -> httpx2.Response:
+        """As `send`, but an error that the tracker answers with is returned and not raised."""
         url = _parsed(path if "://" in path else f"{self.api}{path}")
         if (url.scheme, url.netloc) != (self.api.scheme, self.api.netloc):
             raise SourceError(
@@ -96,13 +121,23 @@ class Service:
             retry_error_callback=_last_outcome,
         )
         try:
-            return self._checked(retrying(self._within_rate_limit, method, url, **options))
+            return retrying(self._within_rate_limit, method, url, **options)
         # The last two come from a host name or a port that cannot exist, perhaps the proxy's.
         except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError, OverflowError) as error:
             way = " (a proxy is set)" if getproxies().keys() & {url.scheme, "all"} else ""
             raise SourceError(
                 f"{url.host} could not be reached{way}: {first_line(error)}"
             ) from error
+
+    def _before_sending(self, request: httpx2.Request) -> None:
+        if self.requests_left < 1:
+            raise OutOfRequests(f"{self.api.host} needs more requests than one question may take")
+        self.requests_left -= 1
+        url = request.url
+        # A redirect may lead to another site, and the client would drop only Authorization.
+        if url.netloc != self.api.netloc or url.scheme not in (self.api.scheme, "https"):
+            for name in self._own_headers:
+                request.headers.pop(name, None)
 
     def _within_rate_limit(self, method: str, url: httpx2.URL, **options: Any) -> httpx2.Response:
         retrying = Retrying(
@@ -132,11 +167,11 @@ class Service:
             what = (
                 "refused the token, which may have expired" if self.has_token else "needs a token"
             )
-            raise SourceError(f"{host} {what}; {self.advice}")
+            raise NeedsToken(f"{host} {what}; {self.advice}")
         if response.is_success:
             return response
         advice = f"; if it is private, {self.advice}" if status in (400, 403, 404) else ""
-        said = f"{host} answered {status} for {response.url.path}{_message(response)}"
+        said = f"{host} answered {status} for {response.url.path}{_message(response, self._secret)}"
         raise TooHeavy(said) if status in (502, 504) else Refused(said + advice, status)
 
     def _count_down(self, seconds: int) -> None:
@@ -150,6 +185,24 @@ class Service:
 def token_in(*variables: str) -> str | None:
     """The value of the first of these environment variables that is set."""
     return next(filter(None, (os.environ.get(name, "").strip() for name in variables)), None)
+
+
+def address_in(*variables: str) -> SplitResult | None:
+    """The site that one of these environment variables names, as a URL or as a bare host."""
+    if not (named := token_in(*variables)):
+        return None
+    try:
+        parts = urlsplit(named if "://" in named else f"//{named}")
+    except ValueError as error:
+        raise SourceError(f"{variables[0]} is not an address: {error}") from error
+    return parts._replace(netloc=parts.netloc.lower(), path=parts.path.rstrip("/"))
+
+
+def is_named(url: SplitResult, address: SplitResult | None) -> bool:
+    """Whether the URL is on that site. A bare host means HTTPS, unless it is this machine."""
+    if not address or url.netloc != address.netloc:
+        return False
+    return url.scheme in ("https", address.scheme) or url.hostname in LOOPBACK
 
 
 def _parsed(url: str) -> httpx2.URL:
@@ -192,7 +245,9 @@ def _stated_wait(response: httpx2.Response) -> int | None:
         return int(retry_after)
     if headers.get("x-ratelimit-remaining") == "0" and reset.isdigit():
         return int(reset) - int(time.time()) + 1
-    return None
+    # Discourse states some of its limits only in the body.
+    found = re.search(rb'"wait_seconds": ?(\d{1,9})', response.content)
+    return int(found[1]) if found else None
 
 
 def _is_graphql_limit(response: httpx2.Response) -> bool:
@@ -202,11 +257,11 @@ def _is_graphql_limit(response: httpx2.Response) -> bool:
     return any(error.get("type", "").startswith("RATE_LIMIT") for error in errors)
 
 
-def _message(response: httpx2.Response) -> str:
+def _message(response: httpx2.Response, secret: str) -> str:
     try:
         body = response.json()
-        said = body.get("message") or body["errorMessages"][0]
-    except (ValueError, LookupError, AttributeError):
+        said = body.get("message") or body.get("error_description")
+        said = said or (body.get("errorMessages") or body["errors"])[0]
+    except (ValueError, LookupError, AttributeError, TypeError):
         return ""
-    secret = response.request.headers.get("authorization", "").rpartition(" ")[2]
     return f" ({(str(said).replace(secret, '***') if secret else str(said))[:200]})"

@@ -6,6 +6,14 @@ from whyso.retrieval.sources.links import Links, ThreadName
 
 _URL = re.compile(r"https?://([^/]+)/([^/]+/[^/]+)/(?:issues|pull|discussions)/(\d+)\b")
 
+_NUMBERED = re.compile(r"([^#!]*)[#!]\d*")
+
+
+def project_of(key: str) -> str | None:
+    """None unless the key is a project and a number, as `owner/repo#12` and `group/app!12` are."""
+    found = _NUMBERED.fullmatch(key)
+    return found[1] if found else None
+
 
 class GitHubLinks(Links):
     mention = re.compile(
@@ -20,6 +28,7 @@ class GitHubLinks(Links):
         return ThreadName(found[1].removeprefix("www."), f"{found[2]}#{found[3]}")
 
     def key_of(self, mention: re.Match[str], own_key: str) -> str | None:
-        own_repo, is_numbered, _ = own_key.rpartition("#")
+        if (own_repo := project_of(own_key)) is None:
+            return None
         repo = mention["repo"] or mention["named"] or own_repo
-        return f"{repo}#{mention['linked'] or mention['number']}" if is_numbered else None
+        return f"{repo}#{mention['linked'] or mention['number']}"

@@ -13,21 +13,21 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Self
-from urllib.parse import SplitResult
+from urllib.parse import SplitResult, urlsplit
 
 from whyso.errors import SourceError
 from whyso.records import Notice, PostList, Thread
-from whyso.retrieval.sources.backlog import Backlog, Gone
+from whyso.retrieval.sources.backlog import Backlog, Gone, gone_if_missing
 from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.github.graph import Graph
-from whyso.retrieval.sources.github.rest import Lists
 from whyso.retrieval.sources.github.threads import read_node, rest_posts, rest_thread, review_posts
 from whyso.retrieval.sources.github.tokens import github_authorization
+from whyso.retrieval.sources.lists import Lists
 from whyso.retrieval.sources.live import HAD_TOKEN, Batch, Place, Sync, missing_token
 from whyso.retrieval.sources.malformed import MALFORMED
 from whyso.retrieval.sources.omissions import Omissions
 from whyso.retrieval.sources.posts import with_posts
-from whyso.retrieval.sources.service import Refused, Service
+from whyso.retrieval.sources.service import Refused, Service, address_in, is_named
 
 Json = dict[str, Any]
 
@@ -46,6 +46,7 @@ class GitHubPlace(Place):
     """A repository, or one of its threads if it has a `number`."""
 
     addresses = "a GitHub repository"
+    kind = "github"
 
     site: str
     repo: str
@@ -69,6 +70,14 @@ class GitHubPlace(Place):
     def location(self) -> str:
         thread = f"/{self.section}/{self.number}" if self.number else ""
         return f"{self.site}/{self.repo}{thread}"
+
+    @property
+    def is_certain(self) -> bool:
+        return self.site == "https://github.com" or self.section in ("pull", "pulls", "discussions")
+
+    @property
+    def is_set_up(self) -> bool:
+        return is_named(urlsplit(self.site), address_in("GH_HOST"))
 
     def changes(self, sync: Sync) -> Iterator[Batch]:
         tracker = _Tracker(self, sync)
@@ -103,7 +112,7 @@ class _Tracker:
             **{"X-GitHub-Api-Version": "2022-11-28"},
         )
         self._api, self.repo = api, place.repo
-        self.lists = Lists(self.service)
+        self.lists = Lists(self.service, _by_change)
         self.graph = Graph(self.service, graphql, place.repo)
 
     def repository(self) -> Any:
@@ -118,12 +127,8 @@ class _Tracker:
 
     def item(self, number: int) -> Any:
         """An issue or a pull request, without its comments."""
-        try:
+        with gone_if_missing():
             return self.service.get(f"issues/{number}")
-        except Refused as error:
-            if error.status in (404, 410):
-                raise Gone(str(error)) from error
-            raise
 
     def with_all_posts(self, item: Json) -> Thread:
         number, repo = item["number"], "/".join(item["html_url"].split("/")[3:5])
@@ -296,6 +301,10 @@ class _RepositoryReading:
 
     def _key(self, number: int) -> str:
         return f"{self._tracker.repo}#{number}"
+
+
+def _by_change(since: str | None) -> Json:
+    return {"sort": "updated", "direction": "asc"} | ({"since": since} if since else {})
 
 
 def _with_heading(known: Thread | None, item: Json) -> Thread:

@@ -4,16 +4,15 @@ import os
 import subprocess
 from urllib.parse import urlsplit
 
-from whyso.retrieval.sources.service import token_in
+from whyso.retrieval.sources.service import LOOPBACK, token_in
 
-_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _ENTERPRISE = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 _PUBLIC = ("GH_TOKEN", "GITHUB_TOKEN")
 
 
 def github_authorization(site: str) -> str | None:
     parts = urlsplit(site)
-    if parts.scheme != "https" and parts.hostname not in _LOOPBACK:
+    if parts.scheme != "https" and parts.hostname not in LOOPBACK:
         return None
     token = None
     if parts.netloc == "github.com":

@@ -2,6 +2,7 @@
 
 import re
 
+from whyso.retrieval.sources.github.links import project_of
 from whyso.retrieval.sources.links import Links, ThreadName
 
 _URL = re.compile(r"https?://([^?#]+?)/(?:browse|projects/\w+/issues)/([A-Za-z]\w*-\d+)\b")
@@ -20,4 +21,4 @@ class JiraLinks(Links):
         # Most words of this shape in lower case are no keys, unless they name the same project.
         is_key = key == mention[0] or key.partition("-")[0] == own_key.partition("-")[0]
         # Where threads go by a #number, words of this shape are things like UTF-8 or BIP-340.
-        return key if is_key and "#" not in own_key else None
+        return key if is_key and project_of(own_key) is None else None

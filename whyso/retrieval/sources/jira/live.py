@@ -11,13 +11,13 @@ from typing import Any, Self
 from urllib.parse import SplitResult, parse_qs, quote, urlsplit
 
 from whyso.records import Thread
-from whyso.retrieval.sources.backlog import Backlog, Gone
+from whyso.retrieval.sources.backlog import Backlog, gone_if_missing
 from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.jira.issues import read_jira_issue
 from whyso.retrieval.sources.jira.tokens import jira_authorization
 from whyso.retrieval.sources.live import HAD_TOKEN, Batch, Place, Sync, missing_token
 from whyso.retrieval.sources.paging import Paging
-from whyso.retrieval.sources.service import Refused, Service
+from whyso.retrieval.sources.service import Service
 
 Json = dict[str, Any]
 
@@ -148,12 +148,8 @@ class _Tracker:
         return page
 
     def _fetch(self, key: str) -> Thread:
-        try:
+        with gone_if_missing():
             issue = self.service.get(f"{self._version}/issue/{key}", **_CONTENT)
-        except Refused as error:
-            if error.status == 404:
-                raise Gone(str(error)) from error
-            raise
         return self._thread(issue)
 
     def _thread(self, issue: Json) -> Thread:

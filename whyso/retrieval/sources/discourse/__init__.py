@@ -1,0 +1,1 @@
+"""Discourse forums: live, and saved topics."""

@@ -1,0 +1,1 @@
+"""GitLab: its live API, and saved replies of it."""
