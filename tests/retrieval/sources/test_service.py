@@ -49,7 +49,7 @@ def test_rate_limits_are_waited_out_and_heavy_queries_shrink(store, monkeypatch)
     }
     with serving(github) as site:
         log_in(monkeypatch, site)
-        Importer(store, listener).add(f"{site}/o/r")
+        Importer(store, listener).add(f"{site}/o/r/pulls")
     waits = [
         total for task, done, total in listener.steps if "rate limit" in task and done == total
     ]
