@@ -16,18 +16,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SHARED = Path(os.environ.get("WHYSO_SHARED", Path(__file__).parents[2] / "shared"))
+TRACKERS = ("GH_", "GITHUB_", "GITLAB_", "JIRA_", "DISCOURSE_")
+MODEL_SERVERS = ("OPENAI_", "OLLAMA_", "ANTHROPIC_")
 
 
 @pytest.fixture(autouse=True)
 def own_environment(tmp_path, monkeypatch):
     """A store for each test, and none of the user's settings or tokens."""
     for name in list(os.environ):
-        if (
-            name.startswith(
-                ("WHYSO_", "GH_", "GITHUB_", "JIRA_", "OPENAI_", "OLLAMA_", "ANTHROPIC_")
-            )
-            and name != "WHYSO_CACHE"
-        ):
+        if name.startswith(("WHYSO_", *TRACKERS, *MODEL_SERVERS)) and name != "WHYSO_CACHE":
             monkeypatch.delenv(name)
     monkeypatch.setenv("WHYSO_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("GH_CONFIG_DIR", str(tmp_path / "gh"))

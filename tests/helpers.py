@@ -196,6 +196,7 @@ class Request(NamedTuple):
     query: dict
     headers: Any
     body: Any
+    pairs: list  # the query, in which a name may come several times
 
 
 @contextmanager
@@ -206,9 +207,8 @@ def serving(respond):
         def do_GET(self):
             url = urlsplit(self.path)
             sent = self.rfile.read(int(self.headers.get("content-length", 0)))
-            request = Request(
-                url.path, dict(parse_qsl(url.query)), self.headers, json.loads(sent or "0")
-            )
+            pairs = parse_qsl(url.query)
+            request = Request(url.path, dict(pairs), self.headers, json.loads(sent or "0"), pairs)
             reply = respond(request)
             status, headers, body = reply if isinstance(reply, tuple) else (200, {}, reply)
             content = body if isinstance(body, bytes) else json.dumps(body).encode()

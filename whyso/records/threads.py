@@ -25,7 +25,7 @@ UNKNOWN_AUTHOR = "unknown"
 # and a section of a document. Each has one post. Their `tracker` is REPOSITORY and a path.
 REPOSITORY_KINDS = ("commit", "comment", "document")
 REPOSITORY = "git:"
-_MAINTAINING = ("owner", "member", "collaborator", "maintainer")
+_MAINTAINING = ("owner", "member", "collaborator", "maintainer", "staff")
 
 _Record = TypeVar("_Record", bound=BaseModel)
 

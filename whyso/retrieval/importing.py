@@ -8,9 +8,10 @@ from pathlib import Path
 from whyso.errors import SourceError
 from whyso.progress import Reporter
 from whyso.records import Added, Notice, Thread
+from whyso.retrieval.identifying import identify
 from whyso.retrieval.language import LanguageTally
 from whyso.retrieval.sources.files import read_path
-from whyso.retrieval.sources.live import Batch, Place, Sync, place_at_path, place_at_url
+from whyso.retrieval.sources.live import Batch, Place, Sync, place_at_path
 from whyso.retrieval.sources.malformed import MALFORMED, cause_of
 from whyso.retrieval.sources.omissions import Omissions
 from whyso.retrieval.store import Store
@@ -43,7 +44,8 @@ class Importer:
         self._store.db.require_writable()
         place: Place | None
         if isinstance(source, str) and "://" in source:
-            place = place_at_url(source)
+            asking = Sync.without_store(self._reporter, is_urgent=incidental)
+            place = identify(source, self._sources, asking)
         else:
             path = expand_home(source)
             place = place_at_path(path.resolve())

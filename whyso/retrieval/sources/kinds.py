@@ -25,10 +25,21 @@ KINDS = (
     Kind(files="plain:PlainReader"),
     Kind(files="jira.files:JiraReader", live="jira.live:JiraPlace", links="jira.links:JiraLinks"),
     Kind(
+        files="gitlab.files:GitLabReader",
+        live="gitlab.live:GitLabPlace",
+        links="gitlab.links:GitLabLinks",
+    ),
+    Kind(
         files="github.files:GitHubReader",
         live="github.live:GitHubPlace",
         links="github.links:GitHubLinks",
     ),
+    Kind(
+        files="discourse.files:DiscourseReader",
+        live="discourse.live:DiscoursePlace",
+        links="discourse.links:DiscourseLinks",
+    ),
+    Kind(files="slack.files:SlackReader", links="slack.links:SlackLinks"),
     Kind(files="decision_records.files:DecisionRecordReader"),
 )
 

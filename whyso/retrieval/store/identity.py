@@ -22,6 +22,8 @@ def same_threads(db: Database, source: int, thread: Thread) -> list[int]:
     headings = {id: read_heading(db, id) for id in sorted(set(ids))}
     if thread.kind == "record":
         return [id for id, kept in headings.items() if _is_same_file(db, source, id, kept, thread)]
+    if thread.kind == "chat":  # Each message gives a key, and may leave its burst for a thread.
+        return [id for id, kept in headings.items() if kept.tracker_id == thread.tracker_id]
     same = [id for id, kept in headings.items() if _is_same_issue(kept, thread)]
     # A thread that names no tracker must not join the threads of two different trackers.
     return same if thread.tracker else same[:1]

@@ -56,7 +56,7 @@ class Store:
         """The threads that a key, an alias, a link, `#12` or `SOURCE:KEY` names."""
         if named := thread_named_by(name):
             return self._keyed(named.key, "tracker IN (?, '')", named.tracker)
-        if re.fullmatch(r"#\d+", name):
+        if re.fullmatch(r"[#!]\d+", name):
             return self.db.column("SELECT id FROM threads WHERE key LIKE ?", ["%" + name])
         if re.fullmatch(r"mail-[0-9a-f]{8}", name):
             keys = self.db.rows("SELECT id, key FROM threads WHERE key LIKE '%@%'")

@@ -4,20 +4,16 @@ One thread may be spread over several files, in any order: its issue, its pull r
 lists of comments. So the pieces are put aside until the last file has been read.
 """
 
-import json
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
-from itertools import groupby
 from typing import Any
 
-from whyso.errors import SourceError
 from whyso.records import Notice, PostList, Thread
 from whyso.retrieval.sources.github.standing import closing_events
 from whyso.retrieval.sources.github.threads import dumped_thread
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.sources.malformed import MALFORMED, skipped
 from whyso.retrieval.sources.omissions import SOME_COMMENTS, Omissions
+from whyso.retrieval.sources.pieces import Pieces
 
 Json = dict[str, Any]
 
@@ -58,35 +54,25 @@ def is_piece(item: Json) -> bool:
 class Dump:
     def __init__(self, omissions: Omissions) -> None:
         self._omissions = omissions
-        # With no name, SQLite uses a private temporary file, so a dump need not fit in memory.
-        self._db = sqlite3.connect("")
-        self._db.execute("CREATE TABLE pieces (thread, place, json)")
-        self._db.execute("CREATE INDEX by_thread ON pieces (thread)")
+        self._pieces = Pieces()
 
     def put_aside(self, item: Json, where: str) -> None:
         if not (_is_thread(item) or _is_comment(item)):
             return
         if not (name := thread_named_by(item["html_url"])):
             raise ValueError(f"{item['html_url']!r} is not the link to an issue or a pull request")
-        row = (ascii(name).lower(), json.dumps(where), json.dumps(_slim(item)))
-        try:
-            self._db.execute("INSERT INTO pieces VALUES (?, ?, ?)", row)
-        except sqlite3.Error as error:
-            raise SourceError(f"{where} could not be kept in a temporary file: {error}") from error
+        self._pieces.put_aside(ascii(name).lower(), where, _slim(item))
 
     def threads(self) -> Iterator[Thread | Notice]:
         strays: list[str] = []
-        with closing(self._db):
-            rows = self._db.execute("SELECT * FROM pieces ORDER BY thread, rowid")
-            for _, group in groupby(rows, key=lambda row: row[0]):
-                places, pieces = zip(*(map(json.loads, row[1:]) for row in group), strict=True)
-                if not any(map(_is_thread, pieces)):
-                    strays.append(places[0])
-                    continue
-                try:
-                    yield self._joined(list(pieces))
-                except MALFORMED as error:
-                    yield skipped(places[0], error)
+        for _, places, pieces in self._pieces.groups():
+            if not any(map(_is_thread, pieces)):
+                strays.append(places[0])
+                continue
+            try:
+                yield self._joined(pieces)
+            except MALFORMED as error:
+                yield skipped(places[0], error)
         if strays:
             others = f", as were those of {len(strays) - 1:,} more threads" * (len(strays) > 1)
             yield Notice(

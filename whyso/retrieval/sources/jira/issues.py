@@ -10,7 +10,8 @@ from whyso.retrieval.sources.jira import endings
 from whyso.retrieval.sources.jira.custom_fields import field_posts
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.sources.omissions import SOME_COMMENTS, Omissions, no_comments
-from whyso.retrieval.sources.posts import FIELD_PREFIX, make_post, make_thread
+from whyso.retrieval.sources.posts import FIELD_PREFIX, make_post
+from whyso.retrieval.sources.screening import screened_thread
 
 Json = dict[str, Any]
 
@@ -96,29 +97,20 @@ def jira_thread(
     Each of `links` is Jira's words for its sense, such as "duplicates", and the other issue's key.
     """
     named = thread_named_by(url or "")
-    identity: Json = {
-        "key": key,
-        "tracker": named.tracker if named else "",
-        "tracker_id": tracker_id,
-        "former_keys": tuple(former_keys),
-        "url": url,
-        "updated": utc(updated),
-    }
-    if not omissions.keeps_thread(restricted=has_security_level):
-        blank = make_post(
-            id=DESCRIPTION, author=None, date=posts[0].date, url=url, body="", markup="jira"
-        )
-        return make_thread(title="", posts=[blank], withheld=(DESCRIPTION,), **identity)
-    withheld = {post.id for post in posts if not omissions.keeps(restricted=post.restricted)}
-    kept = [post for post in posts if post.id not in withheld]
-    if has_security_level:
-        kept = [post.model_copy(update={"restricted": True}) for post in kept]
     status, category, resolution, resolution_id = progress
     if endings.is_resolved(resolution, resolution_id):
         state, ending = resolution, endings.ending_of_resolution(resolution, resolution_id)
     else:
         state, ending = status, endings.ending_of_status(status, category)
-    return make_thread(
+    return screened_thread(
+        omissions,
+        private_as="issues with a security level" if has_security_level else None,
+        key=key,
+        tracker=named.tracker if named else "",
+        tracker_id=tracker_id,
+        former_keys=tuple(former_keys),
+        url=url,
+        updated=utc(updated),
         title=title,
         state=state,
         ending=ending,
@@ -128,10 +120,8 @@ def jira_thread(
         labels=sorted(filter(None, map(str.strip, labels))),
         closed_by=None if ending == "open" else resolver,
         links=_directed(list(links), ending, endings.is_duplicate(state)),
-        posts=kept,
+        posts=posts,
         complete=tuple(complete),
-        withheld=sorted(withheld),
-        **identity,
     )
 
 
