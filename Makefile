@@ -3,12 +3,15 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 DEMO := WHYSO_HOME=.demo $(BIN)/whyso
 TRACKER := whyso/evals/sample/corpora/fictional-parcel.json
+RECORDS := whyso/evals/sample/decisions
 
 .PHONY: demo chat test check docs
 
 demo: $(INSTALLED)
 	$(DEMO) add $(TRACKER)
-	$(DEMO) ask "Why was the payload limit raised to 256 KB?"
+	$(DEMO) ask --quick "Why was the payload limit raised to 256 KB?"
+	$(DEMO) add $(RECORDS)
+	$(DEMO) ask "Why was Postgres chosen?"
 
 chat: $(INSTALLED)
 	$(DEMO) add $(TRACKER)

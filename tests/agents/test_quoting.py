@@ -8,7 +8,7 @@ from scripted_reader import POLLING_MARKS, ScriptedReader
 
 from whyso.agents.sides import Weighed
 from whyso.api import Whyso
-from whyso.records import Answer, WebPassage
+from whyso.records import Answer, Reversal, WebPassage
 from whyso.retrieval.web import Background
 from whyso.settings import Settings
 from whyso.ui.render.html.analysis import analysis_html
@@ -110,3 +110,14 @@ def test_the_local_model_is_never_sent_to_a_server():
     settings = Settings(model="local", base_url="http://127.0.0.1:9/v1")
     assert settings.remote_model is None and "SmolLM2" in settings.local_model
     assert Settings(model=None).model == Settings().model == ""
+
+
+def test_a_gain_that_a_later_thread_gave_up_is_struck(quoting, demo, monkeypatch):
+    later = Reversal(thread=demo.show("PARCEL-9"), quote=None, kind="replaced")
+    monkeypatch.setattr("whyso.agents.extractor.reversals_of", lambda *_: [later])
+    whyso = quoting(("corporate proxies", "gain"), ("costs one request", "cost"))
+    analysis = whyso.ask(POLLING).analysis
+    assert [claim.side for claim in analysis.tradeoff] == ["cost"]
+    assert [why for aspect in analysis.aspects for why in aspect.struck_because] == [
+        "PARCEL-9 later replaced this"
+    ]

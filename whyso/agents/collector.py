@@ -12,6 +12,7 @@ from whyso.agents import prompts
 from whyso.agents.branch import Branch, Sided
 from whyso.agents.brief import Brief
 from whyso.agents.run import Run
+from whyso.agents.stated_sides import record_behind, stated_in
 from whyso.reader.numbering import one_line
 from whyso.records import Nearness, Quote, Thread, WebPassage
 from whyso.text.words import keywords_of, without_urls
@@ -61,11 +62,24 @@ def gains_and_costs(run: Run, brief: Brief) -> list[Sided]:
     if answer and thread is not None:
         weighed = kit.sides.weigh(question, answer, thread)
         found += [Sided(each.quote, each.side, each.chance, each.struck) for each in weighed]
+        if record := record_behind(answer, question):
+            found = [*_stated(record, question), *_outside(record, found)]
     if brief.pages:
         sides = kit.sides.weigh_texts(question, [page.text for page in brief.pages])
         for page, (side, chance) in zip(brief.pages, sides, strict=True):
             found += [Sided(page, side, chance)] if side else []
     return found
+
+
+def _stated(record: Thread, question: str) -> list[Sided]:
+    asked = (each for each in stated_in(record, question) if each.is_asked)
+    return [Sided(each.argument.quotes[0], each.side, chance=1) for each in asked]
+
+
+def _outside(record: Thread, guessed: list[Sided]) -> list[Sided]:
+    """A record's headings leave nothing in it to guess."""
+    own = set(record.sentences())
+    return [each for each in guessed if each.evidence not in own]
 
 
 def from_the_record(

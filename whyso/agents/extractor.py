@@ -11,6 +11,7 @@ from whyso.agents.endings import possible_outcome
 from whyso.agents.mining import Mining
 from whyso.agents.options import leading_reasons, with_decision
 from whyso.agents.reversals import reversals_of
+from whyso.agents.stated_sides import as_stated
 from whyso.errors import WhysoError
 from whyso.reader.reading import Reader, Reading
 from whyso.reader.trained import TrainedReader
@@ -67,6 +68,8 @@ class Extractor:
             return known.get(thread.identity) or lineage.id_of(self.store, thread)
 
         readings = (reader or self.reader).read(finding.spelt_out, list(candidates.values()))
+        if reader is None:
+            readings = as_stated(readings, finding.spelt_out)
         return {id_of(reading.thread): reading for reading in readings if reading.reasons}
 
     def answer(

@@ -7,26 +7,38 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from whyso.agents import prompts
-from whyso.agents.branch import Branch, Struck
+from whyso.agents.branch import Branch, Sided, Struck
 from whyso.agents.brief import Brief
 from whyso.agents.citations import claim_citing
 from whyso.agents.opposites import turns_round
 from whyso.agents.run import Run
 from whyso.errors import ModelError
 from whyso.reader.numbering import one_line
-from whyso.records import Claim, Evidence
+from whyso.records import Claim, Evidence, Quote, alias_of
 
 _LONGEST_WHY = 200
 
 
 def quote(run: Run, branch: Branch) -> Branch:
-    """Strikes a quote that is about another matter, was taken back, or was later overturned."""
-    faults = {each.evidence.id: each.struck for each in branch.sided}
+    """Strikes a quote that its author took back, and a gain that a later thread gave up."""
+    faults = {
+        each.evidence.id: each.struck or _overturned(each, branch.brief) for each in branch.sided
+    }
+    struck = [Struck(s.evidence.text, why) for s in branch.sided if (why := faults[s.evidence.id])]
     return replace(
         branch,
         claims=[claim for claim in branch.claims if not faults[claim.cites[0]]],
-        struck=[Struck(each.evidence.text, each.struck) for each in branch.sided if each.struck],
+        struck=struck,
     )
+
+
+def _overturned(point: Sided, brief: Brief) -> str | None:
+    answer, quote = brief.answer, point.evidence
+    if not (answer and answer.reversals and point.side == "gain" and isinstance(quote, Quote)):
+        return None
+    latest = answer.reversals[0]
+    is_of_the_decision = quote.thread == answer.threads[0].key
+    return f"{alias_of(latest.thread.key)} later {latest.kind} this" if is_of_the_decision else None
 
 
 def write(run: Run, branch: Branch) -> Branch:

@@ -16,6 +16,11 @@ from whyso.text.record import (
 from whyso.text.words import words
 
 _STANCES: dict[str, Stance] = {"good": "pro", "bad": "con", "neutral": "unclear"}
+# The headings under which records sort their consequences.
+_HEADED: dict[str, Stance] = {
+    **dict.fromkeys(("positive", "positive consequences", "pros", "good"), "pro"),
+    **dict.fromkeys(("negative", "negative consequences", "cons", "bad"), "con"),
+}
 _OUTCOMES: dict[str, Outcome] = {"done": "adopted", "dropped": "rejected"}
 
 Lines = list[list[Quote]]
@@ -35,20 +40,18 @@ def with_stated_options(thread: Thread, mined: Rationale) -> Rationale:
     ]
     chosen = max(named, key=lambda line: len(line[0].text), default=None)
     consequences = [
-        line
+        _argument(line, _HEADED.get(sub or top, "unclear"))
         for (top, sub), lines in sections.items()
-        if CONSEQUENCES in (top, sub)
+        if CONSEQUENCES in f"{top} {sub}".split()
         for line in lines
     ]
     reasons = [Argument(stance="pro", quotes=(q,)) for q in decision if "because" in words(q.text)]
-    solutions = (
-        [] if chosen else [_solution(decision, outcome, [*reasons, *map(_argument, consequences)])]
-    )
+    solutions = [] if chosen else [_solution(decision, outcome, [*reasons, *consequences])]
     for line in options:
         weighed = sections.get((PROS_AND_CONS, section_name(line[0].text)), [])
         arguments = [_argument(each) for each in weighed if words(each[0].text)[0] in _STANCES]
         if line is chosen:
-            arguments = [*reasons, *arguments, *map(_argument, consequences)]
+            arguments = [*reasons, *arguments, *consequences]
             solutions.append(_solution(line, outcome, arguments, decision[0]))
         elif chosen and outcome == "adopted":
             solutions.append(_solution(line, "rejected", arguments, decision[0]))
@@ -87,10 +90,10 @@ def _solution(
     )
 
 
-def _argument(line: list[Quote]) -> Argument:
+def _argument(line: list[Quote], by_heading: Stance = "unclear") -> Argument:
     marked = re.match(r"(\w+), because", line[0].text)
     return Argument(
-        stance=_STANCES.get(marked[1].lower(), "unclear") if marked else "unclear",
+        stance=_STANCES.get(marked[1].lower(), "unclear") if marked else by_heading,
         quotes=tuple(line),
     )
 

@@ -79,10 +79,11 @@ def _entry(item: Evidence, note: str, answer: Answer | None) -> Entry:
 
 
 def where_from(item: Evidence, answer: Answer | None) -> str:
-    """The key of a quote's thread, unless that is the one that the answer is from."""
+    """The key of a quote's thread, unless that is the one that a sure answer is from."""
     if not isinstance(item, Quote):
         return ""
     if answer is None:
         return alias_of(item.thread)
     first = answer.threads[0]
-    return "" if item.thread == first.key else wording.short_key(item.thread, first)
+    is_named_above = answer.sure and item.thread == first.key
+    return "" if is_named_above else wording.short_key(item.thread, first)
