@@ -1,11 +1,12 @@
-"""Tells a follow-up, such as "who objected?", from a question with a subject of its own.
+"""Tells a follow-up, such as "who objected?", from a question with a subject of its own, and
+"has anyone tried this?" from "why is this so?".
 
 A logistic regression reads the question's meaning, its phrases, and how much of it is new: a word
 that no follow-up in the training data uses is likely to name a subject. `whyso train` fits it.
 """
 
 from collections.abc import Container, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import log1p
 from pathlib import Path
 from typing import Literal, get_args
@@ -14,7 +15,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from whyso.models.linear import softmax
-from whyso.text.words import words
+from whyso.text.words import content_words, words
 
 SHIPPED = Path(__file__).parent / "weights"
 WEIGHTS = "follow_ups.json"
@@ -22,6 +23,7 @@ WEIGHTS = "follow_ups.json"
 Kind = Literal[
     "own",  # Why do we use Go?
     "detail",  # And why is it 30 seconds?
+    "tried",  # Has anyone tried Go?
     "reason",  # Why did they choose it?
     "objections",  # Who objected?
     "rival",  # Why not the other one?
@@ -30,11 +32,32 @@ Kind = Literal[
     "proposal",  # Who proposed it?
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-WITH_A_SUBJECT: tuple[Kind, ...] = KINDS[:2]
+WITH_A_SUBJECT: tuple[Kind, ...] = KINDS[:3]
 
 # A question that is wrongly taken for a follow-up gets another question's reasons, which is worse
 # than a follow-up that is searched for afresh. So this chance of a subject is enough for one.
 _ENOUGH_FOR_A_SUBJECT = 0.15
+# A question that is wrongly sent to `tried` loses its reason, so that takes more than even odds.
+_ENOUGH_FOR_TRIED = 0.6
+
+
+class Framing(BaseModel, frozen=True):
+    """The words that stand around the idea in questions such as "has X been tried?"."""
+
+    around: tuple[str, ...]
+    just_before: tuple[str, ...]
+    just_after: tuple[str, ...]
+
+    def idea_in(self, question: str) -> str:
+        parts = question.split()
+        parts = parts[self._length(parts, self.just_before) :]
+        parts = parts[: len(parts) - self._length(parts[::-1], self.just_after)]
+        return " ".join(parts).rstrip("?.,")
+
+    def _length(self, parts: Sequence[str], innermost: Sequence[str]) -> int:
+        """How many of the first parts belong to the frame."""
+        known = takewhile(set(self.around).issuperset, map(words, parts))
+        return max((n for n, said in enumerate(known, 1) if set(said) & {*innermost}), default=0)
 
 
 class Classifier(BaseModel, frozen=True):
@@ -43,6 +66,7 @@ class Classifier(BaseModel, frozen=True):
     familiar: tuple[str, ...]  # the phrases of the follow-ups that name no subject
     meaning: list[list[float]]  # for each dimension of the embedder's vector
     features: dict[str, list[float]]
+    framing: Framing
 
     def chances(self, question: str, vector: np.ndarray) -> np.ndarray:
         scores = np.einsum("d,dk->k", vector, np.array(self.meaning))
@@ -52,8 +76,10 @@ class Classifier(BaseModel, frozen=True):
 
     def kind_of(self, question: str, vector: np.ndarray) -> Kind:
         """`vector` is the embedder's vector of the question."""
-        own, detail, *others = self.chances(question, vector)
-        if own + detail < _ENOUGH_FOR_A_SUBJECT:
+        own, detail, tried, *others = self.chances(question, vector)
+        if tried >= _ENOUGH_FOR_TRIED and content_words(self.framing.idea_in(question)):
+            return "tried"
+        if own + detail + tried < _ENOUGH_FOR_A_SUBJECT:
             return KINDS[len(WITH_A_SUBJECT) + int(np.argmax(others))]
         # A detail is only ever looked for in a thread that has its words, so less caution will do.
         return "detail" if detail > 2 * own else "own"
