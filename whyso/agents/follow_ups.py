@@ -38,15 +38,23 @@ class FollowUps:
         self._extractor, self._store = extractor, extractor.store
 
     def kind_of(self, question: str, turn: Turn | None) -> Kind:
-        if not (turn and self._store.has(turn["thread"]) and any(map(str.isalpha, question))):
-            return "own"
-        if lineage.named_in(self._store, question):
+        if not any(map(str.isalpha, question)):
             return "own"
         [vector] = self._extractor.search.embedder.embed([question])
         kind = self._classifier.kind_of(question, vector)
+        if kind == "tried":
+            return kind
+        if not (turn and self._store.has(turn["thread"])) or lineage.named_in(
+            self._store, question
+        ):
+            return "own"
         if kind == "detail" and not self._is_in(question, self._store.thread(turn["thread"])):
             return "own"
         return kind
+
+    def idea_in(self, question: str) -> str:
+        """What a question of the kind `tried` asks about."""
+        return self._classifier.framing.idea_in(question)
 
     def answer(self, question: str, kind: Kind, turn: Turn, *, quick: bool) -> tuple[Answer, Turn]:
         """Answered from the thread of the turn before, or not at all."""

@@ -1,13 +1,14 @@
 """The graph that a question runs through: every node and edge. Each agent has a file of its own.
 
     find_threads -> extract ---> reread -> mine -> search_web -> identify_aspects
-               '--> follow_up --'                                       |
-                            weigh_tradeoff <- review <- analyse <- collect
+         |     '--> follow_up --'                                       |
+       tried                weigh_tradeoff <- review <- analyse <- collect
                                               '--- a branch an aspect ---'
 
 `extract` and `follow_up` give the recorded answer. `reread` gives it again, and runs only with a
 capable chat model. The run then ends if nothing is on record. A quick answer ends after `mine`, or
-before it if it is wanted early. The nodes after `mine` quote or write, as ways.py chooses.
+before it if it is wanted early. The nodes after `mine` quote or write, as ways.py chooses. `tried`
+answers "has anyone tried X?" with its precedents, and ends the run.
 
 The branches move in step, which lets a local model answer all of them as one batch.
 """
@@ -34,6 +35,8 @@ from whyso.agents.follow_ups import FollowUps, Turn
 from whyso.agents.memory import Memories
 from whyso.agents.mining import noting_use
 from whyso.agents.one_prompt import rationale_of
+from whyso.agents.precedents.answer import answer_with
+from whyso.agents.precedents.finder import precedents_of
 from whyso.agents.question_kinds import WITH_A_SUBJECT, Kind
 from whyso.agents.rereading import following, reread
 from whyso.agents.run import Kit, Run
@@ -153,7 +156,7 @@ class Graph:
         answering: list[Any] = [self.find_threads, self.extract, self.follow_up, self.reread]
         analysing: list[Any] = [self.search_web, self.identify_aspects, self.weigh_tradeoff]
         for_an_aspect: list[Any] = [self.collect, self.analyse, self.review]
-        for node in [*answering, self.mine, *analysing]:
+        for node in [*answering, self.tried, self.mine, *analysing]:
             graph.add_node(node)
         for node in for_an_aspect:
             graph.add_node(node, input_schema=Branch)
@@ -167,12 +170,12 @@ class Graph:
 
     def find_threads(
         self, state: State, runtime: Runtime[Run]
-    ) -> Command[Literal["extract", "follow_up"]]:
+    ) -> Command[Literal["extract", "follow_up", "tried"]]:
         """Searches the store, unless the question follows on from the last one."""
         question = state["question"]
         kind = self._follow_ups.kind_of(question, state.get("turn"))
         if kind != "own":
-            return Command(update={"kind": kind}, goto="follow_up")
+            return Command(update={"kind": kind}, goto="tried" if kind == "tried" else "follow_up")
         extractor = runtime.context.extractor
         finding, corrections = self._corrector.corrected(extractor.find(question), extractor.search)
         update = {"kind": kind, "finding": finding, "corrections": corrections}
@@ -195,6 +198,12 @@ class Graph:
             answer, turn = self._follow_ups.answer(question, state["kind"], turn, quick=run.quick)
         update = {"answer": answer, "turn": turn}
         return Command(update=update, goto=_after_first_reading(answer, run))
+
+    def tried(self, state: State, runtime: Runtime[Run]) -> State:
+        search, question = runtime.context.extractor.search, state["question"]
+        found = precedents_of(search, self._follow_ups.idea_in(question))
+        answer, turn = answer_with(search.store, question, found)
+        return {"answer": answer, "turn": turn}
 
     def reread(self, state: State, runtime: Runtime[Run]) -> Command[Literal["mine", "__end__"]]:
         """A capable chat model reads the same threads. If it fails, the first answer stands."""

@@ -8,6 +8,7 @@ from whyso.progress import Reporter
 from whyso.records import Quote
 from whyso.retrieval import keywords
 from whyso.retrieval.passages import Passage
+from whyso.retrieval.scope import Scope
 from whyso.retrieval.store import Store
 from whyso.retrieval.vectors import VectorIndex
 from whyso.settings import Settings
@@ -42,16 +43,18 @@ class PlainSearch:
         confidence = max(scores.values(), default=0) / max(len(terms), 1)
         return Found(self._keys(passages), reasons, confidence)
 
-    def hybrid(self, question: str) -> Found:
+    def hybrid(self, question: str, scope: Scope | None = None) -> Found:
         """BM25 and vectors, fused by rank, then reranked. Its confidence is the best logit."""
-        by_words = keywords.best_passages(self._store.db, keywords.query_terms(question), _FETCHED)
-        by_vector = self._index.nearest(self._embedder.embed([question])[0], _FETCHED)
+        terms = keywords.query_terms(question)
+        by_words = keywords.best_passages(self._store.db, terms, _FETCHED, scope)
+        by_vector = self._index.nearest(self._embedder.embed([question])[0], _FETCHED, scope)
         fused: dict[int, float] = defaultdict(float)
         for ranking in (by_words, by_vector):
             for rank, id in enumerate(ranking):
                 fused[id] += 1 / (_FUSION + rank)
         best = sorted(fused, key=lambda id: -fused[id])[:_RERANKED]
         found = list(keywords.read_passages(self._store.db, best).values())
+        found = [(id, passage) for id, passage in found if not scope or id in scope.threads]
         logits = self._reranker.score(question, [passage.titled() for _, passage in found])
         passages = [found[index] for index in logits.argsort()[::-1]]
         quotes = self._sentences(passages)
