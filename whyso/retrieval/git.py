@@ -5,14 +5,17 @@ import os
 import re
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple, cast
 
 from whyso.errors import SourceError
 from whyso.records import Commit
+from whyso.retrieval.remotes import Remote, remote_at
 from whyso.retrieval.sources.dates import utc
 
 _BLAMED = re.compile(
@@ -28,7 +31,13 @@ _IGNORED_REVISIONS = ".git-blame-ignore-revs"
 _HASH_OR_NOTHING = re.compile(r"(?:[0-9a-fA-F]{40}|[0-9a-fA-F]{64})?")
 
 # git's output is parsed here, so these override each setting of the user's that would change it.
-_SETTINGS = ("-c", "core.quotePath=false", "-c", "i18n.logOutputEncoding=UTF-8")
+_SETTINGS = ["-c", "core.quotePath=false", "-c", "i18n.logOutputEncoding=UTF-8"]
+# A repository's own settings may name a program that watches its files.
+_SETTINGS += ["-c", "core.fsmonitor=false"]
+# These would point git at another repository, as they do in a hook, or override `git diff`.
+_STEERING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_DIFF_OPTS")
+# A partial clone would otherwise fetch without a word, by whatever program its settings name.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _BARE = "--no-commit-header"
 _PLAIN_DIFF = (
     *("-U0", "--inter-hunk-context=0", "--diff-algorithm=myers", "-O/dev/null"),
@@ -79,26 +88,50 @@ class GitFolder:
     def __init__(self, top: Path) -> None:
         self.top = top
 
-    def names(self) -> list[str]:
-        """`owner/repo` of each remote."""
-        remotes = self.run("remote", "-v")
-        return re.findall(r"(?<![\w.-])([\w.-]+/[\w.-]+?)(?:\.git)?/? \(fetch\)", remotes)
+    def remotes(self) -> dict[str, Remote]:
+        """By name, those that are on another machine."""
+        listed = re.findall(r"(?m)^(\S+)\t(.+) \(fetch\)", self.run("remote", "-v"))
+        return {name: remote for name, url in listed if (remote := remote_at(url))}
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        """False too if the older commit is no longer there."""
+        known = self.run("rev-parse", "-q", "--verify", older + "^{commit}", may_find_nothing=True)
+        return bool(known) and not self.run("rev-list", "-1", f"{newer}..{older}", "--")
+
+    def is_shallow(self) -> bool:
+        return self.run("rev-parse", "--is-shallow-repository").strip() == "true"
 
     def run(self, *arguments: str, may_find_nothing: bool = False) -> str:
-        # A partial clone would otherwise fetch from its remote without a word.
-        environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
-        environment.pop("GIT_DIFF_OPTS", None)  # It would override the options of `git diff`.
+        with self.running(*arguments, may_find_nothing=may_find_nothing) as output:
+            return output.read().decode(errors="replace")
+
+    @contextmanager
+    def running(
+        self, *arguments: str, given: bytes = b"", may_find_nothing: bool = False
+    ) -> Iterator[IO[bytes]]:
+        """Its output as it comes, which must be read to its end. `given` is its input."""
+        environment = {name: value for name, value in os.environ.items() if name not in _STEERING}
         command = ["git", "-C", str(self.top), "--literal-pathspecs", *_SETTINGS, *arguments]
-        try:
-            ran = subprocess.run(
-                command, capture_output=True, stdin=subprocess.DEVNULL, env=environment
-            )
-        except FileNotFoundError as error:
-            raise SourceError("git is not installed, and this command needs it") from error
-        if ran.returncode and not (may_find_nothing and ran.returncode == 1):
-            cause = ran.stderr.decode(errors="replace").strip().partition("\n")[0]
-            raise SourceError(f"git, in {self.top}: {cause.removeprefix('fatal: ')}")
-        return ran.stdout.decode(errors="replace")
+        with TemporaryFile() as stdin, TemporaryFile() as errors:
+            stdin.write(given)
+            stdin.seek(0)
+            try:
+                git = subprocess.Popen(
+                    command,
+                    stdin=stdin,
+                    stdout=subprocess.PIPE,
+                    stderr=errors,
+                    env=environment | _OFFLINE,
+                )
+            except FileNotFoundError as error:
+                raise SourceError("git is not installed, and this command needs it") from error
+            with git:
+                yield cast(IO[bytes], git.stdout)
+            if git.returncode and not (may_find_nothing and git.returncode == 1):
+                errors.seek(0)
+                said = errors.read().decode(errors="replace").strip().split("\n")
+                cause = next((line for line in said if not line.startswith("warning")), said[0])
+                raise SourceError(f"git, in {self.top}: {cause.removeprefix('fatal: ')}")
 
 
 class Repository(GitFolder):
@@ -182,9 +215,6 @@ class Repository(GitFolder):
                 found.append(at)
             at = towards
         return found[::-1]
-
-    def is_shallow(self) -> bool:
-        return self.run("rev-parse", "--is-shallow-repository").strip() == "true"
 
     def _blame(
         self, commit: str | None, path: str, spans: Sequence[tuple[int, int]]

@@ -1,5 +1,7 @@
 """Put what a file or a live tracker yields into the store, committing as it goes."""
 
+import os
+import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -48,7 +50,7 @@ class Importer:
             place = identify(source, self._sources, asking)
         else:
             path = expand_home(source)
-            place = place_at_path(path.resolve())
+            place = self._place_at(path.resolve(), is_asked_for=restore)
         name = place.name if place else _name_of(path.resolve())
         location = place.location if place else str(path.resolve())
         known = self._sources.at(location)
@@ -84,13 +86,18 @@ class Importer:
                     self._sources.mark_unfinished(intake.source)
                     self._sources.keep_cursor(intake.source, cursor)
                     self._copies.put(intake, batch.threads)
+                    if batch.gone:
+                        gone = self._unmet(intake, batch.gone)
+                        intake.removed += self._copies.release(intake.source, gone)
                 self._reporter.step(task, len(intake.editions), None)
         # With nothing read, a full sync would take a failure for the deletion of everything.
         if not intake.source or (not intake.met and (full or not place)):
             raise _nothing_read(str(source), notices, live=bool(place))
         self._reporter.step(task, len(intake.editions), len(intake.editions))
         if full and not any(notice.code == "skipped" for notice in notices):
-            intake.removed += self._copies.release(intake.source, self._gone(intake, hidden))
+            # What a full reading did not meet is gone, if the reading could have met it.
+            gone = self._unmet(intake, lambda thread: not any(picks(thread) for picks in hidden))
+            intake.removed += self._copies.release(intake.source, gone)
         name = self._sources.name(intake.source)
         return self._finish(intake, [*notices, *omissions.notices(), *language.notices(name)])
 
@@ -115,10 +122,19 @@ class Importer:
             warnings=tuple(notices),
         )
 
-    def _gone(self, intake: Intake, hidden: list[Callable[[Thread], bool]]) -> list[int]:
-        """The source's threads that a full reading did not meet, although it could have."""
+    def _place_at(self, path: Path, *, is_asked_for: bool) -> Place | None:
+        """A clone that was once read as a folder of files stays that, so that it loses none."""
+        known = any(each.location == str(path) and not each.live for each in self._sources.listed())
+        place = None if known else place_at_path(path)
+        if is_asked_for and not place and os.access(path / ".git", os.F_OK):
+            command = shlex.join(["whyso", "add", str(path / ".git")])
+            self._reporter.say(f"Reading the exports in this clone. For its repository: {command}")
+        return place
+
+    def _unmet(self, intake: Intake, picks: Callable[[Thread], bool]) -> list[int]:
+        """Those of the source's threads that are picked, and that this reading did not meet."""
         unseen = (id for id in self._copies.held_by(intake.source) if id not in intake.editions)
-        return [id for id in unseen if not any(picks(self._store.heading(id)) for picks in hidden)]
+        return [id for id in unseen if picks(self._store.heading(id))]
 
     def _own_copy(self, intake: Intake, name: str) -> Thread | None:
         copies = (copy for id in self._store.find(name) for copy in self._copies.of(id))
@@ -152,6 +168,9 @@ def _name_of(path: Path) -> str:
 
 
 def _nothing_read(source: str, notices: list[Notice], *, live: bool) -> SourceError:
+    if live and "://" not in source:
+        text = f"{source} has no commit message, comment or document with a sentence in it"
+        return SourceError(next((each.text for each in notices if each.code == "skipped"), text))
     if live or not notices:
         advice = "if it is private, give a token" if live else "check the export"
         return SourceError(f"{source} shows no threads; {advice}")

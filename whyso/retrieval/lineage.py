@@ -3,7 +3,7 @@
 import re
 
 from whyso.records import LinkKind, Thread
-from whyso.retrieval import keywords
+from whyso.retrieval import keywords, ties
 from whyso.retrieval.sources.links import FOLDER, references, thread_named_by
 from whyso.retrieval.store import Store
 from whyso.text.words import identifiers
@@ -11,6 +11,7 @@ from whyso.text.words import identifiers
 _RARE = 8  # threads
 _NAMES_TRIED = 30
 _ALIAS = re.compile(r"\bmail-[0-9a-f]{8}\b")  # as `records.alias_of` makes them
+_IN_REPOSITORY = re.compile(r"(?<![\w./@-])(?:[\w./@-]++:\d++|[0-9a-f]{7,64}+)\b")
 
 
 def thread_links_in(question: str) -> list[str]:
@@ -25,7 +26,7 @@ def named_in(store: Store, question: str) -> list[int]:
     if not names:
         names += [key for _, key in references(question.upper(), "")]
         names += [key for _, key in references(question, "#")]
-    names += _ALIAS.findall(question.lower())
+    names += _ALIAS.findall(question.lower()) + _IN_REPOSITORY.findall(question)
     return list(dict.fromkeys(id for name in names for id in store.find(name)))
 
 
@@ -69,17 +70,30 @@ def linked(store: Store, id: int, *kinds: LinkKind, incoming: bool = False) -> l
     return list(dict.fromkeys(other for other, kind in rows if not kinds or kind in kinds))
 
 
-def neighbours(store: Store, id: int) -> list[int]:
-    return list(dict.fromkeys(linked(store, id) + linked(store, id, incoming=True)))
+def neighbours(store: Store, id: int, *, with_repository: bool = False) -> list[int]:
+    """The discussions that it names or that name it, in any source; and if asked, the commits."""
+    elsewhere = [*ties.named_by(store, id), *ties.discussions_naming(store, id)]
+    elsewhere += ties.in_repository_naming(store, id) if with_repository else ()
+    found = dict.fromkeys(linked(store, id) + linked(store, id, incoming=True) + elsewhere)
+    return [other for other in found if with_repository or not store.heading(other).in_repository]
 
 
 def origins(store: Store, id: int) -> list[int]:
-    """The threads that this one continues or fixes; for a pull request, older issues it names."""
+    """The discussions that this one continues or fixes, and the older ones that it grew from.
+
+    Those are the issues that a pull request names, and whatever it names in another source.
+    """
     found = linked(store, id, "continued_in", incoming=True) + linked(store, id, "fixes")
     thread = store.heading(id)
     for other in linked(store, id) if thread.kind == "pull" else ():
         named = store.heading(other)
         if named.kind == "issue" and (named.created or "") < (thread.created or ""):
+            found.append(other)
+    elsewhere = ties.named_by(store, id)
+    for other in sorted(elsewhere, key=lambda other: elsewhere[other] == "mentions"):
+        named = store.heading(other)
+        is_older = thread.in_repository or (named.created or "") < (thread.created or "")
+        if is_older and not named.in_repository:
             found.append(other)
     return found
 
@@ -91,8 +105,13 @@ def sharing_rare_names(store: Store, id: int, thread: Thread) -> set[int]:
         *(post.text[slice(*s)] for post in thread.posts[:1] for s in post.sentences),
     ]
     names = list(dict.fromkeys(identifiers(" ".join(opening))))[:_NAMES_TRIED]
-    holders = (keywords.threads_with(store.db, name) for name in names)
+    holders = (discussions_with(store, name) for name in names)
     return {other for threads in holders if len(threads) <= _RARE for other in threads} - {id}
+
+
+def discussions_with(store: Store, phrase: str) -> set[int]:
+    """The threads that say it. Commits and comments repeat their words, and are left out."""
+    return keywords.threads_with(store.db, phrase) - ties.in_repository(store)
 
 
 def is_later(thread: Thread, other: Thread) -> bool:

@@ -81,7 +81,7 @@ def threads_with_key(store: Store, repository: GitFolder, key: str) -> list[int]
     """A bare `#12` is this repository's, or that of the one it was forked from."""
     found = store.find(key)
     if key.startswith("#"):
-        remotes = [name.lower() for name in repository.names()]
+        remotes = [remote.project.lower() for remote in repository.remotes().values()]
         repos = {id: store.heading(id).key.rpartition("#")[0].lower() for id in found}
         names = {name.rpartition("/")[2] for name in [*remotes, repository.top.name.lower()]}
         akin = [id for id in found if repos[id].rpartition("/")[2] in names]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from whyso.reader.marks import Marks
 from whyso.reader.windows import Window, windows_of
-from whyso.records import UNKNOWN_AUTHOR, Answer, Commit, LineReason, SaidIn, Thread
+from whyso.records import UNKNOWN_AUTHOR, Answer, Commit, LineReason, Markup, SaidIn, Thread
 from whyso.retrieval.sources.posts import make_post
 from whyso.text.code_comments import CodeComment
 from whyso.text.words import identifiers, say_the_same
@@ -116,20 +116,23 @@ def _in_comments(change: Change) -> Iterator[_Prospect]:
     """The longest first, since a few words seldom give a reason."""
     path = change.paths[0]
     for comment in sorted(change.comments, key=lambda comment: -len(comment.text)):
-        for window in _windows(f"{path}:{comment.line}", path, comment.text, UNKNOWN_AUTHOR, None):
+        key = f"{path}:{comment.line}"
+        for window in _windows(key, path, comment.text, "comment", UNKNOWN_AUTHOR, None):
             yield _Prospect(window, "comment", comment.line)
 
 
 def _in_message(commit: Commit) -> Iterator[_Prospect]:
     body = commit.message.partition("\n")[2]
-    for window in _windows(commit.hash, commit.subject, body, commit.author, commit.date):
+    for window in _windows(commit.hash, commit.subject, body, "commit", commit.author, commit.date):
         yield _Prospect(window, "commit")
 
 
-def _windows(key: str, title: str, body: str, author: str, date: str | None) -> Iterator[Window]:
+def _windows(
+    key: str, title: str, body: str, markup: Markup, author: str, date: str | None
+) -> Iterator[Window]:
     """The reader reads threads, so the text is made the one post of a thread."""
     post = make_post(
-        id=key, author=author, date=date, url=None, body=body, markup="commit", bot=False
+        id=key, author=author, date=date, url=None, body=body, markup=markup, bot=False
     )
     return windows_of(Thread(key=key, title=title, posts=(post,)))
 

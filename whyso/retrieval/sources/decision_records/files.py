@@ -83,10 +83,11 @@ class DecisionRecordReader(FileReader):
         for path, title, status, post in self._records.values():
             successor = keys.successor(path, status.replaced_by)
             related = [keys.linked(path, link) for link in _RELATIVE_LINK.findall(post.raw)]
+            tracker, tracker_id = _place(path)
             yield make_thread(
                 key=keys.of[path],
-                tracker=f"{FOLDER}{path.parent}",
-                tracker_id=path.name,
+                tracker=tracker,
+                tracker_id=tracker_id,
                 former_keys=(path.stem,) if keys.of[path] != path.stem else (),
                 title=title,
                 kind="record",
@@ -99,6 +100,11 @@ class DecisionRecordReader(FileReader):
                     *(Link(kind="relates", key=key) for key in related if key != keys.of[path]),
                 ],
             )
+
+
+def place_of(file: File) -> tuple[str, str]:
+    """The `tracker` and `tracker_id` of the record in this file."""
+    return _place(_path_of(file))
 
 
 def record_read_again(thread: Thread) -> Thread:
@@ -158,6 +164,10 @@ def _names_for(path: PurePosixPath) -> list[str]:
         for start in range(len(folders), -1, -1)
         for name in (path.stem, path.name)
     ]
+
+
+def _place(path: PurePosixPath) -> tuple[str, str]:
+    return f"{FOLDER}{path.parent}", path.name
 
 
 def _path_of(file: File) -> PurePosixPath:

@@ -1,0 +1,66 @@
+"""What the commits say became of a thread: which went in for it, and whether it was reverted.
+
+This is the record's own word, so it comes before the tracker's state and before any model.
+"""
+
+from typing import NamedTuple
+
+from whyso.records import LinkKind, Thread
+from whyso.retrieval import lineage, ties
+from whyso.retrieval.store import Store
+
+_MOST_SHOWN = 3
+_DEEPEST = 10  # reverts of reverts
+
+
+class Landing(NamedTuple):
+    commits: dict[int, Thread]  # all that ever went in for it, the oldest first
+    went_in: tuple[Thread, ...]  # one for each time that a change went in and stayed
+    reverts: dict[int, Thread]  # empty unless all that went in was taken out again
+
+
+def landing_of(store: Store, id: int) -> Landing:
+    """Of a commit itself, only `reverts` says anything."""
+    thread = store.heading(id)
+    if thread.in_repository:
+        return Landing({}, (), _reverts_of(store, id))
+    naming = ties.in_repository_naming(store, id)
+    commits = {o: store.heading(o) for o, kind in naming.items() if _delivers(store, o, kind, thread)}
+    commits = dict(sorted(commits.items(), key=lambda each: lineage.date_of(each[1])))
+    # A merge and the commit that it brought are one change, and went in at one moment.
+    changes: dict[str, list[int]] = {}
+    for other, commit in commits.items():
+        changes.setdefault(lineage.date_of(commit), []).append(other)
+    # A revert that names its commit undoes only that. One that names only the thread undoes all.
+    of_all = {
+        other: store.heading(other)
+        for other, kind in naming.items()
+        if kind == "reverts" and not _reverts_of(store, other)
+        if commits.keys().isdisjoint(lineage.linked(store, other, "reverts"))
+    }
+    went_in, reverts = [], dict(of_all)
+    for date, ids in changes.items():
+        undoing = {r: t for other in ids for r, t in _reverts_of(store, other).items()}
+        reverts |= undoing
+        if not undoing and all(lineage.date_of(revert) < date for revert in of_all.values()):
+            went_in.append(commits[ids[0]])
+    distinct = {commit.key: commit for commit in went_in}  # Two clones hold the same commits.
+    return Landing(commits, tuple(distinct.values())[:_MOST_SHOWN], {} if went_in else reverts)
+
+
+def as_landed(thread: Thread, landing: Landing) -> Thread:
+    """The thread as done if a commit says that its change went in, whatever its tracker says."""
+    return thread.model_copy(update={"ending": "done"}) if landing.commits else thread
+
+
+def _delivers(store: Store, id: int, kind: LinkKind, thread: Thread) -> bool:
+    # "Closes #12" also closes a rival pull request, whose own change did not go in.
+    if kind == "fixes" and thread.kind == "pull" and thread.ending != "done":
+        return ties.holds_title(store.thread(id), thread)
+    return kind in ("fixes", "merges")
+
+
+def _reverts_of(store: Store, id: int, depth: int = 0) -> dict[int, Thread]:
+    """Those that were not reverted in their turn."""
+    found = lineage.linked(store, id, "reverts", incoming=True) if depth < _DEEPEST else []
+    return {o: store.heading(o) for o in found if not _reverts_of(store, o, depth + 1)}

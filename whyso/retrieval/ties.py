@@ -1,0 +1,157 @@
+"""Where sources meet: the commits, pull requests, tickets and mails that name each other.
+
+Ties are found when they are asked for, so the order in which sources were added does not matter.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from whyso.records import REPOSITORY, LinkKind, Thread
+from whyso.retrieval import keywords
+from whyso.retrieval.sources.names import is_bare, names_in
+from whyso.retrieval.store import Store
+from whyso.text.words import words
+
+_HASH = re.compile(r"(?<![\w-])(?=[a-f]{0,63}\d)[0-9a-f]{7,64}+\b")
+_NUMBERED = re.compile(r"(.+)([#!]\d+)")
+_SHORT_HASH = 7
+_MOST_NAMES = 100  # of one thread; a pasted list may hold thousands
+_MOST_NAMING = 50
+_LEAST_TITLE_WORDS = 3  # A shorter title is said by chance.
+
+
+def in_repository(store: Store) -> frozenset[int]:
+    """The commits, the comments in code and the sections of documents."""
+    sql = "SELECT json_group_array(id) FROM threads WHERE tracker > ?1 AND tracker < ?1 || ?2"
+    return frozenset(json.loads(store.db.value(sql, [REPOSITORY, "\U0010ffff"])))
+
+
+def named_by(store: Store, id: int) -> dict[int, LinkKind]:
+    """The threads of other trackers that this one names, and in which sense."""
+    home = store.heading(id)
+    if not _has_other_tracker(store, home):
+        return {}
+    if home.in_repository:
+        names = {link.key: link.kind for link in home.links}
+    else:
+        names = dict.fromkeys(list(dict.fromkeys(_said_in(store.thread(id))))[:_MOST_NAMES], "mentions")
+    found: dict[int, LinkKind] = {}
+    for name, kind in names.items():
+        other = _resolved(store, id, home, name)
+        if other and found.get(other, "mentions") == "mentions":
+            found[other] = kind
+    return found
+
+
+def in_repository_naming(store: Store, id: int) -> dict[int, LinkKind]:
+    """The commits, comments and documents that name this thread, and in which sense."""
+    thread = store.heading(id)
+    names = [name for key in thread.all_keys for name in (key, f"{thread.tracker}/{key}")]
+    names += [found[2] for found in filter(None, map(_NUMBERED.fullmatch, thread.all_keys))]
+    naming = store.db.column(
+        "SELECT DISTINCT thread FROM json_each(?) CROSS JOIN links ON links.key = value"
+        " JOIN threads ON threads.id = thread WHERE tracker LIKE ? ORDER BY thread",
+        [json.dumps(names), f"{REPOSITORY}%"],
+    )
+    return {other: kind for other in naming if (kind := named_by(store, other).get(id))}
+
+
+def discussions_naming(store: Store, id: int) -> list[int]:
+    """Those of other trackers. The index finds the likely ones, and each is then read."""
+    thread = store.heading(id)
+    if not _has_other_tracker(store, thread):
+        return []
+    if thread.kind == "commit":
+        saying = keywords.threads_with_prefix(store.db, thread.key[:_SHORT_HASH])
+    else:
+        phrases = [*thread.all_keys, *filter(None, [(thread.url or "").partition("://")[2]])]
+        saying = [id for each in phrases for id in keywords.threads_saying(store.db, f'"{each}"')]
+    headings = {other: store.heading(other) for other in saying}
+    elsewhere = [o for o, t in headings.items() if t.tracker != thread.tracker and not t.in_repository]
+    return [other for other in elsewhere[:_MOST_NAMING] if id in named_by(store, other)]
+
+
+def holds_title(commit: Thread, thread: Thread) -> bool:
+    """Whether the commit's message opens with that thread's title, as a merge's does."""
+    title = words(thread.title)
+    opening = words(" ".join([commit.title, *(p.raw.partition("\n")[0] for p in commit.posts)]))
+    return len(title) >= _LEAST_TITLE_WORDS and f" {' '.join(title)} " in f" {' '.join(opening)} "
+
+
+def _has_other_tracker(store: Store, thread: Thread) -> bool:
+    sql = "SELECT 1 FROM threads WHERE tracker < ?1 OR tracker > ?1 LIMIT 1"
+    return bool(store.db.value(sql, [thread.tracker]))
+
+
+def _said_in(thread: Thread) -> Iterator[str]:
+    """A bare number is left out: in a discussion it is its own tracker's, or no thread at all."""
+    # A mail often repeats all the mails before it, so only its own sentences count.
+    is_mail = thread.kind == "mail"
+    texts = [q.text for q in thread.sentences()] if is_mail else [p.raw for p in thread.posts]
+    text = "\n".join([thread.title, *texts])
+    yield from (each.name for each in names_in(text) if not is_bare(each.name))
+    yield from _HASH.findall(text)
+
+
+def _resolved(store: Store, id: int, home: Thread, name: str) -> int | None:
+    """The one thread of another tracker that a name stands for. If in doubt, none."""
+    if is_bare(name):
+        found = _numbered(store, id, home, name)
+    elif _HASH.fullmatch(name):
+        found = store.find(name)[:1]  # Two clones have the same commit.
+    else:
+        found = _linked(store, name) or _keyed(store, id, home, name)
+    is_foreign = len(found) == 1 and store.heading(found[0]).tracker != home.tracker
+    return found[0] if is_foreign else None
+
+
+def _linked(store: Store, name: str) -> list[int]:
+    """For `TRACKER/KEY`. Either part may hold slashes, and an export may not name its tracker."""
+    keys = [name[slash.end() :] for slash in re.finditer("/", name)] if "." in name else []
+    rows = store.db.rows(
+        "SELECT threads.id, tracker, threads.key FROM json_each(?)"
+        " CROSS JOIN threads ON threads.key = value",
+        [json.dumps(keys)],
+    )
+    named = [id for id, tracker, key in rows if f"{tracker}/{key}".lower() == name.lower()]
+    return named or [id for id, tracker, _ in rows if not tracker]
+
+
+def _keyed(store: Store, id: int, home: Thread, key: str) -> list[int]:
+    """A tracker's own projects come first, and `owner/repo#12` is on the forge where it is said."""
+    found = {other: store.heading(other).tracker.lower() for other in store.find(key)}
+    if not found:
+        return []
+    if _NUMBERED.fullmatch(key):
+        hosts = {project.partition("/")[0] for project in _projects(store, id)}
+        hosts |= {home.tracker.lower()} if _NUMBERED.fullmatch(home.key) else set()
+        return [other for other, host in found.items() if not hosts or host in {*hosts, ""}]
+    is_own_project = key.rpartition("-")[0] == home.key.rpartition("-")[0]
+    return [] if is_own_project else list(found)
+
+
+def _numbered(store: Store, id: int, home: Thread, number: str) -> list[int]:
+    """A repository's `#12` is that of its remotes. In a fork, a commit can show it by the title."""
+    projects = _projects(store, id)
+    sql = "SELECT id FROM threads WHERE id IN (SELECT id FROM threads WHERE key LIKE ?)"
+    found = {other: store.heading(other) for other in store.db.column(sql, [f"%{number}"])}
+    # No commit names a thread that was opened on a later day.
+    day = (home.closed or "~")[:10]
+    found = {other: t for other, t in found.items() if (t.created or "")[:10] <= day}
+    paths = {other: t.key.removesuffix(number).lower() for other, t in found.items()}
+    for host, _, path in (project.partition("/") for project in projects):
+        if own := [o for o, t in found.items() if paths[o] == path and t.tracker.lower() in (host, "")]:
+            return own
+    if not projects:
+        folder = PurePath(home.tracker.removesuffix(".git")).name.lower()
+        if alike := [other for other, path in paths.items() if path.rpartition("/")[2] == folder]:
+            return alike
+    return [o for o, t in found.items() if home.kind == "commit" and holds_title(store.thread(id), t)]
+
+
+def _projects(store: Store, id: int) -> list[str]:
+    """`HOST/OWNER/REPO` for each remote of the repository that holds a thread, the main first."""
+    sources = store.db.column("SELECT source FROM holdings WHERE thread = ?", [id])
+    return [p.lower() for source in sources for p in store.sources.cursor(source).get("projects", ())]
