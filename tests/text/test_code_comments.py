@@ -1,6 +1,6 @@
 import pytest
 
-from whyso.text.code_comments import comments_on
+from whyso.text.code_comments import comments_in, comments_on
 from whyso.text.convert import convert
 
 C = """\
@@ -63,3 +63,42 @@ def test_a_line_gets_the_comments_that_are_about_it(path, source, line, expected
 )
 def test_a_commit_body_keeps_only_what_its_author_says(reason, bookkeeping):
     assert convert(f"{reason}\n\n{bookkeeping}", "commit").text == reason
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "definitions"),
+    [
+        (
+            "A.java",
+            "/** a */\nclass Log {\n// b\n@X int size;\nvoid add() {\n// c\nint n;}}",
+            "Log Log.size Log.add",
+        ),
+        (
+            "a.h",
+            "/* a */\nLIB_API int run(char *p) LIB_NONNULL(1);\n\n// b\n#define MOST 3\n",
+            "run MOST",
+        ),
+        ("a.cc", "// a\nvoid Log::add() {}\n", "Log::add"),
+        ("a.cs", "class Log {\n/// a\npublic int Size() { return 1; } }", "Log.Size"),
+        ("a.go", "package a\n// a\ntype Log struct{}\n// b\nfunc (l Log) Add() {}", "Log Add"),
+        ("a.py", '# a\nMOST = 3\nclass Log:\n  @x\n  def add():\n    """b"""\n', "MOST Log.add"),
+        ("a.rs", "impl Log {\n/// a\n#[inline]\nfn add() {} }", "Log.add"),
+        ("a.ts", "// a\nexport const add = () => {\n// b\nlet n = 1 }", "add add"),
+        ("a.tsx", "// a\nfunction Page() { return <a>// text</a> }", "Page"),
+        ("a.js", "const pattern = /[/*]/; class Log {\n// a\nadd() {} }", "Log.add"),
+        ("a.rb", "# a\ndef add\n  x = 1\n  # b\n  x\nend\n", "add add"),
+    ],
+)
+def test_a_comment_knows_the_definition_that_it_stands_by(path, source, definitions):
+    assert [comment.definition for comment in comments_in(path, source)] == definitions.split()
+
+
+def test_a_header_keeps_what_is_not_its_licence():
+    header = "# Copyright Someone\n#\n# No warranty is given.\n#\n# This file polls.\n"
+    assert [comment.text for comment in comments_in("a.py", header)] == ["This file polls."]
+
+
+def test_a_comments_sentences_have_no_tags_and_no_dead_code():
+    body = "Uses a {@link Queue}, as <b>order</b> matters.<p>\nint n = size();\n@param n how many"
+    text, sentences, _ = convert(body, "comment")
+    assert [text[start:end] for start, end in sentences] == ["Uses a Queue, as order matters."]

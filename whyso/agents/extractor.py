@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from whyso.agents.endings import possible_outcome
+from whyso.agents.leading import together
 from whyso.agents.mining import Mining
 from whyso.agents.options import leading_reasons, with_decision
 from whyso.agents.reversals import reversals_of
@@ -19,6 +20,7 @@ from whyso.records import Answer, Candidate, Notice, Reversal, Thread
 from whyso.retrieval import lineage
 from whyso.retrieval.candidates import candidates_for
 from whyso.retrieval.gaps import gaps, missing_comments
+from whyso.retrieval.landings import Landing, as_landed, landing_of, went_in_with
 from whyso.retrieval.scope import Scope
 from whyso.retrieval.search import Search
 
@@ -56,7 +58,8 @@ class Extractor:
         """Given `within`, or if the question names threads, only those and their origins count."""
         spelt_out, named = lineage.spell_out(self.store, question)
         named = [*within] or named
-        return Finding(question, spelt_out, candidates_for(self.search, spelt_out, named), named)
+        candidates = candidates_for(self.search, spelt_out, named, with_commits=not within)
+        return Finding(question, spelt_out, candidates, named)
 
     def read(self, finding: Finding, reader: Reader | None = None) -> dict[int, Reading]:
         """By thread id, the thread with the best reason first. The trained reader by default."""
@@ -67,9 +70,13 @@ class Extractor:
             # A reader with tools may have found threads of its own.
             return known.get(thread.identity) or lineage.id_of(self.store, thread)
 
-        readings = (reader or self.reader).read(finding.spelt_out, list(candidates.values()))
-        if reader is None:
-            readings = as_stated(readings, finding.spelt_out)
+        asked, found = finding.spelt_out, list(candidates.values())
+        if reader:
+            readings = reader.read(asked, found)
+        else:
+            parts = ([c for c in found if c.thread.in_repository == own] for own in (False, True))
+            readings = together(*(self.reader.read(asked, own) if own else [] for own in parts))
+            readings = as_stated(readings, asked)
         return {id_of(reading.thread): reading for reading in readings if reading.reasons}
 
     def answer(
@@ -101,8 +108,9 @@ class Extractor:
         answer = self._listing(finding, ids, readings)
         # Only listed threads are quoted, so that the user can see where each sentence was said.
         answer = _with_reasons(answer, [r for id, r in readings.items() if id in ids], answers)
-        if first in readings:
-            answer = _with_choice(answer, readings[first])
+        if first in readings and not readings[first].thread.in_repository:
+            answer = _with_choice(answer, readings[first], landing_of(self.store, first))
+        answer = answer.model_copy(update={"went_in": went_in_with(self.store, first)})
         best = next(iter(readings.values()))
         return _with_written(self._with_later(answer, first, best), best), first
 
@@ -113,6 +121,8 @@ class Extractor:
         answer comes back as it was, with a warning.
         """
         thread = answer.threads[0]
+        if thread.in_repository:  # It is one person's word, and weighs no options.
+            return answer
         if not thread.mined:
             if quick and len(thread.posts) > MOST_POSTS_MINED_QUICKLY:
                 return answer
@@ -199,13 +209,16 @@ def _with_reasons(answer: Answer, readings: list[Reading], answers: bool) -> Ans
     return answer.model_copy(update=found)
 
 
-def _with_choice(answer: Answer, lead: Reading) -> Answer:
+def _with_choice(answer: Answer, lead: Reading, landing: Landing) -> Answer:
     """The answer with what the reader marked in its first thread, besides the reasons."""
     said = [*leading_reasons(answer), lead.choice]
     against = tuple(quote for quote in lead.against if quote not in said)
     # A decision record's headings say how each option ended, so no guess may replace them.
     outcome = "open" if lead.thread.kind == "record" else lead.outcome
-    outcome = possible_outcome(lead.thread, lead.choice, outcome)
+    outcome = possible_outcome(as_landed(lead.thread, landing), lead.choice, outcome)
+    # Where the tracker shows no such thing and a commit does, the reader was misled.
+    if outcome == "rejected" and landing.commits and lead.thread.ending != "done":
+        outcome = "open"
     return answer.model_copy(update={"choice": lead.choice, "against": against, "outcome": outcome})
 
 

@@ -113,12 +113,14 @@ class Importer:
             for id, was in intake.editions.items()
             if self._store.has(id)
         )
+        name = self._sources.name(intake.source)
         return Added(
-            source=self._sources.name(intake.source),
+            source=name,
             added=effects["added"],
             updated=effects["updated"],
             unchanged=effects["unchanged"],
             removed=intake.removed,
+            is_repository=any(s.name == name and s.in_repository for s in self._sources.listed()),
             warnings=tuple(notices),
         )
 

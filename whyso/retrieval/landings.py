@@ -25,7 +25,9 @@ def landing_of(store: Store, id: int) -> Landing:
     if thread.in_repository:
         return Landing({}, (), _reverts_of(store, id))
     naming = ties.in_repository_naming(store, id)
-    commits = {o: store.heading(o) for o, kind in naming.items() if _delivers(store, o, kind, thread)}
+    commits = {
+        o: store.heading(o) for o, kind in naming.items() if _delivers(store, o, kind, thread)
+    }
     commits = dict(sorted(commits.items(), key=lambda each: lineage.date_of(each[1])))
     # A merge and the commit that it brought are one change, and went in at one moment.
     changes: dict[str, list[int]] = {}
@@ -46,6 +48,28 @@ def landing_of(store: Store, id: int) -> Landing:
             went_in.append(commits[ids[0]])
     distinct = {commit.key: commit for commit in went_in}  # Two clones hold the same commits.
     return Landing(commits, tuple(distinct.values())[:_MOST_SHOWN], {} if went_in else reverts)
+
+
+def went_in_with(store: Store, id: int) -> tuple[Thread, ...]:
+    """The merged pull requests that fix an issue, and the commits that came another way."""
+    thread = store.heading(id)
+    if thread.kind == "pull" and thread.ending == "done":
+        return ()
+    fixing = lineage.linked(store, id, "fixes", incoming=True) if thread.kind == "issue" else []
+    pulls = {o: t for o in fixing if (t := store.heading(o)).kind == "pull" and t.ending == "done"}
+    through = {
+        commit.key for other in pulls for commit in landing_of(store, other).commits.values()
+    }
+    return (*pulls.values(), *(c for c in landing_of(store, id).went_in if c.key not in through))
+
+
+def reverting_commits(store: Store, id: int, besides: set[int]) -> list[Thread]:
+    """The last revert that took a thread's change out, unless it came through one of `besides`."""
+    reverts = landing_of(store, id).reverts
+    if any(besides & ties.named_by(store, other).keys() for other in reverts):
+        return []
+    last = sorted(reverts, key=lambda other: (lineage.date_of(reverts[other]), other))[-1:]
+    return list(map(store.thread, last))
 
 
 def as_landed(thread: Thread, landing: Landing) -> Thread:

@@ -99,19 +99,15 @@ def origins(store: Store, id: int) -> list[int]:
 
 
 def sharing_rare_names(store: Store, id: int, thread: Thread) -> set[int]:
-    """The threads that use a rare identifier of this one's title or description."""
+    """The discussions that use a rare identifier of this one's title or description."""
     opening = [
         thread.title,
         *(post.text[slice(*s)] for post in thread.posts[:1] for s in post.sentences),
     ]
     names = list(dict.fromkeys(identifiers(" ".join(opening))))[:_NAMES_TRIED]
-    holders = (discussions_with(store, name) for name in names)
+    committed = ties.in_repository(store)
+    holders = (keywords.threads_with(store.db, name) - committed for name in names)
     return {other for threads in holders if len(threads) <= _RARE for other in threads} - {id}
-
-
-def discussions_with(store: Store, phrase: str) -> set[int]:
-    """The threads that say it. Commits and comments repeat their words, and are left out."""
-    return keywords.threads_with(store.db, phrase) - ties.in_repository(store)
 
 
 def is_later(thread: Thread, other: Thread) -> bool:

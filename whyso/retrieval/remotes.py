@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 _URL = re.compile(
     r"(?P<host>[a-z0-9][a-z0-9.-]*+)(?::(?P<port>\d{1,5})(?=/))?[:/]/?"
-    r"(?P<project>(?:[\w.~-]++/)++[\w.-]+?)(?:\.git)?/?(?:[?#].*)?",
+    r"(?P<project>(?:[\w.~-]++/){1,20}[\w.-]{1,100}?)(?:\.git)?/?(?:[?#].*)?",
     re.IGNORECASE,
 )
 # People give a public forge another name in their ssh settings, to use a second key with it.

@@ -12,7 +12,7 @@ from pathlib import Path
 from whyso.models.encoders import Embedder, Vectors
 from whyso.models.linear import Features, weigh
 from whyso.records import Coverage, Nearness
-from whyso.retrieval import keywords
+from whyso.retrieval import keywords, ties
 from whyso.retrieval.passages import Passage
 from whyso.retrieval.scope import Scope
 from whyso.retrieval.store import Store
@@ -45,6 +45,8 @@ class Lookup:
     thread_scores: defaultdict[int, float]
     passages: list[int]  # the best, by keywords and by meaning
     threads: list[int]  # the best by keywords
+    scope: Scope | None  # the threads that were searched
+    total: int  # of the threads among which a word's rarity is judged
 
 
 class Search:
@@ -68,22 +70,37 @@ class Search:
         return self.scope.coverage if self.scope else self.store.coverage()
 
     def shortlist(self, question: str, including: Collection[int] = ()) -> list[Hit]:
-        """The best first. Threads in `including` are scored whether or not they match."""
-        return self.hits(self.look_up(question), including)
+        """The best discussions first. Threads in `including` are scored whether or not they match.
 
-    def look_up(self, question: str) -> Lookup:
+        With no discussion to search, it gives commits, comments and documents.
+        """
+        found = self.look_up(question)
+        if found.scope and not found.scope.threads:
+            found = self.look_up(question, in_repository=True)
+        return self.hits(found, including)
+
+    def look_up(self, question: str, *, in_repository: bool = False) -> Lookup:
+        """Among the discussions, or else among the commits, comments and documents."""
         db, terms = self.store.db, keywords.query_terms(question)
+        among, scope = self._part(in_repository), self.scope
+        if among is not None:
+            scope = Scope(among & scope.threads if scope else among, self.searched())
         vector = self.embedder.embed([question])[0]
-        by_words = _relative(keywords.best_passages(db, terms, _PASSAGES_FETCHED, self.scope))
-        whole = _relative(keywords.best_threads(db, terms, _THREADS_FETCHED, self.scope))
+        if scope and not scope.threads:
+            return Lookup(question, vector, {}, _relative({}), _relative({}), [], [], scope, 0)
+        by_words = _relative(keywords.best_passages(db, terms, _PASSAGES_FETCHED, scope))
+        whole = _relative(keywords.best_threads(db, terms, _THREADS_FETCHED, scope))
+        holders = {term: keywords.threads_with(db, term) for term in terms}
         return Lookup(
             question=question,
             vector=vector,
-            holders={term: keywords.threads_with(db, term) for term in terms},
+            holders={term: ids & among if among else ids for term, ids in holders.items()},
             passage_scores=by_words,
             thread_scores=whole,
-            passages=[*list(by_words)[:60], *self.index.nearest(vector, 60, self.scope)],
+            passages=[*list(by_words)[:60], *self.index.nearest(vector, 60, scope)],
             threads=list(whole)[:30],
+            scope=scope,
+            total=len(among) if among else db.value("SELECT count(*) FROM threads"),
         )
 
     def hits(self, found: Lookup, including: Collection[int] = ()) -> list[Hit]:
@@ -95,7 +112,8 @@ class Search:
             " UNION SELECT thread FROM passages WHERE id IN (SELECT value FROM json_each(?)))",
             [json.dumps([*found.threads, *including]), json.dumps(found.passages)],
         )
-        rows = [row for row in rows if self.covers(row[0]) or row[0] in including]
+        if found.scope:
+            rows = [row for row in rows if row[0] in found.scope.threads or row[0] in including]
         cosine = defaultdict(float, self.index.cosines(found.vector, [row[1] for row in rows]))
         passages: dict[int, dict[int, Nearness]] = defaultdict(dict)
         for thread, id, post, start, end in rows:
@@ -124,11 +142,17 @@ class Search:
         ids = [next(iter(hit.passages)) for hit in hits]
         return list(keywords.read_passages(self.store.db, ids).values())
 
+    def _part(self, in_repository: bool) -> frozenset[int] | None:
+        """The threads of one of the two parts of the store, or None if that is all of it."""
+        committed = ties.in_repository(self.store)
+        if in_repository:
+            return committed
+        return frozenset(self.store.ids()) - committed if committed else None
+
     def _coverage(self, found: Lookup, threads: Collection[int]) -> dict[int, dict[str, float]]:
         """How much of the question each thread holds. Rare words count most."""
-        total = self.store.db.value("SELECT count(*) FROM threads")
         question, holders, terms = found.question, found.holders, list(found.holders)
-        weight = {term: keywords.rarity(len(holders[term]), total) for term in terms}
+        weight = {term: keywords.rarity(len(holders[term]), found.total) for term in terms}
         names = {name.lower() for name in identifiers(question) + _proper_names(question)}
         exact = [term for term in terms if term in names]
 

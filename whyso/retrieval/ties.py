@@ -8,10 +8,11 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from whyso.records import REPOSITORY, LinkKind, Thread
+from whyso.records import LinkKind, Thread
 from whyso.retrieval import keywords
 from whyso.retrieval.sources.names import is_bare, names_in
 from whyso.retrieval.store import Store
+from whyso.retrieval.store.threads import IN_REPOSITORY
 from whyso.text.words import words
 
 _HASH = re.compile(r"(?<![\w-])(?=[a-f]{0,63}\d)[0-9a-f]{7,64}+\b")
@@ -24,8 +25,7 @@ _LEAST_TITLE_WORDS = 3  # A shorter title is said by chance.
 
 def in_repository(store: Store) -> frozenset[int]:
     """The commits, the comments in code and the sections of documents."""
-    sql = "SELECT json_group_array(id) FROM threads WHERE tracker > ?1 AND tracker < ?1 || ?2"
-    return frozenset(json.loads(store.db.value(sql, [REPOSITORY, "\U0010ffff"])))
+    return frozenset(store.db.column(f"SELECT id FROM threads WHERE {IN_REPOSITORY}"))
 
 
 def named_by(store: Store, id: int) -> dict[int, LinkKind]:
@@ -36,7 +36,9 @@ def named_by(store: Store, id: int) -> dict[int, LinkKind]:
     if home.in_repository:
         names = {link.key: link.kind for link in home.links}
     else:
-        names = dict.fromkeys(list(dict.fromkeys(_said_in(store.thread(id))))[:_MOST_NAMES], "mentions")
+        names = dict.fromkeys(
+            list(dict.fromkeys(_said_in(store.thread(id))))[:_MOST_NAMES], "mentions"
+        )
     found: dict[int, LinkKind] = {}
     for name, kind in names.items():
         other = _resolved(store, id, home, name)
@@ -52,8 +54,8 @@ def in_repository_naming(store: Store, id: int) -> dict[int, LinkKind]:
     names += [found[2] for found in filter(None, map(_NUMBERED.fullmatch, thread.all_keys))]
     naming = store.db.column(
         "SELECT DISTINCT thread FROM json_each(?) CROSS JOIN links ON links.key = value"
-        " JOIN threads ON threads.id = thread WHERE tracker LIKE ? ORDER BY thread",
-        [json.dumps(names), f"{REPOSITORY}%"],
+        f" CROSS JOIN threads ON threads.id = thread WHERE {IN_REPOSITORY} ORDER BY thread",
+        [json.dumps(names)],
     )
     return {other: kind for other in naming if (kind := named_by(store, other).get(id))}
 
@@ -69,7 +71,9 @@ def discussions_naming(store: Store, id: int) -> list[int]:
         phrases = [*thread.all_keys, *filter(None, [(thread.url or "").partition("://")[2]])]
         saying = [id for each in phrases for id in keywords.threads_saying(store.db, f'"{each}"')]
     headings = {other: store.heading(other) for other in saying}
-    elsewhere = [o for o, t in headings.items() if t.tracker != thread.tracker and not t.in_repository]
+    elsewhere = [
+        o for o, t in headings.items() if t.tracker != thread.tracker and not t.in_repository
+    ]
     return [other for other in elsewhere[:_MOST_NAMING] if id in named_by(store, other)]
 
 
@@ -135,23 +139,29 @@ def _keyed(store: Store, id: int, home: Thread, key: str) -> list[int]:
 def _numbered(store: Store, id: int, home: Thread, number: str) -> list[int]:
     """A repository's `#12` is that of its remotes. In a fork, a commit can show it by the title."""
     projects = _projects(store, id)
-    sql = "SELECT id FROM threads WHERE id IN (SELECT id FROM threads WHERE key LIKE ?)"
+    sql = "SELECT id FROM threads WHERE key LIKE ?"
     found = {other: store.heading(other) for other in store.db.column(sql, [f"%{number}"])}
     # No commit names a thread that was opened on a later day.
     day = (home.closed or "~")[:10]
     found = {other: t for other, t in found.items() if (t.created or "")[:10] <= day}
     paths = {other: t.key.removesuffix(number).lower() for other, t in found.items()}
     for host, _, path in (project.partition("/") for project in projects):
-        if own := [o for o, t in found.items() if paths[o] == path and t.tracker.lower() in (host, "")]:
+        if own := [
+            o for o, t in found.items() if paths[o] == path and t.tracker.lower() in (host, "")
+        ]:
             return own
     if not projects:
         folder = PurePath(home.tracker.removesuffix(".git")).name.lower()
         if alike := [other for other, path in paths.items() if path.rpartition("/")[2] == folder]:
             return alike
-    return [o for o, t in found.items() if home.kind == "commit" and holds_title(store.thread(id), t)]
+    return [
+        o for o, t in found.items() if home.kind == "commit" and holds_title(store.thread(id), t)
+    ]
 
 
 def _projects(store: Store, id: int) -> list[str]:
     """`HOST/OWNER/REPO` for each remote of the repository that holds a thread, the main first."""
     sources = store.db.column("SELECT source FROM holdings WHERE thread = ?", [id])
-    return [p.lower() for source in sources for p in store.sources.cursor(source).get("projects", ())]
+    return [
+        p.lower() for source in sources for p in store.sources.cursor(source).get("projects", ())
+    ]

@@ -36,7 +36,7 @@ class _Heading(NamedTuple):
 
 def sections_in(name: str, text: str, markup: Markup) -> Iterator[Section]:
     """`name` stands for the document's title if it has none."""
-    text = text.replace("\r", "")
+    text = text.replace("\r", "" if "\n" in text else "\n")
     front = _FRONT_MATTER.match(text) if markup == "markdown" else None
     fields = front[0] if front else "\n".join(text.split("\n", _LINES_OF_FIELDS)[:-1])
     stated = _TITLE_FIELD.search(fields) if front or markup != "markdown" else None

@@ -15,14 +15,16 @@ _NAME = re.compile(
       (?P<url>https?://[^\s<>()\[\]|"']++)
     | (?<![\w&/.-])(?P<numbered>(?:(?:[\w.-]++/)++[\w.-]++)?[\#!]\d{1,9})\b
     | (?<![\w-])(?:gh|GH)-(?P<number>\d{1,9})\b
-    | (?<![\w-])(?P<key>[A-Z][A-Z0-9_]{1,30}+-\d{1,9}|^[A-Za-z]{2,30}+-\d{1,9})\b(?![.-]\d)
+    | (?<![\w-])(?P<key>(?:[A-Z][A-Z0-9_]{1,30}+|(?:^|(?<=^\[))[A-Za-z]{2,30}+)-\d{1,9})\b(?![.-]\d)
     | <(?P<mail>(?=[^\s<>@]{0,100}\d{4})[^\s<>@]{1,200}+@[^\s<>]{1,200}+)>
     """,
     re.VERBOSE,
 )
 # Most text holds no name, and this shows that far sooner.
 _MAY_NAME = re.compile(r"[#!-]\d|://|@")
-_MAIL_IN_URL = re.compile(r"/([^/@]++@(?!\d++$)[^/@#?]++)/?(?:[Tt]/?)?(?:#|$)")  # as public-inbox has them
+_MAIL_IN_URL = re.compile(
+    r"/([^/@]++@(?!\d++$)[^/@#?]++)/?(?:[Tt]/?)?(?:#|$)"
+)  # as public-inbox has them
 
 
 class Name(NamedTuple):

@@ -36,7 +36,8 @@ _PLAIN_DOCUMENT = re.compile(
 # A lexer exists for each of these, but they hold data, and no one's reasoning.
 _DATA = {".txt", ".json", ".jsonl", ".csv", ".svg", ".html", ".po", ".pot", ".diff", ".patch"}
 _GENERATED = re.compile(
-    r"@generated|do not edit|\b(?:auto-?|automatically |code |machine[ -])generated (?:by|from|with)"
+    r"@generated|do not edit"
+    r"|\b(?:auto-?|automatically |code |machine[ -])generated (?:by|from|with)"
     r"|\bthis (?:file|code) (?:is|was|has been) (?:auto-?|automatically )?generated"
     r"|^\W{1,6}(?:auto-?)?generated (?:by|from|file)\b",
     re.MULTILINE,

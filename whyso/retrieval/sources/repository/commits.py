@@ -96,7 +96,7 @@ def _thread(
         body=body.strip("\n"),
         markup="commit",
     )
-    if not (has_prose(post) or any(link.kind != "relates" for link in links)):
+    if post.bot or not (has_prose(post) or any(link.kind != "relates" for link in links)):
         return None
     return item(
         post,
