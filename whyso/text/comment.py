@@ -8,7 +8,7 @@ from whyso.text.blocks import Block
 from whyso.text.wrapped import wrapped_blocks
 
 _EXAMPLE = re.compile(r"<pre>|</pre>|^```.*|[@\\](?:end)?code$", re.MULTILINE | re.IGNORECASE)
-_INLINE_TAG = re.compile(r"\{@\w+\s?#?([^{}]*)\}")
+_INLINE_TAG = re.compile(r"\{@\w++\s?#?([^{}]*)\}")
 _BREAK = re.compile(r"</?(?:p|br|ul|ol|li|h\d|summary|remarks|para)\s?/?>", re.IGNORECASE)
 _STYLE = re.compile(r"</?(?:b|i|c|em|strong|code|tt|a)>|<a href=[^<>]*>|[@\\](?:brief|note) ")
 _PARAGRAPH_END = re.compile(r"\n\n|\n(?=@[a-z]|\\[a-z]{3}|:[a-z]{3,8}[ :])")

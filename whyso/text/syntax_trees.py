@@ -21,7 +21,7 @@ _DOCSTRING = "(expression_statement . (string) @found .)"
 _GRAMMARS = {
     "c:language": ("c h", _COMMENT),
     "cpp:language": ("cc cpp cxx hh hpp hxx", _COMMENT),
-    "c_sharp:language": ("cs", _COMMENT),
+    "c_sharp:language": ("cs", "[(comment) (documentation_comment)] @found"),
     "go:language": ("go", _COMMENT),
     "java:language": ("java", _LINE_OR_BLOCK),
     "javascript:language": ("js jsx mjs cjs", _COMMENT),
@@ -33,9 +33,9 @@ _GRAMMARS = {
 _BY_SUFFIX = {f".{each}": name for name, (own, _) in _GRAMMARS.items() for each in own.split()}
 _CPP_HEADER = re.compile(rb"\n(?:class |namespace |template ?<)")
 # The parser cannot see through macros such as those of `LIB_API int run(char *) LIB_NONNULL(1);`.
-_MACRO = rb"[A-Z][A-Z0-9]{1,30}+_[A-Z0-9_]{1,40}+"
 _ATTRIBUTE_MACROS = re.compile(
-    rb"(?m)^(?:%b ){1,4}(?=\w++ [\w*])|(?<=\))(?: %b(?:\(\d\))?){1,9}(?=;)" % (_MACRO, _MACRO)
+    rb"\n(?:[A-Z][A-Z0-9]{1,30}+_[A-Z0-9_]{1,40}+ ){1,4}(?=\w++ [\w*])"
+    rb"|\)(?: [A-Z][A-Z0-9]{1,30}+_[A-Z0-9_]{1,40}+(?:\(\d\))?){1,9}(?=;)"
 )
 
 # The grammars name their nodes alike, so these serve them all.
@@ -71,7 +71,11 @@ def parsed_pieces(path: str, source: str) -> Iterator[Piece]:
     is_cpp = suffix == ".h" and _CPP_HEADER.search(data)
     language, query = _grammar(_BY_SUFFIX[".cpp" if is_cpp else suffix])
     is_c = _BY_SUFFIX[suffix] in ("c:language", "cpp:language")
-    parsed = _ATTRIBUTE_MACROS.sub(lambda macros: b" " * len(macros[0]), data) if is_c else data
+    parsed = (
+        _ATTRIBUTE_MACROS.sub(lambda found: found[0][:1].ljust(len(found[0])), data)
+        if is_c
+        else data
+    )
     root = Parser(language).parse(parsed).root_node
     found = QueryCursor(query).captures(root).get("found", [])
     line, done = 1, 0
