@@ -32,6 +32,7 @@ from whyso.records import (
     Strategy,
     Thread,
 )
+from whyso.retrieval.beginning import how_to_begin
 from whyso.retrieval.keywords import exact_matches
 from whyso.retrieval.on_demand import OnDemand
 from whyso.retrieval.removing import remove_source, remove_thread
@@ -119,6 +120,7 @@ class Whyso:
         sources = self._store.sources.listed()
         return Status(
             threads=self._store.coverage().threads,
+            in_repository=sum(source.in_repository for source in sources),
             posts=self._store.post_count(),
             sources=len(sources),
             mined=len(self._store.mined_ids(self._mining.version)) if sources else 0,
@@ -407,13 +409,14 @@ class Whyso:
 
     def _require_threads(self) -> None:
         if not self._store.coverage().threads:
-            raise StoreError("the store is empty; add a tracker first: whyso add PATH|URL")
+            raise StoreError(f"the store is empty; {how_to_begin()}")
 
     def _source_named(self, name: str) -> Source:
-        spellings = {name, name.rstrip("/"), str(expand_home(name).resolve())}
-        for source in self._store.sources.listed():
-            if spellings & {source.name, source.location}:
-                return source
+        path = expand_home(name).resolve()
+        for spelling in (name, name.rstrip("/"), str(path), str(path / ".git")):
+            for source in self._store.sources.listed():
+                if spelling in (source.name, source.location):
+                    return source
         raise SourceError(f"{name} is not in the store; `whyso status` lists its sources")
 
     @built_once

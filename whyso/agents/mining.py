@@ -24,6 +24,7 @@ from whyso.models.chat.shared import SharedChatModel
 from whyso.progress import Reporter
 from whyso.records import ModelUse, Notice, Rationale, Thread
 from whyso.retrieval.store import Store
+from whyso.retrieval.ties import in_repository
 from whyso.settings import Settings
 
 # After so many failures in a row, the fault is taken to be the model's and not the threads'.
@@ -159,7 +160,7 @@ class Mining:
         Their order is random, so that a limit takes a fair sample, and so that a few threads that
         always fail do not end each run before it reaches the rest.
         """
-        done = set(self._store.mined_ids(self.version))
+        done = {*self._store.mined_ids(self.version), *in_repository(self._store)}
         ids = [id for id in self._store.ids() if id not in done]
         return random.sample(ids, len(ids))[:limit]
 

@@ -16,7 +16,8 @@ from whyso.agents.reversal_clues import Clue, clues_of, features_of, holds_title
 from whyso.models.encoders import Embedder, Vectors
 from whyso.models.linear import softmax
 from whyso.records import Reversal, Thread
-from whyso.retrieval import keywords, lineage
+from whyso.retrieval import keywords, lineage, ties
+from whyso.retrieval.landings import reverting_commits
 from whyso.retrieval.search import Search
 from whyso.retrieval.store import Store
 
@@ -53,6 +54,11 @@ def reversals_of(search: Search, id: int) -> list[Reversal]:
         for other, reversal in undoing(search, id).items()
         if not (reversal.kind == "reverted" and _is_reverted(search, other))
     ]
+    known = {lineage.id_of(search.store, reversal.thread) for reversal in standing}
+    standing += [
+        Reversal(thread=commit, quote=next(iter(commit.sentences()), None), kind="reverted")
+        for commit in reverting_commits(search.store, id, besides=known)
+    ]
     return sorted(standing, key=lambda reversal: lineage.date_of(reversal.thread), reverse=True)
 
 
@@ -60,7 +66,7 @@ def undoing(search: Search, id: int) -> dict[int, Reversal]:
     """By their ids, the threads that went in and undid this one, whatever became of them since."""
     store = search.store
     earlier = store.thread(id)
-    if earlier.ending not in ("done", "closed"):
+    if earlier.ending not in ("done", "closed") or earlier.in_repository:
         return {}
     found = {}
     successors = lineage.linked(store, id, "continued_in")
@@ -81,7 +87,7 @@ def undoing(search: Search, id: int) -> dict[int, Reversal]:
 
 def candidates(store: Store, id: int, earlier: Thread) -> list[int]:
     """The later threads that went in, and are tied to this one by its title, a link or a name."""
-    holders = keywords.threads_with(store.db, earlier.title) - {id}
+    holders = keywords.threads_with(store.db, earlier.title) - {id} - ties.in_repository(store)
     holders = holders if len(holders) <= _MOST_TITLE_HOLDERS else set()
     tied = [
         *sorted(holders),

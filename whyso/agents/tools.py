@@ -63,7 +63,8 @@ class RecordTools:
             threads = keywords.threads_with_prefix(self._store.db, commit[1][:7])
             found = self._passages(commit[1], threads) if threads else ""
             return found or "No stored thread mentions that commit."
-        linked = lineage.neighbours(self._store, self._store.find_one(link))[:_THREADS_FOUND]
+        id = self._store.find_one(link)
+        linked = lineage.neighbours(self._store, id, with_repository=True)[:_THREADS_FOUND]
         headings = [heading_of(self._store.heading(id)) for id in linked]
         return "\n".join([self.read_thread(link), *["Linked threads:"] * bool(linked), *headings])
 
@@ -111,8 +112,12 @@ class RecordTools:
         """Passages that the model has been shown already are passed over."""
         query = well_formed(query[:_LONGEST_QUERY])
         hits = self._search.shortlist(query, within) if words(query) else []
+        hits = [hit for hit in hits if not within or hit.thread in within][:_THREADS_FOUND]
+        if hits and not within and not self._store.heading(hits[0].thread).in_repository:
+            committed = self._search.look_up(query, in_repository=True)
+            hits += self._search.hits(committed)[: _THREADS_FOUND // 2]
         found = []
-        for hit in [hit for hit in hits if not within or hit.thread in within][:_THREADS_FOUND]:
+        for hit in hits:
             thread = self._store.thread(hit.thread)
             nearest = list(hit.passages)[: 2 * _PASSAGES_EACH]
             passages = keywords.read_passages(self._store.db, nearest).values()

@@ -87,6 +87,7 @@ class Answer(BaseModel, frozen=True):
     context: dict[str, Quote] = {}  # by a quote's id, the sentence before it that it leans on
     decision: str | None = None  # the id of the first thread's Solution that was asked about
     options: tuple[str, ...] = ()  # the ids of its other Solutions that matter most
+    went_in: tuple[Thread, ...] = ()  # the pull requests and commits that settled the first thread
     later: tuple[Thread, ...] = ()  # what undid the first thread, and then its successors
     reversals: tuple[Reversal, ...] = ()  # how each of the former undid it
     # These four come only from a chat model that has read the threads.

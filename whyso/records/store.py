@@ -18,6 +18,7 @@ class Coverage(BaseModel, frozen=True):
     threads: int
     newest: str | None
     sources: tuple[str, ...]
+    in_repository: int = 0  # how many of `threads` are commits, comments in code and documents
     since: str | None = None  # only threads that were opened then or later were searched
     before: str | None = None
 
@@ -42,10 +43,12 @@ class Source(BaseModel, frozen=True):
     live: bool
     threads: int
     read: str | None  # when it was last read to its end
+    in_repository: int = 0  # as in Coverage
 
 
 class Status(BaseModel, frozen=True):
     threads: int = 0
+    in_repository: int = 0  # as in Coverage
     posts: int = 0
     sources: int = 0
     mined: int = 0
@@ -61,4 +64,5 @@ class Added(BaseModel, frozen=True):
     updated: int = 0
     unchanged: int = 0
     removed: int = 0
+    is_repository: bool = False  # then its threads are commits, comments in code and documents
     warnings: tuple[Notice, ...] = ()

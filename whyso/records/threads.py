@@ -12,7 +12,10 @@ Markup = str
 Outcome = Literal["adopted", "rejected", "open"]
 Stance = Literal["pro", "con", "unclear"]
 Ending = Literal["done", "dropped", "closed", "open"]
-LinkKind = Literal["continued_in", "duplicates", "fixes", "relates", "mentions", "reverts"]
+# Only a commit `merges` a pull request, or `reverts` something.
+LinkKind = Literal[
+    "continued_in", "duplicates", "fixes", "relates", "mentions", "merges", "reverts"
+]
 # What became of a thread's own request or change. `closed` means that this is not known.
 Fate = Literal["open", "done", "refused", "stalled", "superseded", "moved", "closed"]
 Verdict = Literal["approved", "changes_requested", "dismissed"]
@@ -130,7 +133,7 @@ class MainDecision(BaseModel, frozen=True):
     alternatives: tuple[Alternative, ...] = ()
     context: dict[str, Quote] = {}  # by a quote's id, the sentence before it that it leans on
     # These two depend on other threads, so the store does not keep them.
-    went_in: tuple["Thread", ...] = ()  # the merged pull requests that say that they fix it
+    went_in: tuple["Thread", ...] = ()  # the merged pull requests and the commits that settle it
     reversals: tuple["Reversal", ...] = ()  # the newest first
 
     @property

@@ -9,6 +9,7 @@ from functools import cached_property
 from whyso.errors import WhysoError
 from whyso.records import Coverage
 from whyso.retrieval.store import Store
+from whyso.retrieval.store.threads import IN_REPOSITORY
 
 _YEAR_OR_MONTH = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2]))?")
 
@@ -36,7 +37,7 @@ def scope_of(
     if since and before and since >= before:
         raise WhysoError(f"no date is both since {since} and before {before}")
     rows = store.db.rows(
-        "SELECT id, newest FROM threads WHERE (?1 IS NULL OR id IN"
+        f"SELECT id, newest, {IN_REPOSITORY} FROM threads WHERE (?1 IS NULL OR id IN"
         " (SELECT thread FROM holdings JOIN sources ON source = sources.id WHERE name = ?1))"
         " AND (?2 IS NULL OR fields ->> 'created' >= ?2)"
         " AND (?3 IS NULL OR fields ->> 'created' < ?3)",
@@ -44,12 +45,13 @@ def scope_of(
     )
     coverage = Coverage(
         threads=len(rows),
-        newest=max((newest for _, newest in rows if newest), default=None),
+        newest=max((newest for _, newest, _ in rows if newest), default=None),
         sources=(source,) if source else store.coverage().sources,
+        in_repository=sum(is_so for _, _, is_so in rows),
         since=since,
         before=before,
     )
-    return Scope(frozenset(id for id, _ in rows), coverage)
+    return Scope(frozenset(id for id, _, _ in rows), coverage)
 
 
 def _moment(date: str | None, what: str) -> str | None:

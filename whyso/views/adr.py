@@ -59,7 +59,11 @@ def _most_discussed(store: Store) -> list[int]:
         thread = store.heading(id)
         # A decision record needs no record of its own. A mail thread has no ending to go by.
         is_settled = thread.ending in ("done", "closed") or recorded_outcome(thread) != "open"
-        if thread.kind != "record" and (is_settled or thread.kind == "mail"):
+        if (
+            thread.kind != "record"
+            and not thread.in_repository
+            and (is_settled or thread.kind == "mail")
+        ):
             cited = len(lineage.linked(store, id, incoming=True))
             weights[id] = log1p(posts.get(id, 0)) + log1p(cited) - thread.bug - (not is_settled)
     return sorted(weights, key=lambda id: -weights[id])

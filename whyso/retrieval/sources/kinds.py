@@ -41,6 +41,7 @@ KINDS = (
     ),
     Kind(files="slack.files:SlackReader", links="slack.links:SlackLinks"),
     Kind(files="decision_records.files:DecisionRecordReader"),
+    Kind(live="repository.place:RepositoryPlace"),
 )
 
 

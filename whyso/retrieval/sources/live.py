@@ -46,6 +46,8 @@ class Batch:
     notices: list[Notice] = field(default_factory=list)
     # Picks stored threads that this reading could not see, so that none is taken for deleted.
     hidden: Callable[[Thread], bool] | None = None
+    # Picks stored threads that are known to be gone, unless this reading has given them.
+    gone: Callable[[Thread], bool] | None = None
 
 
 class Place(ABC):
@@ -126,7 +128,7 @@ def places_at_url(url: str) -> list[Place]:
 
 
 def unknown_address(url: str) -> SourceError:
-    known = ", ".join(kind.addresses for kind in _kinds())
+    known = ", ".join(kind.addresses for kind in _kinds() if kind.addresses)
     return SourceError(f"{url} is not {known} or one of their threads")
 
 

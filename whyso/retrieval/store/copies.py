@@ -214,6 +214,8 @@ def _with_keys_of(thread: Thread, earlier: list[Thread]) -> Thread:
     """An export of an issue that has moved need not say what its key was."""
     if thread.kind == "chat":  # Its other keys are those of the messages that it has now.
         return thread
+    if thread.in_repository:  # The line that a comment has left is another's now.
+        return thread
     keys = (key for each in (*earlier, thread) for key in each.all_keys)
     former = tuple(key for key in dict.fromkeys(keys) if key != thread.key)
     return thread.model_copy(update={"former_keys": former})

@@ -67,5 +67,6 @@ class Exclusions:
 
 def _names(thread: Thread) -> list[tuple[str, str]]:
     """An issue that is moved gets a new key, and is then known by its id and title."""
-    names = (*thread.all_keys, f"{thread.tracker_id} {thread.title}")
+    keys = () if thread.in_repository else thread.all_keys  # Another comment may take its line.
+    names = (*keys, f"{thread.tracker_id} {thread.title}")
     return [(digest(name.lower()), thread.tracker) for name in names]

@@ -13,6 +13,8 @@ _FARTHEST_ZONE, _ZONE_STEP = timedelta(hours=14), timedelta(minutes=15)
 def same_threads(db: Database, source: int, thread: Thread) -> list[int]:
     """There may be two, if an issue was stored under its old key and also under its new one."""
     ids = db.column("SELECT id FROM threads WHERE tracker_id = ?", [thread.tracker_id])
+    if thread.in_repository:  # Its key is a place, which another may have had a moment ago.
+        return [id for id in ids if read_heading(db, id).tracker == thread.tracker]
     for key in thread.all_keys:
         ids += db.column(
             "SELECT id FROM threads WHERE key = ?1"
@@ -54,7 +56,7 @@ def _is_same_file(db: Database, source: int, id: int, kept: Thread, record: Thre
 
 
 def _is_same_issue(kept: Thread, thread: Thread) -> bool:
-    if kept.kind == "record":
+    if kept.kind == "record" or kept.in_repository:
         return False
     dated = bool(kept.created and thread.created)
     begun_together = clock_difference(kept, thread) is not None

@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 from typing import Any
 
-from whyso.records import Source
+from whyso.records import REPOSITORY, Source
 from whyso.retrieval.store.database import Database
 
 
@@ -20,8 +20,10 @@ class Sources:
 
     def listed(self) -> list[Source]:
         rows = self._db.rows(
-            "SELECT name, location, live, (SELECT count(*) FROM holdings WHERE source = id), read"
-            " FROM sources WHERE NOT incidental ORDER BY id"
+            "SELECT name, location, live, (SELECT count(*) FROM holdings WHERE source = id), read,"
+            " (SELECT count(*) FROM threads WHERE tracker = ? || location)"
+            " FROM sources WHERE NOT incidental ORDER BY id",
+            [REPOSITORY],
         )
         with self._db.decoding("the list of sources"):
             return [Source(**dict(zip(Source.model_fields, row, strict=True))) for row in rows]

@@ -18,10 +18,12 @@ from whyso.retrieval.store.corrections import CorrectionRows
 from whyso.retrieval.store.database import Database
 from whyso.retrieval.store.scrubbing import scrub
 from whyso.retrieval.store.sources import Sources
-from whyso.retrieval.store.threads import outdated_threads, read_heading, read_thread
+from whyso.retrieval.store.threads import IN_REPOSITORY, outdated_threads, read_heading, read_thread
 
 if TYPE_CHECKING:
     from whyso.retrieval.store.copies import Copies
+
+_COMMIT = re.compile(r"(?:https?://\S+/commits?/)?([0-9a-f]{7,64})")
 
 
 class Store:
@@ -62,7 +64,12 @@ class Store:
             keys = self.db.rows("SELECT id, key FROM threads WHERE key LIKE '%@%'")
             if aliased := [id for id, key in keys if alias_of(key) == name]:
                 return aliased
-        source, _, key = name.rpartition(":")
+        if commit := _COMMIT.fullmatch(name):
+            sql = "SELECT id FROM threads WHERE tracker_id >= ?1 AND tracker_id < ?1 || 'g'"
+            if found := self.db.column(f"{sql} AND fields ->> 'kind' = 'commit'", [commit[1]]):
+                return found
+        # A source's name holds no colon, and the key of a comment in code does.
+        source, _, key = name.partition(":") if name.count(":") > 1 else name.rpartition(":")
         held = "SELECT thread FROM holdings JOIN sources ON source = sources.id WHERE name = ?"
         return self._keyed(name) or self._keyed(key, f"id IN ({held})", source)
 
@@ -126,10 +133,13 @@ class Store:
                 threads=self.db.value("SELECT count(*) FROM threads"),
                 newest=self.db.value("SELECT max(newest) FROM threads"),
                 sources=tuple(names),
+                in_repository=self.db.value(f"SELECT count(*) FROM threads WHERE {IN_REPOSITORY}"),
             )
 
     def post_count(self) -> int:
-        return int(self.db.value("SELECT count(*) FROM posts WHERE NOT bot"))
+        """Of the discussions. A commit, a comment in code or a section is one post."""
+        posts = self.db.value("SELECT count(*) FROM posts WHERE NOT bot")
+        return int(posts) - self.coverage().in_repository
 
     def unembedded(self, embedder: str) -> list[tuple[int, str]]:
         """The id and digest of each passage that has no vector from this embedder."""

@@ -3,7 +3,7 @@
 import json
 
 from whyso.errors import StoreError
-from whyso.records import Post, Thread
+from whyso.records import REPOSITORY, Post, Thread
 from whyso.retrieval.passages import passages_of
 from whyso.retrieval.store.database import Database
 from whyso.retrieval.store.encoding import digest, edition_of, fields_json, heading_json
@@ -13,6 +13,8 @@ from whyso.text.words import hidden_words, identifier_parts
 # Raise this in a release that turns bodies into text, splits them or indexes their words in
 # another way. Each thread of an older store is then converted again, from its posts' raw bodies.
 CONVERSION = 2
+# The condition on a row of `threads` that Thread.in_repository is.
+IN_REPOSITORY = f"tracker LIKE '{REPOSITORY}%'"
 
 
 def outdated_threads(db: Database) -> list[int]:

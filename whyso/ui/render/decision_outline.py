@@ -41,11 +41,11 @@ def decision_sections(thread: Thread) -> list[Section]:
     reasons = said(decision.reasons)
     sections = [
         Section("No longer holds", "rejected", list(_reversal_lines(decision))),
-        Section(wording.PROBLEM, "problem", problem),
+        Section("Says" if thread.in_repository else wording.PROBLEM, "problem", problem),
         Section(headings[outcome], outcome, choice),
         Section(headings["favour" if outcome == "open" else "because"], "because", reasons),
         Section(headings[other_side], other_side, said(decision.against)),
-        Section("Went in with", "adopted", list(map(Line, decision.went_in))),
+        Section(headings["went_in"], "adopted", list(map(Line, decision.went_in))),
         Section("Alternatives", "alternatives", list(_alternative_lines(decision, screen))),
     ]
     return [section for section in sections if section.lines]
@@ -59,7 +59,7 @@ def verdict(thread: Thread) -> str:
         return f"Nothing was decided here: the matter went on in {successor}."
     if decision.undecided:
         return "Nothing was decided here: the thread was closed as a duplicate."
-    if decision.is_stated or decision.went_in:
+    if decision.is_stated or decision.went_in or thread.in_repository:
         return ""
     if thread.solutions:
         return "whyso cannot tell which of this thread's options is the main one."

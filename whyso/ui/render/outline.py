@@ -122,6 +122,7 @@ def _sure(answer: Answer, screen: Screen) -> Outline:
         answer.outcome: choice,
         "favour" if answer.outcome == "rejected" else "against": against,
         "from": [source],
+        "went_in": [Listed(commit, also.pop(commit.key, None)) for commit in answer.went_in],
         "later": later,
         "also": [Listed(_thread_of(quote, answer), quote) for quote in also.values()],
     }

@@ -15,8 +15,10 @@ from whyso.records import (
     Side,
     Source,
     Stance,
+    Status,
     Thread,
     alias_of,
+    is_place,
 )
 
 Heading = Literal[
@@ -29,6 +31,7 @@ Heading = Literal[
     "against",
     "favour",
     "from",
+    "went_in",
     "later",
     "also",
     "nearest",
@@ -45,6 +48,7 @@ HEADINGS: dict[Heading, str] = {
     "against": "Against",
     "favour": "In its favour",
     "from": "From",
+    "went_in": "Went in with",
     "later": "Later",
     "also": "Also",
     "nearest": "Nearest",
@@ -147,6 +151,8 @@ def day(date: str | None) -> str:
 
 
 def byline(quote: Quote) -> str:
+    if is_place(quote.thread) and not quote.date:  # A file does not say who wrote it.
+        return quote.thread.rpartition("/")[2]
     return f"{quote.author}, {day(quote.date)}" if quote.date else quote.author
 
 
@@ -156,7 +162,7 @@ def searched(coverage: Coverage) -> str:
     dates = (("since", coverage.since), ("before", coverage.before))
     span = " and ".join(f"{word} {date[:10]}" for word, date in dates if date)
     opened = f" opened {span}" if span else ""
-    return f"Searched {counted(coverage.threads, 'thread')} of {names}{opened}{newest}."
+    return f"Searched {held(coverage)} of {names}{opened}{newest}."
 
 
 def read_by(answer: Answer) -> str:
@@ -170,14 +176,28 @@ def model_use(use: ModelUse) -> str:
 
 def effects(added: Added) -> str:
     removed = f", {added.removed:,} removed" if added.removed else ""
+    new = _parts(added.added) if added.is_repository else counted(added.added, "thread")
     others = f"{added.updated:,} updated, {added.unchanged:,} unchanged{removed}"
-    return f"{counted(added.added, 'thread')} added, {others}"
+    return f"{new} added, {others}"
 
 
 def holdings(source: Source) -> str:
     """How many threads a source has, and when it was last read."""
     read = f"read {day(source.read)}" if source.read else "not read to its end"
-    return f"{counted(source.threads, 'thread')} · {read}"
+    return f"{held(source)} · {read}"
+
+
+def held(count: Coverage | Source | Status) -> str:
+    """So many threads, and so many parts of a repository."""
+    threads, parts = counted(count.threads - count.in_repository, "thread"), count.in_repository
+    if parts and count.threads > parts:
+        return f"{threads} and {_parts(parts)}"
+    return _parts(parts) if parts else threads
+
+
+def _parts(number: int) -> str:
+    nouns = "commit, comment or section" if number == 1 else "commits, comments and sections"
+    return f"{number:,} {nouns}"
 
 
 def progress(task: str, done: int, total: int | None) -> str:

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from whyso.agents.endings import is_merged, with_outcome
+from whyso.agents.endings import with_outcome
 from whyso.agents.mining import Mined, Mining
 from whyso.lazy import LOADING
 from whyso.records import MainDecision, Thread
-from whyso.retrieval import lineage
+from whyso.retrieval.landings import as_landed, landing_of, went_in_with
 from whyso.retrieval.store import Store
 from whyso.views.main_decision.card import decider_version, shipped_card
-from whyso.views.main_decision.stated import stated_decision
+from whyso.views.main_decision.stated import as_written, stated_decision
 
 if TYPE_CHECKING:
     from whyso.agents.extractor import Extractor
@@ -23,8 +23,12 @@ class Decider:
 
     def decision_of(self, id: int) -> Thread:
         """The thread, mined, with its `decision`. The tree's outcomes agree with that."""
+        if self.store.heading(id).in_repository:
+            return as_written(self.store.thread(id))
         mined = self.mining.mined(id)
-        decision, version = mined.rationale.decision, decider_version()
+        landed = as_landed(mined.thread, landing_of(self.store, id))
+        version = decider_version() + " landed" * (landed.ending != mined.thread.ending)
+        mined, decision = mined._replace(thread=landed), mined.rationale.decision
         if decision is None or mined.rationale.decided_by != version:
             decision = stated_decision(mined.thread) or self._read(mined)
             kept = mined.rationale.model_copy(update={"decision": decision, "decided_by": version})
@@ -37,9 +41,8 @@ class Decider:
             from whyso.agents.reversals import reversals_of
 
         thread = self.decision_of(id)
-        fixes = map(self.store.heading, lineage.linked(self.store, id, "fixes", incoming=True))
         found = {
-            "went_in": tuple(filter(is_merged, fixes)) if thread.kind == "issue" else (),
+            "went_in": went_in_with(self.store, id),
             "reversals": tuple(reversals_of(self._extractor().search, id)),
         }
         decision = (thread.decision or MainDecision()).model_copy(update=found)

@@ -7,6 +7,11 @@ MOST_PROBLEM_SENTENCES = 2
 MOST_REASONS = 3
 
 
+def as_written(thread: Thread) -> Thread:
+    """A commit, a comment in code or a section is short, and is shown whole instead of mined."""
+    return thread.model_copy(update={"decision": MainDecision(problem=tuple(thread.sentences()))})
+
+
 def stated_decision(thread: Thread) -> MainDecision | None:
     """None unless the thread is a record whose headings show its option and how that ended."""
     if thread.kind != "record":

@@ -13,7 +13,7 @@ def welcome_html(status: Status, questions: Sequence[str]) -> Html:
         return tag("div.welcome", tag("h3", "The store is empty"), tag("p", how))
     return tag(
         "div.welcome",
-        tag("h3", f"Ask why, of {wording.counted(status.threads, 'thread')}"),
+        tag("h3", f"Ask why, of {wording.held(status)}"),
         tag("p.muted", "What was said is quoted, and what is inferred says so."),
         (tag("button.suggestion", question, data_question=question) for question in questions),
     )

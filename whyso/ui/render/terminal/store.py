@@ -8,7 +8,7 @@ from whyso.ui.render.wording import counted
 
 def print_status(page: Page, status: Status) -> None:
     page.line(
-        f"{counted(status.threads, 'thread')}, {counted(status.posts, 'post')}, "
+        f"{wording.held(status)}, {counted(status.posts, 'post')}, "
         f"{counted(status.sources, 'source')}; {status.mined:,} mined"
     )
     for source in status.source_list:
