@@ -21,10 +21,14 @@ class Lists:
 
     def whole(self, path: str) -> list[Json]:
         """A short list, such as one thread's comments."""
+        return self.reachable(path)[0]
+
+    def reachable(self, path: str) -> tuple[list[Json], bool]:
+        """As much of a short list as there are requests to spare for, and whether that is all."""
         size = _LARGEST_PAGE
         while True:
             try:
-                return list(self._from_the_start(path, size))
+                return self._from_the_start(path, size)
             except TooHeavy as error:
                 size = _halved(size, error)
 
@@ -54,14 +58,15 @@ class Lists:
                 return
             paging.turn((item.get("number") or item["id"] for item in items), link)
 
-    def _from_the_start(self, path: str, size: int) -> Iterator[Json]:
+    def _from_the_start(self, path: str, size: int) -> tuple[list[Json], bool]:
         paging = Paging(self._service.api.host)
-        items, following = self._page(path, {"per_page": size})
-        yield from items
-        while following:
-            paging.turn((item["id"] for item in items), following)
-            items, following = self._page(following, None)
-            yield from items
+        page, following = self._page(path, {"per_page": size})
+        items = [*page]
+        while following and self._service.has_spare:
+            paging.turn((item["id"] for item in page), following)
+            page, following = self._page(following, None)
+            items += page
+        return items, not following
 
     def _page(self, path: str, query: Json | None) -> tuple[list[Json], str | None]:
         """A page's items, and the link to the next page."""

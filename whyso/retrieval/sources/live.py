@@ -11,6 +11,7 @@ from whyso.errors import SourceError
 from whyso.progress import Reporter
 from whyso.records import Notice, Thread
 from whyso.retrieval.sources import kinds
+from whyso.retrieval.sources.links import ThreadName
 from whyso.retrieval.sources.omissions import Omissions
 
 # The entry of a cursor that says whether the source was read with a token.
@@ -79,6 +80,15 @@ class Place(ABC):
     @abstractmethod
     def changes(self, sync: Sync) -> Iterator[Batch]:
         """The threads that changed since `sync.cursor`, or all of them if it holds no position."""
+
+    @property
+    def is_one_thread(self) -> bool:
+        return False
+
+    @property
+    def key_prefix(self) -> ThreadName | None:
+        """The tracker of a whole project's threads, and their keys less the sign and number."""
+        return None
 
     # The rest is for identifying.py, and matters only if an address can be in doubt.
 

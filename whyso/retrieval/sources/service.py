@@ -44,10 +44,6 @@ class NeedsToken(SourceError):
     """The tracker takes this request only with a token, or with another one."""
 
 
-class OutOfRequests(SourceError):
-    """The Service has made as many requests as it was allowed."""
-
-
 class TooHeavy(SourceError):
     """The tracker gave up on a request, and may manage it in smaller pages."""
 
@@ -66,6 +62,7 @@ class Service:
         self.api, self.has_token = _parsed(api), bool(token)
         self.advice, self._reporter = advice, sync.reporter
         self.requests_left = math.inf  # Retries and redirects count too.
+        self.reserved = 0  # so many of them are promised to other threads
         self._most_waiting = _URGENT_WAIT if sync.is_urgent else math.inf
         if token:
             if not (token.isascii() and token.isprintable()):
@@ -84,6 +81,11 @@ class Service:
             raise SourceError(unusable_proxy(error)) from error
         except OSError as error:
             raise SourceError(f"SSL_CERT_FILE or SSL_CERT_DIR cannot be used: {error}") from error
+
+    @property
+    def has_spare(self) -> bool:
+        """Whether a request may go to the rest of a thread that has come in part."""
+        return self.requests_left > self.reserved
 
     def close(self) -> None:
         self._client.close()
@@ -131,7 +133,7 @@ class Service:
 
     def _before_sending(self, request: httpx2.Request) -> None:
         if self.requests_left < 1:
-            raise OutOfRequests(f"{self.api.host} needs more requests than one question may take")
+            raise SourceError(f"{self.api.host} needs more requests than one question may take")
         self.requests_left -= 1
         url = request.url
         # A redirect may lead to another site, and the client would drop only Authorization.

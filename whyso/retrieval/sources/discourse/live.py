@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import count
+from itertools import count, takewhile
 from typing import Any, Self
 from urllib.parse import SplitResult, urlsplit
 
@@ -17,10 +17,10 @@ from whyso.retrieval.sources.backlog import Backlog, Gone, gone_if_missing
 from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.discourse.links import TOPIC, topic_key
 from whyso.retrieval.sources.discourse.topics import topic_thread
+from whyso.retrieval.sources.links import ThreadName
 from whyso.retrieval.sources.live import HAD_TOKEN, KIND, Batch, Place, Sync, missing_token
 from whyso.retrieval.sources.paging import Paging
 from whyso.retrieval.sources.service import (
-    OutOfRequests,
     Refused,
     Service,
     address_in,
@@ -74,6 +74,14 @@ class DiscoursePlace(Place):
         return f"{self.site}/c/{self.category}" if self.category else self.site
 
     @property
+    def is_one_thread(self) -> bool:
+        return bool(self.topic)
+
+    @property
+    def key_prefix(self) -> ThreadName | None:
+        return None if self.topic or self.category else ThreadName(self.forum, f"{self.forum}/t")
+
+    @property
     def is_certain(self) -> bool:
         return bool(self.topic) or self.category.rpartition("/")[2].isdecimal()
 
@@ -118,12 +126,11 @@ class Forum:
     def fetch(self, id: int) -> Thread:
         topic = self._topic(id)
         posts = {post["id"]: post for post in topic["post_stream"]["posts"]}
-        stream, is_whole = topic["post_stream"].get("stream"), False
+        stream = topic["post_stream"].get("stream")
         missing = [post for post in stream or () if post not in posts]
-        with suppress(OutOfRequests):
-            for post in self._paged_posts(id) if stream is None else self._posts(id, missing):
-                posts[post["id"]] = post
-            is_whole = posts.keys() >= set(missing)
+        more = self._paged_posts(id) if stream is None else self._posts(id, missing)
+        posts |= {post["id"]: post for post in more}
+        is_whole = self.service.has_spare if stream is None else posts.keys() >= set(missing)
         return self._thread(topic, posts, is_whole=is_whole)
 
     def listed_thread(self, topic: Json) -> Thread:
@@ -175,7 +182,7 @@ class Forum:
             raise Gone(str(error)) from error
 
     def _posts(self, id: int, missing: list[int]) -> Iterator[Json]:
-        while missing:
+        while missing and self.service.has_spare:
             asked = {"post_ids[]": missing[:_POSTS_A_REQUEST]}
             posts = self.service.get(f"t/{id}/posts.json", **asked)["post_stream"]["posts"]
             yield from posts
@@ -186,7 +193,7 @@ class Forum:
     def _paged_posts(self, id: int) -> Iterator[Json]:
         """From 10,000 posts on, a topic does not list their ids."""
         reached = 0
-        for page in count(2):
+        for page in takewhile(lambda _: self.service.has_spare, count(2)):
             try:
                 with gone_if_missing():
                     posts = self.service.get(f"t/{id}.json", page=page)["post_stream"]["posts"]

@@ -23,6 +23,7 @@ from whyso.retrieval.sources.github.graph import Graph
 from whyso.retrieval.sources.github.threads import read_node, rest_posts, rest_thread, review_posts
 from whyso.retrieval.sources.github.tokens import github_authorization
 from whyso.retrieval.sources.lists import Lists
+from whyso.retrieval.sources.links import ThreadName
 from whyso.retrieval.sources.live import HAD_TOKEN, Batch, Place, Sync, missing_token
 from whyso.retrieval.sources.malformed import MALFORMED
 from whyso.retrieval.sources.omissions import Omissions
@@ -72,6 +73,14 @@ class GitHubPlace(Place):
         return f"{self.site}/{self.repo}{thread}"
 
     @property
+    def is_one_thread(self) -> bool:
+        return bool(self.number)
+
+    @property
+    def key_prefix(self) -> ThreadName | None:
+        return None if self.number else ThreadName(urlsplit(self.site).netloc, self.repo)
+
+    @property
     def is_certain(self) -> bool:
         return self.site == "https://github.com" or self.section in ("pull", "pulls", "discussions")
 
@@ -80,7 +89,7 @@ class GitHubPlace(Place):
         return is_named(urlsplit(self.site), address_in("GH_HOST"))
 
     def changes(self, sync: Sync) -> Iterator[Batch]:
-        tracker = _Tracker(self, sync)
+        tracker = Tracker(self, sync)
         with closing(tracker.service) as service:
             # Older stores do not say whether there was a token, but reviews need one.
             had_token = sync.last_cursor.get(HAD_TOKEN, "reviews" in sync.last_cursor)
@@ -93,7 +102,7 @@ class GitHubPlace(Place):
                 yield from _RepositoryReading(tracker, sync).changes()
 
 
-class _Tracker:
+class Tracker:
     """One repository's API."""
 
     def __init__(self, place: GitHubPlace, sync: Sync) -> None:
@@ -111,7 +120,7 @@ class _Tracker:
             sync,
             **{"X-GitHub-Api-Version": "2022-11-28"},
         )
-        self._api, self.repo = api, place.repo
+        self.api, self.repo = api, place.repo
         self.lists = Lists(self.service, _by_change)
         self.graph = Graph(self.service, graphql, place.repo)
 
@@ -133,18 +142,18 @@ class _Tracker:
     def with_all_posts(self, item: Json) -> Thread:
         number, repo = item["number"], "/".join(item["html_url"].split("/")[3:5])
         # An issue that was transferred has its comments only in the repository that it is in now.
-        paths = [f"{self._api}/repos/{repo}/issues/{number}/comments"]
+        paths = [f"{self.api}/repos/{repo}/issues/{number}/comments"]
         if "pull_request" in item:
             paths += [f"pulls/{number}/reviews", f"pulls/{number}/comments"]
         comments = [comment for path in paths for comment in self.lists.whole(path)]
-        thread = _with_comments(rest_thread(item, ()), comments)
+        thread = with_comments(rest_thread(item, ()), comments)
         return thread.model_copy(update={"complete": _ALL_LISTS})
 
 
 class _RepositoryReading:
     """One reading of a repository, from where its cursor stands."""
 
-    def __init__(self, tracker: _Tracker, sync: Sync) -> None:
+    def __init__(self, tracker: Tracker, sync: Sync) -> None:
         self._tracker, self._sync, self._cursor = tracker, sync, sync.cursor
         self._backlog = Backlog(sync.cursor, tracker.repository)
         self._repository = tracker.repository()
@@ -220,7 +229,7 @@ class _RepositoryReading:
         if not (known := self._listed_copy(number)):
             return self._whole(number)
         try:
-            thread = _with_comments(known, comments)
+            thread = with_comments(known, comments)
         except MALFORMED:
             return self._whole(number)
         is_news = self._cursor.get("caught_up") and thread.posts != known.posts
@@ -315,7 +324,7 @@ def _with_heading(known: Thread | None, item: Json) -> Thread:
     return thread.model_copy(update={"complete": known.complete, "withheld": known.withheld})
 
 
-def _with_comments(thread: Thread, comments: list[Json]) -> Thread:
+def with_comments(thread: Thread, comments: list[Json]) -> Thread:
     """The comments take the place of their stored versions. A hidden one leaves nothing."""
     listed, posts = {str(comment["id"]) for comment in comments}, list(rest_posts(comments))
     withheld = ({*thread.withheld} | listed) - {post.id for post in posts}

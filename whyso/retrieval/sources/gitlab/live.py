@@ -19,6 +19,7 @@ from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.gitlab.links import PROJECT
 from whyso.retrieval.sources.gitlab.threads import gitlab_thread, is_merge_request, notes_in
 from whyso.retrieval.sources.lists import Lists
+from whyso.retrieval.sources.links import ThreadName
 from whyso.retrieval.sources.live import HAD_TOKEN, KIND, Batch, Place, Sync, missing_token
 from whyso.retrieval.sources.service import (
     NeedsToken,
@@ -79,6 +80,15 @@ class GitLabPlace(Place):
     def location(self) -> str:
         thread = f"/-/{self.section}/{self.number}" if self.number else ""
         return f"{self.site}/{self.project}{thread}"
+
+    @property
+    def is_one_thread(self) -> bool:
+        return bool(self.number)
+
+    @property
+    def key_prefix(self) -> ThreadName | None:
+        host, _, path = self.location.partition("://")[2].partition("/")
+        return None if self.number else ThreadName(host, path)
 
     @property
     def is_certain(self) -> bool:
@@ -143,9 +153,9 @@ class Tracker:
 
     def thread(self, item: Json) -> Thread:
         is_wanted = self._omissions.keep_restricted or not item.get("confidential")
-        notes = self._notes(item) if is_wanted and self._shows_notes else None
+        notes, is_whole = self._notes(item) if is_wanted and self._shows_notes else ([], False)
         return gitlab_thread(
-            item, notes or (), self._omissions, is_whole=notes is not None, roles=self._roles
+            item, notes_in(notes), self._omissions, is_whole=is_whole, roles=self._roles
         )
 
     def notices(self) -> list[Notice]:
@@ -154,16 +164,16 @@ class Tracker:
         )
         return [] if self._shows_notes else [Notice(code="comments_missing", text=text)]
 
-    def _notes(self, item: Json) -> list[Json] | None:
+    def _notes(self, item: Json) -> tuple[list[Json], bool]:
         section = "merge_requests" if is_merge_request(item) else "issues"
         try:
             with gone_if_missing():
-                return list(notes_in(self.lists.whole(f"{section}/{item['iid']}/discussions")))
+                return self.lists.reachable(f"{section}/{item['iid']}/discussions")
         except NeedsToken:
             if self.service.has_token:
                 raise
             self._shows_notes = False
-            return None
+            return [], False
 
     @cached_property
     def _roles(self) -> dict[str, str]:

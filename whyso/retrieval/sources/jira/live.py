@@ -15,6 +15,7 @@ from whyso.retrieval.sources.backlog import Backlog, gone_if_missing
 from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.jira.issues import read_jira_issue
 from whyso.retrieval.sources.jira.tokens import jira_authorization
+from whyso.retrieval.sources.links import ThreadName
 from whyso.retrieval.sources.live import HAD_TOKEN, Batch, Place, Sync, missing_token
 from whyso.retrieval.sources.paging import Paging
 from whyso.retrieval.sources.service import Service
@@ -71,15 +72,23 @@ class JiraPlace(Place):
             return f"{self.site}/browse/{self.name}"
         return f"{self.site}/issues/?jql={quote(self.jql)}"
 
+    @property
+    def is_one_thread(self) -> bool:
+        return bool(self.key)
+
+    @property
+    def key_prefix(self) -> ThreadName | None:
+        return ThreadName(self.site.partition("://")[2], self.project) if self.project else None
+
     def changes(self, sync: Sync) -> Iterator[Batch]:
-        tracker = _Tracker(self, sync)
+        tracker = Tracker(self, sync)
         with closing(tracker.service) as service:
             if sync.last_cursor.get(HAD_TOKEN) and not service.has_token:
                 raise missing_token(self, service.advice)
             yield from tracker.changes(sync.cursor)
 
 
-class _Tracker:
+class Tracker:
     def __init__(self, place: JiraPlace, sync: Sync) -> None:
         self._place, self._omissions = place, sync.omissions
         authorization, cloud = jira_authorization(place.site), os.environ.get("JIRA_CLOUD_ID")
@@ -90,7 +99,7 @@ class _Tracker:
         self._version = 2
 
     def changes(self, cursor: Json) -> Iterator[Batch]:
-        self._greet()
+        self.greet()
         access = {HAD_TOKEN: self.service.has_token}
         if self._place.key:
             yield Batch([self._fetch(self._place.key)], access)
@@ -99,15 +108,15 @@ class _Tracker:
         sees_more = self.service.has_token and cursor.get(HAD_TOKEN) is False
         reached = 0 if sees_more else cursor.get("updated", 0)
         yield Batch(cursor=access | {"updated": reached})
-        backlog = Backlog(cursor, self._greet)
+        backlog = Backlog(cursor, self.greet)
         for key in backlog.earlier:
             yield backlog.batch([backlog.attempt(key, partial(self._fetch, key))])
         pages = self._cloud_pages if self._version == 3 else self._server_pages
         for issues in pages(max(reached - _OVERLAP_MS, 0)):
-            threads = [backlog.attempt(i["key"], partial(self._thread, i)) for i in issues]
+            threads = [backlog.attempt(i["key"], partial(self.thread, i)) for i in issues]
             yield backlog.batch(threads, {"updated": _updated(issues[-1])})
 
-    def _greet(self) -> None:
+    def greet(self) -> None:
         """Checks that the site answers and takes the token, and finds out which API it has."""
         if self.service.has_token:
             self.service.get("2/myself")
@@ -118,7 +127,7 @@ class _Tracker:
         token: dict[str, str] = {}
         paging = Paging(self.service.api.host)
         while True:
-            page = self._search("3/search/jql", since, **token)
+            page = self._changed(since, **token)
             if page["issues"]:
                 yield page["issues"]
             if not page.get("nextPageToken"):
@@ -129,7 +138,7 @@ class _Tracker:
     def _server_pages(self, since: int) -> Iterator[list[Json]]:
         """Each page starts at the last one's time: an edit meanwhile would shift an offset."""
         start, paging = 0, Paging(self.service.api.host)
-        while issues := (page := self._search("2/search", since, startAt=start))["issues"]:
+        while issues := (page := self._changed(since, startAt=start))["issues"]:
             yield issues
             start += len(issues)
             if start >= page["total"]:
@@ -138,11 +147,15 @@ class _Tracker:
             if _updated(issues[-1]) > since:
                 since, start = _updated(issues[-1]), 0
 
-    def _search(self, path: str, since: int, **paging: object) -> Any:
+    def _changed(self, since: int, **paging: object) -> Any:
         # A date in JQL is read in the account's time zone; milliseconds are not.
         changed = f" AND updated >= {since}" if since else ""
         jql = f"({self._place.jql}){changed} ORDER BY updated ASC, key ASC"
-        page = self.service.get(path, jql=jql, maxResults=_PAGE, **_CONTENT, **paging)
+        return self.search(jql, _PAGE, **paging)
+
+    def search(self, jql: str, most: int, **paging: object) -> Any:
+        path = "3/search/jql" if self._version == 3 else "2/search"
+        page = self.service.get(path, jql=jql, maxResults=most, **_CONTENT, **paging)
         for issue in page["issues"]:
             issue.setdefault("names", page.get("names"))
         return page
@@ -150,14 +163,15 @@ class _Tracker:
     def _fetch(self, key: str) -> Thread:
         with gone_if_missing():
             issue = self.service.get(f"{self._version}/issue/{key}", **_CONTENT)
-        return self._thread(issue)
+        return self.thread(issue)
 
-    def _thread(self, issue: Json) -> Thread:
+    def thread(self, issue: Json) -> Thread:
         """Jira puts only the first few comments and work log entries inside an issue."""
         key, fields = issue["key"], issue["fields"]
-        if not fields.get("comment") or _is_cut_short(fields["comment"], "comments"):
+        lacks_comments = not fields.get("comment") or _is_cut_short(fields["comment"], "comments")
+        if lacks_comments and self.service.has_spare:
             fields["comment"] = self._whole_list(key, "comment", orderBy="created")
-        if _is_cut_short(fields.get("worklog") or {}, "worklogs"):
+        if _is_cut_short(fields.get("worklog") or {}, "worklogs") and self.service.has_spare:
             fields["worklog"] = self._whole_list(key, "worklog")
         return read_jira_issue(issue, self._omissions, self._place.site)
 
@@ -173,6 +187,8 @@ class _Tracker:
             start += len(page[name])
             if not page[name] or len(entries) >= page["total"]:
                 return {name: list(entries.values()), "total": len(entries)}
+            if not self.service.has_spare:
+                return {name: list(entries.values()), "total": page["total"]}
             paging.turn(entry["id"] for entry in page[name])
 
 
