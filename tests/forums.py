@@ -210,12 +210,13 @@ class Discourse(Tracker):
 
     def search(self, topics, query):
         words, _, category = query.partition(" category:")
-        found = [
-            (each, post)
+        best_posts = {
+            each["id"]: (each, post)
             for each in (self.within(topics, int(category)) if category else topics)
             for post in each["post_stream"]["posts"]
             if has_words(f"{each['title']} {post['cooked']}", words)
-        ][:50]
+        }
+        found = [*best_posts.values()][:50]
         return {
             "topics": [heading(each) for each, _ in found],
             "posts": [{"topic_id": t["id"], "blurb": post["cooked"][:200]} for t, post in found],

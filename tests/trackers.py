@@ -33,6 +33,7 @@ class GitHub(Tracker):
         super().__init__()
         self.backups, self.repo, self.discussions = backups, repo, []
         self.has_pulls = True
+        self.is_fine_grained = self.search_times_out = False
         self.largest_page = 100  # a larger page of comments is a 502
         self.most_nodes = 100  # a larger GraphQL page exceeds the resource limits
         # The comments of these issues are still listed. One that was transferred has a new home.
@@ -46,6 +47,8 @@ class GitHub(Tracker):
             return 401, {}, {"message": "Bad credentials"}
         if request.path == "/api/graphql":
             return self.graphql(**request.body) if authorization else (401, {}, {})
+        if request.path == "/api/v3/search/issues":
+            return self.search(request.query["q"], int(request.query["per_page"]))
         path = request.path.removeprefix(f"/api/v3/repos/{self.repo}").strip("/")
         if not path:
             return {"html_url": f"{self.site}/{self.repo}", "has_discussions": True}
@@ -71,6 +74,17 @@ class GitHub(Tracker):
         if number and kind == "issues":
             return self.shown(backups[0], head(backups[0]), kind)
         return self.page(request, backups, kind)
+
+    def search(self, query, most):
+        words, _, rest = query.partition(f" repo:{self.repo}")
+        if self.is_fine_grained and not rest:
+            return 422, {}, {"message": "Query must include 'is:issue' or 'is:pull-request'"}
+        kind = {"": "", " is:issue": "issue", " is:pull-request": "pull"}[rest]
+        found = [
+            b for b in self.backups if (not kind or kind in b) and has_words(said_in(b), words)
+        ]
+        items = [self.shown(backup, head(backup), "issues") for backup in found[:most]]
+        return {"items": items, "incomplete_results": self.search_times_out}
 
     def listed(self, backup, kind):
         if kind == "issues":
@@ -171,6 +185,11 @@ def head(backup):
     return backup.get("pull") or backup["issue"]
 
 
+def said_in(backup):
+    posts = [head(backup), *backup["events"], *backup.get("comments", ())]
+    return " ".join([head(backup)["title"], *(post.get("body") or "" for post in posts)])
+
+
 def review_node(review):
     user = review.get("user")
     return {
@@ -209,6 +228,9 @@ class Jira(Tracker):
             return {"total": len(entries), f"{one[2]}s": entries[start:][:50]}
         if path != ("3/search/jql" if self.cloud else "2/search"):
             return 410, {}, {"errorMessages": ["Gone"]}
+        if words := re.search(r'text ~ "(.*)"', query["jql"]):
+            found = [issue for issue in issues if has_words(str(issue["fields"]), words[1])]
+            return {"issues": list(map(embedded, found[: int(query["maxResults"])]))}
         since = not self.stuck and re.search(r"updated >= (\d+)", query["jql"])
         found = sorted(
             (i for i in issues if updated(i) >= int(since[1] if since else 0)), key=updated

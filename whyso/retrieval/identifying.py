@@ -24,12 +24,16 @@ def identify(url: str, stored: Sources, sync: Sync) -> Place:
         if source and stored.cursor(source).get(KIND, _UNMARKED) == place.kind:
             return place
     # A site behind a login may not show what it is. Then the user's settings say it.
-    named = next((place for place in places if place.is_set_up), None)
-    with suppress(*[SourceError] if named else ()):
+    named = [place for place in places if place.is_set_up]
+    try:
         if recognised := next((place for place in places if _is_recognised(place, sync)), None):
             return recognised
-    if found := named or next((place for place in places if place.kind == _UNMARKED), None):
-        return found
+    except SourceError:
+        if not named:
+            raise
+    unmarked = [place for place in named or places if place.kind == _UNMARKED]
+    if likely := unmarked or named:
+        return likely[0]
     raise unknown_address(url)
 
 

@@ -9,6 +9,7 @@ from whyso.retrieval.lineage import thread_links_in
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.sources.live import places_at_url, site_of
 from whyso.retrieval.store import Store
+from whyso.retrieval.stored_projects import project_scope
 
 
 class OnDemand:
@@ -35,6 +36,18 @@ class OnDemand:
         if warnings and not self._store.coverage().threads:
             raise SourceError(warnings[0].text)
         return warnings
+
+    def must_search(self, source: str) -> bool:
+        """Whether it is the URL of a project that is not stored. It must then be allowed."""
+        if "://" not in source or project_scope(self._store, source):
+            return False
+        if not self._fetch:
+            raise SourceError(
+                f"{source} is not in the store, and the setting fetch is off; "
+                "turn it on, or add the project with `whyso add`"
+            )
+        self.require_allowed_site(source)
+        return True
 
     def require_allowed_site(self, source: str | Path) -> None:
         if self.keeps_to_known_sites and isinstance(source, str) and "://" in source:

@@ -1,7 +1,7 @@
 """Has a tracker's own search find a few threads for a question, in a bounded number of requests."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
@@ -67,13 +67,20 @@ def _best_hits(search: TrackerSearch, words: list[str], failures: list[str]) -> 
     """A thread counts for more the higher it stands in a list, and the stricter that list is."""
     queries = (tuple(words[n] for n in places if n < len(words)) for places in _QUERIES)
     hits: dict[str, Hit] = {}
-    scores: dict[str, float] = Counter()
+    scores: dict[str, float] = defaultdict(float)
+    fruitless: list[set[str]] = []
+    worth_asking = (
+        q for q in dict.fromkeys(queries) if q and not any(map({*q}.issuperset, fruitless))
+    )
     try:
-        for done, query in enumerate(filter(None, dict.fromkeys(queries)), 1):
+        for done, query in enumerate(worth_asking, 1):
+            is_fruitless = True
             for listed in search.find(query):
                 for rank, hit in enumerate(listed):
+                    is_fruitless = False
                     scores[hit.key] += len(query) / (3 + rank)
                     hits[hit.key] = min(hits.get(hit.key, hit), hit, key=lambda h: h.requests)
+            fruitless += [{*query}] * is_fruitless
             if _has_enough(len(hits), done, _MOST_REQUESTS - search.service.requests_left):
                 break
     except (SourceError, *MALFORMED) as error:

@@ -22,8 +22,8 @@ from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.github.graph import Graph
 from whyso.retrieval.sources.github.threads import read_node, rest_posts, rest_thread, review_posts
 from whyso.retrieval.sources.github.tokens import github_authorization
-from whyso.retrieval.sources.lists import Lists
 from whyso.retrieval.sources.links import ThreadName
+from whyso.retrieval.sources.lists import Lists
 from whyso.retrieval.sources.live import HAD_TOKEN, Batch, Place, Sync, missing_token
 from whyso.retrieval.sources.malformed import MALFORMED
 from whyso.retrieval.sources.omissions import Omissions

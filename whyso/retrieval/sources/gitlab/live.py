@@ -18,8 +18,8 @@ from whyso.retrieval.sources.backlog import Backlog, gone_if_missing
 from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.sources.gitlab.links import PROJECT
 from whyso.retrieval.sources.gitlab.threads import gitlab_thread, is_merge_request, notes_in
-from whyso.retrieval.sources.lists import Lists
 from whyso.retrieval.sources.links import ThreadName
+from whyso.retrieval.sources.lists import Lists
 from whyso.retrieval.sources.live import HAD_TOKEN, KIND, Batch, Place, Sync, missing_token
 from whyso.retrieval.sources.service import (
     NeedsToken,
