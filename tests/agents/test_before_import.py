@@ -88,8 +88,8 @@ def test_a_tracker_of_2000_threads_is_asked_at_most_30_times(store, monkeypatch,
         found = found_at(tracker.url, store)
     print(f"{kind}: {len(tracker.requests)} requests, {len(found.threads)} threads")
     assert len(tracker.requests) <= 30 and len(found.threads) >= 15 and not found.failure
-    [wanted] = [thread for thread in found.threads if thread.title == TITLE]
-    assert wanted.posts[2].text == REASON and "comments" in found.threads[0].complete
+    best = found.threads[0]
+    assert REASON in [post.text for post in best.posts] and "comments" in best.complete
     assert [notice.code for notice in found.notices] == ["comments_missing"]
     assert not any("rather" in str(request.query) for request in tracker.requests)
 

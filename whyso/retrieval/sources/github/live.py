@@ -35,7 +35,7 @@ Json = dict[str, Any]
 _THREADS_A_BATCH = 100
 # It stands before a Discussion's key in the backlog, since a Discussion is fetched in another way.
 _DISCUSSION = "Discussion "
-_ALL_LISTS: tuple[PostList, ...] = ("comments", "reviews", "diff_comments")
+ALL_LISTS: tuple[PostList, ...] = ("comments", "reviews", "diff_comments")
 _PATH = re.compile(
     r"/(?P<repo>[\w.-]+/[\w.-]+?)(?:\.git)?"
     r"(?:/(?P<section>issues|pulls?|discussions|tree|blob)(?:/(?P<number>\d+))?(?:/.*)?)?/?"
@@ -147,7 +147,7 @@ class Tracker:
             paths += [f"pulls/{number}/reviews", f"pulls/{number}/comments"]
         comments = [comment for path in paths for comment in self.lists.whole(path)]
         thread = with_comments(rest_thread(item, ()), comments)
-        return thread.model_copy(update={"complete": _ALL_LISTS})
+        return thread.model_copy(update={"complete": ALL_LISTS})
 
 
 class _RepositoryReading:
@@ -280,7 +280,7 @@ class _RepositoryReading:
                 if self._unconfirmed[number]:
                     threads.append(self._whole(number))
                 elif (known := self._known(number)) and not known.complete:
-                    lists = _ALL_LISTS if has_all or known.kind != "pull" else ("comments",)
+                    lists = ALL_LISTS if has_all or known.kind != "pull" else ("comments",)
                     threads.append(known.model_copy(update={"complete": lists}))
             yield self._backlog.batch(threads)
 
@@ -334,7 +334,7 @@ def with_comments(thread: Thread, comments: list[Json]) -> Thread:
 
 
 def _discussion_thread(node: Json) -> Thread:
-    return read_node(node, Omissions()).model_copy(update={"complete": _ALL_LISTS})
+    return read_node(node, Omissions()).model_copy(update={"complete": ALL_LISTS})
 
 
 def _is_discussion(thread: Thread) -> bool:

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from whyso.errors import SourceError
-from whyso.records import PostList, Thread
-from whyso.retrieval.sources.github.live import GitHubPlace, Tracker, with_comments
+from whyso.records import Thread
+from whyso.retrieval.sources.github.live import ALL_LISTS, GitHubPlace, Tracker, with_comments
 from whyso.retrieval.sources.github.threads import rest_thread
 from whyso.retrieval.sources.live import Sync
 from whyso.retrieval.sources.searching import HITS_A_PAGE, Hit, TrackerSearch
@@ -48,16 +48,15 @@ class GitHubSearch(TrackerSearch):
             raise SourceError(f"{self.service.api.host} ran out of time for a search")
 
     def _thread(self, item: Json) -> Thread:
-        number, lists = item["number"], self._tracker.lists
-        has_none = item.get("comments") == 0
-        comments, is_whole = (
-            ([], True) if has_none else lists.reachable(f"issues/{number}/comments")
-        )
-        others: dict[PostList, str] = {"diff_comments": "comments", "reviews": "reviews"}
-        for name in others.values() if "pull_request" in item else ():
-            more, has_all = ([], False)
-            if self.service.has_spare:
-                more, has_all = lists.reachable(f"pulls/{number}/{name}")
+        """The conversation holds most reasons, so it comes even if no request is to spare."""
+        number, comments, is_whole = item["number"], list[Json](), True
+        conversation = f"issues/{number}/comments"
+        paths = [conversation] if item.get("comments") != 0 else []
+        if "pull_request" in item:
+            paths += [f"pulls/{number}/comments", f"pulls/{number}/reviews"]
+        for path in paths:
+            is_reached = path == conversation or self.service.has_spare
+            more, has_all = self._tracker.lists.reachable(path) if is_reached else ([], False)
             comments, is_whole = comments + more, is_whole and has_all
         thread = with_comments(rest_thread(item, ()), comments)
-        return thread.model_copy(update={"complete": ("comments", *others) if is_whole else ()})
+        return thread.model_copy(update={"complete": ALL_LISTS if is_whole else ()})

@@ -64,9 +64,9 @@ class GitLabReader(FileReader):
         else:
             for note in notes_in([item]):
                 # Commits and snippets have notes too.
-                if kind := _KINDS.get(note.get("noteable_type", "")):
+                if parent := _KINDS.get(note.get("noteable_type", "")):
                     ids = map(note.get, ("noteable_id", "noteable_iid", "project_id"))
-                    self._notes.put_aside([kind, *ids], where, note)
+                    self._notes.put_aside([parent, *ids], where, note)
         return []
 
     def finish(self) -> Iterator[Thread | Notice]:

@@ -111,7 +111,7 @@ def _progress(item: Json, events: list[str], links: list[Link]) -> Json:
     )
     ending: Ending = "dropped" if is_merge_request(item) or is_duplicate else "closed"
     mergers = (item.get("merge_user"), item.get("merged_by")) if state == "merged" else ()
-    closer = next(filter(None, (*mergers, item.get("closed_by"))), {}).get("username")
+    closer = next((user["username"] for user in (*mergers, item.get("closed_by")) if user), None)
     commits = [found[1] for event in events if (found := _CLOSING.match(event))]
     return {
         "state": state,
