@@ -7,7 +7,7 @@ this file, so that `status` and `search` start at once.
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from whyso.agents.mining import Mining
 from whyso.errors import ModelError, NoModelSet, SourceError, StoreError, WhysoError
@@ -38,6 +38,7 @@ from whyso.retrieval.on_demand import OnDemand
 from whyso.retrieval.removing import remove_source, remove_thread
 from whyso.retrieval.scope import Scope, scope_of
 from whyso.retrieval.store import Store
+from whyso.retrieval.stored_projects import project_scope
 from whyso.settings import EMBEDDER, LONGEST_QUESTION, Settings, expand_home, load_settings
 from whyso.text.words import well_formed, words
 from whyso.views.adr import decision_in, decision_log
@@ -52,6 +53,7 @@ from whyso.views.review import review_of
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
+    from whyso.agents.before_import import BeforeImport
     from whyso.agents.extractor import Extractor
     from whyso.agents.graph import Graph
     from whyso.agents.tools import RecordTools
@@ -166,28 +168,25 @@ class Whyso:
         `options`; a quick one is then mined only for a follow-up about the options. Without
         `options`, the thread is mined only if the analysis needs that. Questions with the same
         `conversation` may follow on from each other, and with a `visitor` they are saved. `source`
-        narrows the search to one source, and `since` and `before` to the threads opened then.
+        narrows the search to one source, and `since` and `before` to the threads opened then. If
+        it is the URL of a project that is not in the store, its tracker's own search is asked.
         """
         quick = self.settings.quick if quick is None else quick
         if self.settings.check:
             self._require_model("--check")
         if self.settings.base_url and not quick:
             self._require_model("--base-url")
-        question, unfetched = self._prepared(question)
         if not quick:
             self._mining.require_model()
-        return self._graph.answer(
-            question,
-            cancelled or threading.Event(),
-            conversation,
-            visitor,
-            unfetched,
-            quick=quick,
-            early=early,
-            options=options,
-            scope=self._scope(source, since, before),
-            web=self.settings.web if web is None else web,
-        )
+        asker = (cancelled or threading.Event(), conversation, visitor)
+        web = self.settings.web if web is None else web
+        chosen: dict[str, Any] = {"quick": quick, "early": early, "options": options, "web": web}
+        if source and self._on_demand.must_search(source):
+            question = _on_one_line(question)
+            return self._before_import.answer(source, (since, before), question, *asker, **chosen)
+        question, unfetched = self._prepared(question)
+        scope = self._scope(source, since, before)
+        return self._graph.answer(question, *asker, unfetched, scope=scope, **chosen)
 
     def read(self, question: str) -> Answer:
         """The recorded Answer of the best reader that is set. Nothing is mined or analysed."""
@@ -205,8 +204,13 @@ class Whyso:
         """Whether a chat model reads the threads after the trained reader, unless `quick`."""
         return self._chat_model.is_capable
 
-    def tools(self, source: str | None = None) -> "RecordTools":
-        """Tools with which a model of your own can search, read and cite the store."""
+    def tools(self, source: str | None = None, key: str | None = None) -> "RecordTools":
+        """Tools with which a model of your own can search, read and cite the store.
+
+        To reach what `ask` fetched from a tracker's own search, give that URL or a thread's `key`.
+        """
+        if "_before_import" in vars(self) and (tools := self._before_import.tools(source, key)):
+            return tools
         self._require_threads()
         self._embed_after_conversion()
         with LOADING:
@@ -379,9 +383,7 @@ class Whyso:
 
     def _prepared(self, question: str) -> tuple[str, Sequence[Notice]]:
         """The question on one line, and a warning for each of its links that cannot be fetched."""
-        question = " ".join(_checked(question, "question").split())
-        if not question:
-            raise WhysoError("the question is empty")
+        question = _on_one_line(question)
         unfetched = self._on_demand.fetch_links(question)
         self._require_threads()
         self._embed_after_conversion()
@@ -390,6 +392,12 @@ class Whyso:
     def _scope(
         self, source: str | None, since: str | None = None, before: str | None = None
     ) -> Scope | None:
+        if (
+            source
+            and "://" in source
+            and (scope := project_scope(self._store, source, since, before))
+        ):
+            return scope
         name = None if source is None else self._source_named(source).name
         return scope_of(self._store, name, since, before)
 
@@ -446,6 +454,18 @@ class Whyso:
         from whyso.agents.run import Kit
 
         return Graph(Kit(self.settings, self._extractor, self._reporter, self._chat_model))
+
+    @built_once
+    def _before_import(self) -> "BeforeImport":
+        from whyso.agents.before_import import BeforeImport
+
+        return BeforeImport(self._graph.kit, self._reporter)
+
+
+def _on_one_line(question: str) -> str:
+    if not (question := " ".join(_checked(question, "question").split())):
+        raise WhysoError("the question is empty")
+    return question
 
 
 def _checked(text: str, what: str) -> str:

@@ -113,6 +113,10 @@ class Graph:
         if (answer := state["answer"].model_copy(update=gained)) != shown:
             yield to_show(answer)
 
+    def follows_on(self, question: str, conversation: str) -> bool:
+        turn = self.memories.of(conversation, None).turn
+        return self._follow_ups.kind_of(question, turn) != "own"
+
     def read(self, question: str) -> Answer:
         *_, answer = self.answer(question, threading.Event(), only_read=True)
         assert isinstance(answer, Answer)

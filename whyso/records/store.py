@@ -21,6 +21,8 @@ class Coverage(BaseModel, frozen=True):
     in_repository: int = 0  # how many of `threads` are commits, comments in code and documents
     since: str | None = None  # only threads that were opened then or later were searched
     before: str | None = None
+    # If there are any, only the threads that a tracker's own search found for them were searched.
+    keywords: tuple[str, ...] = ()
 
 
 class Match(BaseModel, frozen=True):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -28,10 +29,14 @@ class Scope:
 
 
 def scope_of(
-    store: Store, source: str | None = None, since: str | None = None, before: str | None = None
+    store: Store,
+    source: str | None = None,
+    since: str | None = None,
+    before: str | None = None,
+    among: Collection[int] | None = None,
 ) -> Scope | None:
     """None if nothing narrows the search. A thread with no date is in no span of time."""
-    if source is None and since is None and before is None:
+    if source is None and since is None and before is None and among is None:
         return None
     since, before = _moment(since, "since"), _moment(before, "before")
     if since and before and since >= before:
@@ -43,6 +48,7 @@ def scope_of(
         " AND (?3 IS NULL OR fields ->> 'created' < ?3)",
         [source, since, before],
     )
+    rows = [row for row in rows if among is None or row[0] in among]
     coverage = Coverage(
         threads=len(rows),
         newest=max((newest for _, newest, _ in rows if newest), default=None),

@@ -55,6 +55,8 @@ def build_server(whyso: Whyso) -> MCPServer:
         The reply says "Answered" and gives the reason; or "Unsure", and gives sentences that may
         be the reason, to be checked with read_thread; or "Nothing on record". source narrows the
         search to one source, and since and before to the threads opened then, as in 2024-02.
+        source may also be the URL of a GitHub, GitLab, Jira or Discourse project that is not in the
+        store: the question's keywords then go to its own search, and about 20 threads are read.
         """
         with _failures_told():
             answer = whyso.ask(
@@ -124,31 +126,31 @@ def build_server(whyso: Whyso) -> MCPServer:
     def read_thread(key: str, page: int = 1) -> str:
         """A page of a thread, as numbered sentences. The key is the one in its heading."""
         with _failures_told():
-            return _as_evidence(whyso.tools().read_thread(key, page))
+            return _as_evidence(whyso.tools(key=key).read_thread(key, page))
 
     @tool
     def follow_link(link: str) -> str:
         """The stored thread that a key or URL names, and its links; or those that name a commit."""
         with _failures_told():
-            return _as_evidence(whyso.tools().follow_link(link))
+            return _as_evidence(whyso.tools(key=link).follow_link(link))
 
     @tool
     def find_later(key: str) -> str:
         """Newer threads that may have changed or reversed what this one decided."""
         with _failures_told():
-            return _as_evidence(whyso.tools().find_later(key))
+            return _as_evidence(whyso.tools(key=key).find_later(key))
 
     @tool
     def mine_thread(key: str) -> str:
         """A long thread's options and their arguments, as a small model finds them, numbered."""
         with _failures_told():
-            return _as_evidence(whyso.tools().mine_thread(key))
+            return _as_evidence(whyso.tools(key=key).mine_thread(key))
 
     @tool
     def cite(key: str, sentences: list[int]) -> str:
         """Turns the numbers of a thread's sentences into exact quotes with authors and links."""
         with _failures_told():
-            return citations(*whyso.tools().cite(key, sentences))
+            return citations(*whyso.tools(key=key).cite(key, sentences))
 
     @server.prompt()
     def find_the_reason(question: str) -> str:

@@ -11,7 +11,6 @@ from whyso.ui.cli.console import new_page, print_json
 from whyso.ui.cli.options import (
     BaseUrl,
     Before,
-    In,
     Json,
     Miner,
     Model,
@@ -29,7 +28,15 @@ def ask(
         bool | None,
         Option("--quick/--full", help="Stop at the recorded answer, or run the agents."),
     ] = None,
-    source: In = None,
+    source: Annotated[
+        str | None,
+        Option(
+            "--in",
+            metavar="NAME|URL",
+            help="Only this source. For a project that is not in the store, give its URL: the "
+            "question's keywords then go to its tracker's own search.",
+        ),
+    ] = None,
     since: Since = None,
     before: Before = None,
     web: Web = None,

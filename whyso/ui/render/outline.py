@@ -8,7 +8,7 @@ from whyso.records import Answer, Quote, Thread
 from whyso.ui.render import wording
 from whyso.ui.render.wording import Heading
 
-Level = Literal["sure", "unsure", "not_recorded", "false_premise"]
+Level = Literal["sure", "unsure", "not_recorded", "not_found", "false_premise"]
 
 # A longer "sentence" is mostly a pasted list or log, and would push the rest off the screen.
 _LONGEST_SENTENCE = 600
@@ -92,7 +92,8 @@ def _outline(answer: Answer, screen: Screen) -> Outline:
     if answer.contrary:
         return _false_premise(answer, screen)
     if answer.status == "not_recorded":
-        return Outline("not_recorded", _filled({"nearest": map(Listed, answer.threads)}))
+        level: Level = "not_found" if answer.searched.keywords else "not_recorded"
+        return Outline(level, _filled({"nearest": map(Listed, answer.threads)}))
     return _sure(answer, screen) if answer.sure else _unsure(answer, screen)
 
 

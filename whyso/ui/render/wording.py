@@ -60,9 +60,10 @@ TRADE_OFF = "Trade-off"
 BY_A_MODEL = "written by a model"
 STRUCK = "struck by the Reviewer"
 NOT_RECORDED = "Nothing on record answers this."
+NOT_FOUND = "The tracker's own search found no thread that answers this. Another may."
 UNSURE = "whyso is not sure that it has found the reason."
 FALSE_PREMISE = "The record contradicts what the question takes for granted."
-VERDICTS = {"not_recorded": NOT_RECORDED, "false_premise": FALSE_PREMISE}
+VERDICTS = {"not_recorded": NOT_RECORDED, "not_found": NOT_FOUND, "false_premise": FALSE_PREMISE}
 PARTIAL = "The record answers only a part of the question."
 IN_SHORT = "In short"
 ADVICE = "A large model reads far better: set one with --model."
@@ -162,7 +163,15 @@ def searched(coverage: Coverage) -> str:
     dates = (("since", coverage.since), ("before", coverage.before))
     span = " and ".join(f"{word} {date[:10]}" for word, date in dates if date)
     opened = f" opened {span}" if span else ""
+    if words := ", ".join(coverage.keywords):
+        found = f"{counted(coverage.threads, 'thread')}{opened}"
+        return f"Searched only the {found} that the search of {names} found for: {words}."
     return f"Searched {held(coverage)} of {names}{opened}{newest}."
+
+
+def name_to_show(thread: Thread, coverage: Coverage) -> str:
+    """What to give `show`. It can fetch a thread that is not in the store only by its link."""
+    return thread.url if coverage.keywords and thread.url else alias_of(thread.key)
 
 
 def read_by(answer: Answer) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from whyso.records import Answer, Quote, Thread, alias_of
+from whyso.records import Answer, Quote, Thread
 from whyso.ui.render import wording
 from whyso.ui.render.markdown.block import Row, bounded, ending
 from whyso.ui.render.markdown.inline import literal, quoted, titled
@@ -14,6 +14,7 @@ _VERDICTS: dict[Level, str] = {
     "sure": "Answered: whyso is confident that it has found the reason.",
     "unsure": f"Unsure: {wording.UNSURE} Look with search and read_thread, then cite.",
     "not_recorded": wording.NOT_RECORDED,
+    "not_found": wording.NOT_FOUND,
     "false_premise": wording.FALSE_PREMISE,
 }
 
@@ -24,7 +25,8 @@ def answer_context(answer: Answer) -> str:
     shown = outline(answer)
     rows = [*_outline_rows(shown), *ending(answer.searched, answer.warnings)]
     if shown.more:
-        rows.append(Row(0, f"More: call show with the key {literal(alias_of(shown.more.key))}"))
+        name = wording.name_to_show(shown.more, answer.searched)
+        rows.append(Row(0, f"More: call show with the key {literal(name)}"))
     return bounded(rows)
 
 

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import replace
 
-from whyso.records import Answer, alias_of
+from whyso.records import Answer
 from whyso.ui.render import wording
 from whyso.ui.render.outline import Item, Listed, Outline, Possible, Said, outline
 from whyso.ui.render.terminal.analysis import print_analysis
@@ -69,9 +69,9 @@ def _print_recorded(page: Page, answer: Answer, advise: bool) -> None:
         page.line((wording.ADVICE, "dim"))
     page.links()
     if shown.more:
-        hint = f"More: whyso show {shlex.quote(alias_of(shown.more.key))}"
+        hint = f"More: whyso show {shlex.quote(wording.name_to_show(shown.more, answer.searched))}"
     else:
-        hint = "To look for exact words: whyso search WORDS"
+        hint = "" if answer.searched.keywords else "To look for exact words: whyso search WORDS"
     page.line(wording.searched(answer.searched), "  ", hint)
 
 
