@@ -54,7 +54,7 @@ class OllamaServer(ChatOllama, Stoppable):
         # An old Ollama cuts a long prompt even when told not to, so its length is checked too.
         self._check_room(fewest_tokens_in(messages))
         retrying = Retrying(
-            retry=retry_if_exception(_may_pass),
+            retry=retry_if_exception(_is_busy),
             stop=stop_after_attempt(1 + RETRIES),
             wait=wait_exponential(_FIRST_PAUSE_SECONDS),
             reraise=True,
@@ -118,5 +118,5 @@ def _forbid_cutting(request: httpx.Request) -> httpx.Request:
     )
 
 
-def _may_pass(error: BaseException) -> bool:
-    return isinstance(error, httpx.TimeoutException) or getattr(error, "status_code", 0) in _BUSY
+def _is_busy(error: BaseException) -> bool:
+    return getattr(error, "status_code", 0) in _BUSY

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterable
 from typing import Any
 
+import httpx2
 import openai
 from langchain_core.messages import BaseMessage
 from langchain_core.outputs import ChatResult
@@ -86,6 +87,18 @@ class OpenAIServer(ChatOpenAI, Stoppable):
             response.http_response.close()
 
 
+class _Impatient(openai.DefaultHttpxClient):
+    """OpenAI's client asks again after a time-out, which triples the wait, unless it is told of
+    the time-out by an error of its own.
+    """
+
+    def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        try:
+            return super().send(request, **options)
+        except httpx2.TimeoutException as error:
+            raise openai.APITimeoutError(request) from error
+
+
 def load_openai(name: str, address: str, settings: Settings) -> OpenAIServer:
     hosted = host_of(address) == OPENAI_HOST
     key = os.environ.get("OPENAI_API_KEY")
@@ -97,19 +110,18 @@ def load_openai(name: str, address: str, settings: Settings) -> OpenAIServer:
     else:
         # Some servers ignore `max_completion_tokens`, which is OpenAI's newer name for the cap.
         parameters |= {"max_tokens": reply_tokens(settings.context), "temperature": 0}
+    direct = must_avoid_proxy(address)
+    proxy = None if direct else os.environ.get("OPENAI_PROXY") or None
     options: dict[str, Any] = {
         "api_key": key or "none",
         "timeout": settings.timeout,
         "max_retries": RETRIES,
         "use_responses_api": None if hosted else False,
+        "http_client": _Impatient(trust_env=not direct, proxy=proxy),
+        "http_async_client": openai.DefaultAsyncHttpxClient(trust_env=False),  # It is never used.
+        "openai_proxy": None,
+        "http_socket_options": (),  # Or LangChain warns that the proxy is not used.
     }
-    if must_avoid_proxy(address):
-        options |= {
-            "http_client": openai.DefaultHttpxClient(trust_env=False),
-            "http_async_client": openai.DefaultAsyncHttpxClient(trust_env=False),
-            "openai_proxy": None,
-            "http_socket_options": (),  # Or LangChain warns that the proxy is not used.
-        }
     return OpenAIServer(model=name, base_url=address, parameters=parameters, **options)
 
 

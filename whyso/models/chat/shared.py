@@ -42,13 +42,13 @@ class SharedChatModel:
         with LOADING:
             from whyso.models.chat.chat import Chat
 
-        return Chat(self._model, cancelled)
+        return Chat(self._model, cancelled, self._reporter)
 
     def structured(self, cancelled: threading.Event) -> "StructuredChat":
         with LOADING:
             from whyso.models.chat.structured import StructuredChat
 
-        return StructuredChat(self._model, cancelled)
+        return StructuredChat(self._model, cancelled, self._reporter)
 
     @built_once
     def _model(self) -> "BaseChatModel":

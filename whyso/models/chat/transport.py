@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from whyso.errors import ModelError
 from whyso.models.chat.local import LocalChatModel
 from whyso.models.chat.tokens import fewest_tokens_in, tokens_in_prompt
 from whyso.models.downloads import first_line
+from whyso.progress import Reporter
 from whyso.records import ModelUse
 
 RETRIES = 2
@@ -62,8 +64,10 @@ class Reply(NamedTuple):
 class Transport:
     """The calls of one question or job. Several threads may use it at once."""
 
-    def __init__(self, model: BaseChatModel, cancelled: threading.Event) -> None:
-        self.model, self._cancelled = model, cancelled
+    def __init__(
+        self, model: BaseChatModel, cancelled: threading.Event, reporter: Reporter | None = None
+    ) -> None:
+        self.model, self._cancelled, self._reporter = model, cancelled, reporter or Reporter()
         self.use = ModelUse()
         self._use_lock = threading.Lock()
 
@@ -110,8 +114,10 @@ class Transport:
                 future.set_exception(error)
 
         threading.Thread(target=run, daemon=True).start()
+        began = time.monotonic()
         while not wait([future], _SECONDS_BETWEEN_LOOKS).done:
             stop_if(self._cancelled)
+            self._reporter.waiting(int(time.monotonic() - began))
         return future.result()
 
     def _count(

@@ -1,23 +1,20 @@
 """Serves the page: on loopback, or elsewhere behind a login; and with nothing remote."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from typing import Any
 
-from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from whyso.api import Whyso
 from whyso.errors import WhysoError
+from whyso.ui.chat.guards import guarded
 
 _LOOPBACK = ["127.0.0.1", "localhost"]
 _NO_PROXY = "no_proxy"  # where both are set, this spelling beats NO_PROXY
-# Gradio's own page asks for scripts and fonts from other sites. The browser is told to refuse.
-_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'"
 
 
 def launch(whyso: Whyso, host: str, port: int | None, *, browser: bool = False) -> Any:
@@ -39,7 +36,7 @@ def _start(
 
     from whyso.ui.chat.page import build_page
 
-    middleware = [Middleware(_with_policy)]
+    middleware = [Middleware(guarded)]
     if host in _LOOPBACK:
         # Or a site could point its own name at this machine, and read the page.
         middleware.append(Middleware(TrustedHostMiddleware, allowed_hosts=_LOOPBACK))
@@ -47,7 +44,7 @@ def _start(
         "font": ["system-ui", "sans-serif"],
         "font_mono": ["ui-monospace", "monospace"],
     }
-    page = build_page(whyso)
+    page = build_page(whyso, is_shared=login is not None)
     page.launch(
         server_name=host,
         server_port=port,
@@ -81,15 +78,3 @@ def _without_proxy() -> Iterator[None]:
     finally:
         del os.environ[_NO_PROXY]
         os.environ.update({} if before is None else {_NO_PROXY: before})
-
-
-def _with_policy(app: ASGIApp) -> Callable[[Scope, Receive, Send], Any]:
-    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        async def with_header(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message)["Content-Security-Policy"] = _POLICY
-            await send(message)
-
-        await app(scope, receive, with_header)
-
-    return serve

@@ -20,8 +20,8 @@ def chat(
     """Serve the chat page."""
     from whyso.api import Whyso
     from whyso.settings import load_settings
+    from whyso.ui.chat.jobs import VisitorReporter
     from whyso.ui.chat.server import launch
-    from whyso.ui.chat.watching import VisitorReporter
 
     whyso = Whyso(load_settings(model=model, base_url=base_url, miner=miner), VisitorReporter())
     page = launch(whyso, host, port, browser=sys.stdout.isatty())

@@ -7,7 +7,7 @@ from whyso.records import Analysis, Answer, Aspect, Claim, Evidence, Quote
 from whyso.settings import SMALL_MODEL
 from whyso.ui.render import wording
 from whyso.ui.render.html.quotes import quotation
-from whyso.ui.render.html.tags import Html, link, tag
+from whyso.ui.render.html.tags import Html, link, part, tag
 from whyso.ui.render.ledger import Entry, Ledger, ledger, where_from
 
 
@@ -22,11 +22,11 @@ def _quoted(shown: Ledger | str, answer: Answer | None) -> list[Html]:
     if isinstance(shown, str):
         return [tag("p.muted", f"{wording.TRADE_OFF}: {shown}")]
 
-    def part(style: str, heading: str, entries: list[Entry]) -> Html:
-        return tag(f"div.part.{style}", tag("h4", heading), (_entry(e, answer) for e in entries))
+    def side(style: str, heading: str, entries: list[Entry]) -> Html:
+        return part(style, heading, (_entry(entry, answer) for entry in entries))
 
-    parts = [part(side, wording.SIDES[side], entries) for side, entries in shown.sides.items()]
-    struck = [part("struck", wording.STRUCK_QUOTES, shown.struck)] if shown.struck else []
+    parts = [side(name, wording.SIDES[name], entries) for name, entries in shown.sides.items()]
+    struck = [side("struck", wording.STRUCK_QUOTES, shown.struck)] if shown.struck else []
     return [tag("h4", wording.TRADE_OFF), *parts, *struck]
 
 

@@ -1,34 +1,64 @@
 """An Answer as HTML."""
 
-from whyso.records import Answer
+from whyso.records import Answer, Quote, Thread
 from whyso.ui.render import wording
+from whyso.ui.render.html.corrections import correction_button, correction_html, people_html
+from whyso.ui.render.html.precedents import precedents_html
 from whyso.ui.render.html.quotes import quotation, title
-from whyso.ui.render.html.tags import Html, tag
-from whyso.ui.render.outline import Item, Listed, Possible, Said, outline
+from whyso.ui.render.html.tags import Html, part, tag
+from whyso.ui.render.outline import Item, Listed, Outline, Possible, Said, outline, sentences_shown
 
 
 def answer_html(answer: Answer, *, advise: bool = False) -> Html:
     """With `advise`, an unsure answer points to a chat model."""
+    leading = [quote for quote in answer.reasons if quote.id in answer.because]
+    corrections = tag("div", (correction_html(each, shown=leading) for each in answer.corrections))
+    found = precedents_html(answer.precedents) if answer.precedents else _recorded(answer, advise)
+    return tag("div", corrections, found)
+
+
+def _recorded(answer: Answer, advise: bool) -> Html:
     shown = outline(answer)
     sections = (
-        tag(f"div.part.{heading}", tag("h4", wording.HEADINGS[heading]), map(_item, items))
+        part(heading, wording.HEADINGS[heading], map(_item, items))
         for heading, items in shown.sections.items()
     )
     written = tag("div.item", tag("i", shown.written), " ", tag("span.muted", wording.BY_A_MODEL))
     unsure = shown.level == "unsure"
-    notes = [wording.searched(answer.searched)]
+    notes = [wording.read_by(answer) + "."] if answer.read_by else []
+    notes += [wording.searched(answer.searched)]
     notes += [wording.model_use(answer.model_use)] if answer.model_use.calls else []
+    invitation = tag("p.invitation", "Do you know why? ", correction_button("note"))
     return tag(
         f"div.answer.{shown.level}",
-        [tag("p.muted", wording.read_by(answer))] if answer.read_by else [],
         [tag("h3", wording.VERDICTS[shown.level])] if shown.level in wording.VERDICTS else [],
         sections,
-        [tag("div.part.written", tag("h4", wording.IN_SHORT), written)] if shown.written else [],
+        [part("written", wording.IN_SHORT, [written])] if shown.written else [],
         [tag("p.caveat", wording.PARTIAL)] if shown.partial else [],
         [tag("p.caveat", wording.UNSURE)] if unsure else [],
         [tag("p.muted", wording.ADVICE)] if unsure and advise else [],
+        [people_html(answer.people)] if answer.people else [],
+        [invitation] if answer.status == "not_recorded" else _runners_up(answer, shown),
         tag("p.muted", " ".join(notes)),
     )
+
+
+def _runners_up(answer: Answer, shown: Outline) -> list[Html]:
+    """The sentences and threads that the reader ranked next, and that there was no room for."""
+    threads, said = {thread.key: thread for thread in answer.threads}, sentences_shown(answer)
+    quotes = [q for q in answer.reasons if q.text not in said and q.thread in threads]
+    items = (item for each in shown.sections.values() for item in each)
+    named = {getattr(item, "thread", answer.threads[0]).key for item in items} if threads else set()
+    named |= {quote.thread for quote in quotes}
+    rows = [_candidate(quote, threads[quote.thread]) for quote in quotes]
+    rows += [tag("div.item", title(thread)) for key, thread in threads.items() if key not in named]
+    summary = tag("summary", f"Runners-up ({len(rows)})")
+    return [tag("details.runners-up", summary, rows)] if rows else []
+
+
+def _candidate(quote: Quote, thread: Thread) -> Html:
+    within = tag("p.within", "in ", title(thread), " ", correction_button("quote", thread, quote))
+    return tag("div.item", quotation(quote, thread), within)
 
 
 def _item(item: Item) -> Html:
@@ -36,8 +66,7 @@ def _item(item: Item) -> Html:
         case Said():
             return tag("div.item", quotation(item.quote, item.thread, where=item.where))
         case Possible():
-            thread = tag("p.within", "in ", title(item.thread))
-            return tag("div.item", quotation(item.quote, item.thread), thread)
+            return _candidate(item.quote, item.thread)
         case Listed():
             sentence = [quotation(item.quote, item.thread)] if item.quote else []
             return tag("div.item", title(item.thread), sentence)

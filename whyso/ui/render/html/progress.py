@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 
-from whyso.records import (
-    Notice,
-    Step,
-)
-from whyso.ui.render.html.tags import Html, tag
+from whyso.records import Notice, Step
+from whyso.ui.render.html.tags import Html, button, tag
 
 
-def steps_html(done: Sequence[Step], doing: str | None) -> Html:
+def steps_html(done: Sequence[Step], doing: str | None, job: str | None) -> Html:
+    """`job` is the id of the work, if it can be stopped."""
     rows = tag("ol.steps", (tag("li", tag("b", step.agent), " ", step.text) for step in done))
-    if doing is not None:
-        return tag("div", rows, tag("p.working", doing, role="status"))
-    return tag("details", tag("summary.muted", "The agents' steps"), rows) if done else Html()
+    if doing is None:
+        return tag("details", tag("summary", "The agents' steps"), rows) if done else tag("div")
+    stop = [button("button.small", "Stop", "stop", job=job)] if job else []
+    return tag("div", tag("div.row.doing", stop, tag("p.working", doing, role="status")), rows)
 
 
 def warnings_html(notices: Iterable[Notice]) -> Html:

@@ -1,31 +1,54 @@
 """What the store holds, and what a source added to it, as HTML."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from whyso.records import Added, Status
+from whyso.records import Added, Source, Status
 from whyso.ui.render import wording
-from whyso.ui.render.html.tags import Html, tag
+from whyso.ui.render.html.tags import Html, button, tag
 
 
-def welcome_html(status: Status, questions: Sequence[str]) -> Html:
+def welcome_html(status: Status, questions: Sequence[str], *, is_looking: bool) -> Html:
     if not status.threads:
-        how = "Open the Sources tab, and paste a GitHub or Jira URL or upload an export."
-        return tag("div.welcome", tag("h3", "The store is empty"), tag("p", how))
+        how = "Open the Sources tab, and paste a tracker's URL or upload an export."
+        return tag("div.welcome", tag("h2", "The store is empty"), tag("p", how))
+    suggestions = (
+        tag("button.suggestion", question, form="asking", name="suggested", value=question)
+        for question in questions
+    )
+    promise = "What was said is quoted, and what is inferred says so."
     return tag(
         "div.welcome",
-        tag("h3", f"Ask why, of {wording.held(status)}"),
-        tag("p.muted", "What was said is quoted, and what is inferred says so."),
-        (tag("button.suggestion", question, data_question=question) for question in questions),
+        tag("h2", f"Ask why, of {wording.held(status)}"),
+        tag("p", promise, " You can also ask whether something has been tried."),
+        tag("div", suggestions),
+        [tag("p.muted.looking", "Looking for questions to suggest…")] if is_looking else [],
     )
 
 
-def sources_html(status: Status) -> Html:
-    rows = (
-        tag("li", tag("b", source.name), " · ", wording.holdings(source))
-        for source in status.source_list
-    )
-    return tag("ul.threads", rows) if status.sources else tag("p.muted", "No source yet.")
+def sources_html(status: Status, removable: Collection[Source]) -> Html:
+    if not status.sources:
+        return tag("p.muted", "No source yet.")
+    rows = (_source(source, source in removable) for source in status.source_list)
+    notes = []
+    if status.unembedded:
+        passages = wording.counted(status.unembedded, "passage")
+        notes.append(f"{passages} can be found by keyword only so far. Sync finishes them.")
+    if len(removable) < status.sources:
+        notes.append("You can remove your own uploads. The server's owner can remove the rest.")
+    return tag("div", tag("ul.sources", rows), (tag("p.muted", note) for note in notes))
 
 
 def added_html(added: Added) -> Html:
     return tag("p", added.source, ": ", wording.effects(added))
+
+
+def _source(source: Source, is_removable: bool) -> Html:
+    name = source.name
+    warning = f"Remove {name}? Its words will be taken out of everyone's saved answers too."
+    remove = button("button.small", "Remove", "remove", source=name, confirm=warning)
+    return tag(
+        "li.row",
+        tag("div", tag("b", name), tag("cite", wording.holdings(source))),
+        button("button.small", "Sync", "sync", source=name),
+        [remove] if is_removable else [],
+    )

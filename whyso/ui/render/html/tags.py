@@ -22,9 +22,20 @@ def tag(spec: str, *children: str | Iterable[str], **attributes: str | None) -> 
         for key, value in attributes.items()
         if value is not None
     )
-    parts = (part for child in children for part in ([child] if isinstance(child, str) else child))
-    inside = "".join(part if isinstance(part, Html) else _escaped(part) for part in parts)
-    return Html(f"<{name}{written}>{inside}</{name}>")
+    pieces = (each for child in children for each in ([child] if isinstance(child, str) else child))
+    inside = "".join(each if isinstance(each, Html) else _escaped(each) for each in pieces)
+    return Html(f"<{name}{written}>" + ("" if name == "input" else f"{inside}</{name}>"))
+
+
+def button(spec: str, label: str | Iterable[str], action: str, **arguments: str | None) -> Html:
+    """A click has the chat page's server perform the action. `confirm` is a question to ask first."""
+    data = {f"data_{name}": value for name, value in arguments.items()}
+    return tag(spec, label, type="button", data_action=action, **data)
+
+
+def part(style: str, heading: str, items: Iterable[Html]) -> Html:
+    """A heading, with its items beside it."""
+    return tag(f"div.part.{style}", tag("h4", heading), items)
 
 
 def link(url: str | None) -> Html:

@@ -1,13 +1,26 @@
-"""A history, a list of decisions and a whole thread, as HTML."""
+"""A history and a list of decisions, as HTML."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from whyso.records import History, Notice, Post, Quote, Thread
+from whyso.records import History, Quote, Thread
 from whyso.ui.render import wording
 from whyso.ui.render.decision_outline import Line, change_lines, decision_sections, verdict
-from whyso.ui.render.html.progress import warnings_html
 from whyso.ui.render.html.quotes import quotation, title
-from whyso.ui.render.html.tags import Html, link, tag
+from whyso.ui.render.html.tags import Html, button, part, tag
+
+
+class Shelf(NamedTuple):
+    """One page of the decisions that match some words."""
+
+    words: str
+    offset: int
+    size: int
+    total: int
+
+    @property
+    def places(self) -> range:
+        return range(self.offset, min(self.offset + self.size, self.total))
 
 
 def history_html(found: History) -> Html:
@@ -15,6 +28,8 @@ def history_html(found: History) -> Html:
         tag(
             f"li.{change.outcome}",
             tag("time", wording.day(change.date)),
+            " ",
+            tag("span.badge", wording.OUTCOMES[change.outcome]),
             tag("div", title(change.thread)),
             (_line(line, change.thread) for line in change_lines(change)),
         )
@@ -24,43 +39,40 @@ def history_html(found: History) -> Html:
     return tag("div", line, tag("p.muted", wording.searched(found.searched)))
 
 
-def decisions_html(threads: Sequence[Thread]) -> Html:
-    if not threads:
-        return tag("p.muted", "No mined decision matches. `whyso mine` mines every thread.")
-    return tag("div", (tag("section.turn", tag("h3", title(t)), _decision(t)) for t in threads))
+def decisions_html(shelf: Shelf, threads: Sequence[Thread]) -> Html:
+    if not shelf.total:
+        how = "A thread is mined when it is opened or analysed, and `whyso mine` mines them all."
+        return tag("p.muted", "No mined decision matches. " if shelf.words else "", how)
+    entries = (tag("section.entry", tag("h3", title(t)), decision_html(t)) for t in threads)
+    pages = _pages(shelf)
+    return tag("div", pages, tag("div", entries), [pages] if shelf.total > shelf.size else [])
 
 
-def thread_html(thread: Thread, quote_id: str) -> Html:
-    """The decision and every post, with the miner's sentences marked and one singled out."""
-    roles = {quote.id: "problem" for quote in thread.problem}
-    for solution in thread.solutions:
-        roles |= {q.id: argument.stance for argument in solution.arguments for q in argument.quotes}
-        roles |= {quote.id: "solution" for quote in solution.quotes}
-    legend = [("problem", "problem"), ("solution", "option"), *wording.STANCES.items()]
-    return tag(
-        "aside.drawer",
-        tag(
-            "header",
-            _close_button(),
-            tag("h3", title(thread)),
-            tag("p.legend", (tag(f"mark.{role}", name) for role, name in legend)),
-        ),
-        [_decision(thread)] if thread.decision else [],
-        (_post(thread, post, roles, quote_id) for post in thread.posts if post.text),
-    )
-
-
-def unopened_thread_html(failure: Notice) -> Html:
-    return tag("aside.drawer", _close_button(), warnings_html([failure]))
-
-
-def _decision(thread: Thread) -> Html:
+def decision_html(thread: Thread) -> Html:
     sections = (
-        tag(f"div.part.{style}", tag("h4", heading), (_line(line, thread) for line in lines))
+        part(style, heading, (_line(line, thread) for line in lines))
         for heading, style, lines in decision_sections(thread)
     )
     said = verdict(thread)
     return tag("div.answer", [tag("p.muted", said)] if said else [], sections)
+
+
+def _pages(shelf: Shelf) -> Html:
+    def turn(label: str, offset: int) -> Html:
+        return button(
+            "button.small", label, "search_decisions", words=shelf.words, offset=str(offset)
+        )
+
+    places, count = shelf.places, wording.counted(shelf.total, "decision")
+    return tag(
+        "nav.row.pages",
+        tag(
+            "p",
+            f"{places.start + 1}–{places.stop} of {count}" if shelf.total > shelf.size else count,
+        ),
+        [turn("Previous", places.start - shelf.size)] if places.start else [],
+        [turn("Next", places.stop)] if places.stop < shelf.total else [],
+    )
 
 
 def _line(line: Line, thread: Thread) -> Html:
@@ -74,19 +86,3 @@ def _line(line: Line, thread: Thread) -> Html:
             return tag(spec, lead, title(line.content))
         case str():
             return tag(spec, tag("span.muted", line.content))
-
-
-def _close_button() -> Html:
-    return tag("button.close", "Close", data_close="")
-
-
-def _post(thread: Thread, post: Post, roles: dict[str, str], quote_id: str) -> Html:
-    parts: list[str] = []
-    position = 0
-    for quote in (thread.quote(post, span) for span in post.sentences):
-        if quote.id in roles or quote.id == quote_id:
-            spec = f"mark.{roles.get(quote.id, 'plain')}" + ".here" * (quote.id == quote_id)
-            parts += [post.text[position : quote.start], tag(spec, quote.text)]
-            position = quote.end
-    byline = tag("cite", tag("b", post.author), f" {(post.date or '')[:10]}", link(post.url))
-    return tag("article", byline, tag("div.body", parts, post.text[position:]))
