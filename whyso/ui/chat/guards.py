@@ -1,4 +1,4 @@
-"""What stands between a request and Gradio: whose it is, where it is from, and what it may reach."""
+"""Before a request reaches Gradio: whose it is, where it is from, and what it may ask for."""
 
 import hashlib
 import re

@@ -5,9 +5,11 @@ const MS_BETWEEN_LOOKS = 300;
 const MS_BETWEEN_TRIES = 1500;
 const MS_TO_REPLY = 60000;
 const MS_OF_A_TOAST = 6000;
+const WATCHED = '[data-watch]:not(dialog:not([open]))'; // the parts that show running work
 
 const byId = (id) => document.getElementById(id);
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const wide = matchMedia('(min-width: 900px)');
 const tab = Math.random().toString(36).slice(2);
 const opened = Object.fromEntries(new URLSearchParams(location.search));
 let conversation = opened.conversation ?? '';
@@ -23,12 +25,11 @@ function send(fields) {
 }
 
 async function perform(fields) {
-  if (fields.view && byId(fields.view).dataset.watch !== fields.seen) return true;
   const asked = server.act({ ...fields, tab, conversation }).catch(() => null);
   const reply = await Promise.race([asked, pause(MS_TO_REPLY)]);
   await showConnection(reply, fields);
   if (reply?.failure) toast(reply.failure);
-  reply?.parts?.forEach(show);
+  if (!fields.view || byId(fields.view).matches(WATCHED)) reply?.parts?.forEach(show);
   return Boolean(reply?.parts);
 }
 
@@ -41,7 +42,7 @@ async function showConnection(reply, fields) {
     link.append('Sign in again');
     if (!banner.querySelector('a')) banner.replaceChildren('Your login has expired. ', link);
   } else if (login?.ok) {
-    banner.replaceChildren("The server could not do that. Its log may say why.");
+    banner.replaceChildren('The server could not do that. Its log may say why.');
   } else {
     banner.replaceChildren('The server cannot be reached. Saved answers are safe.');
   }
@@ -49,11 +50,10 @@ async function showConnection(reply, fields) {
   if (!fields.view && document.querySelector('dialog[open]')) toast(banner.textContent);
 }
 
-// A part that shows running work says so in `data-watch`.
 async function keepWatching() {
   for (;;) {
     let worked = true;
-    for (const part of document.querySelectorAll('[data-watch]:not(dialog:not([open]))')) {
+    for (const part of document.querySelectorAll(WATCHED)) {
       worked &&= await send({ action: 'watch', view: part.id, seen: part.dataset.watch });
     }
     await pause(worked ? MS_BETWEEN_LOOKS : MS_BETWEEN_TRIES);
@@ -113,7 +113,8 @@ function showDialog(dialog, hereBefore) {
   const author = dialog.querySelector('[name=author]');
   if (author) author.value = localStorage.whysoAuthor ?? '';
   if (!dialog.open) dialog.showModal();
-  if (author) [...dialog.querySelectorAll(':is(input, textarea):invalid')][0]?.focus();
+  if (author) dialog.querySelector(':is(input, textarea):invalid')?.focus();
+  if (!document.activeElement.closest('dialog')) dialog.querySelector('button').focus();
   if (!hereBefore) dialog.querySelector('.here')?.scrollIntoView({ block: 'center' });
 }
 
@@ -202,22 +203,19 @@ document.addEventListener('keydown', (event) => {
 // A question that was typed outlasts signing in again.
 addEventListener('pagehide', () => (sessionStorage.whysoDraft = byId('asking').question.value));
 
-// The start
-
-const wide = matchMedia('(min-width: 900px)');
-const tabs = new IntersectionObserver((changes) => {
-  for (const { target } of changes.filter((change) => change.isIntersecting)) {
-    const action = target.dataset.first ?? target.dataset.each;
-    delete target.dataset.first;
-    if (action) send({ action });
-  }
+document.addEventListener('tabshown', ({ target }) => {
+  const { dataset } = target.querySelector('.tab');
+  const action = dataset.first ?? dataset.each;
+  delete dataset.first;
+  if (action) send({ action });
 });
 
+// The start
+
 (async () => {
-  while (!byId('sources') || !byId('asking')) await pause(20); // Gradio draws the tabs later.
+  while (!byId('asking')) await pause(20); // Gradio draws the tabs later.
   byId('conversations').open = wide.matches;
   byId('asking').question.value ||= sessionStorage.whysoDraft ?? '';
-  document.querySelectorAll('.whyso .tab').forEach((each) => tabs.observe(each));
-  while (!(await send({ action: 'arrive', answer: opened.answer }))) await pause(MS_BETWEEN_TRIES);
   keepWatching();
+  while (!(await send({ action: 'arrive', answer: opened.answer }))) await pause(MS_BETWEEN_TRIES);
 })();

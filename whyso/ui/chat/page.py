@@ -12,6 +12,11 @@ from whyso.ui.chat.suggesting import Suggester
 from whyso.ui.chat.visits import Site, toast
 from whyso.ui.render.html.tags import Html, tag
 
+_TELL_WHEN_SHOWN = """
+const tell = () => element.dispatchEvent(new Event('tabshown', { bubbles: true }));
+new IntersectionObserver((changes) => changes.at(-1).isIntersecting && tell()).observe(element);
+"""
+
 
 def build_page(whyso: Whyso, *, is_shared: bool) -> Any:
     """It uses a server function, and not Gradio's events: those end when their connection drops."""
@@ -45,11 +50,11 @@ def build_page(whyso: Whyso, *, is_shared: bool) -> Any:
 
 def _tab(name: str, *content: Html, first: str | None = None, each: str | None = None) -> None:
     """`first` is an action for when the tab is first shown, and `each` for every time."""
-    with gr.Tab(name, render_children=True):
-        _view(tag("div.tab", content, data_first=first, data_each=each))
+    with gr.Tab(name):
+        _view(tag("div.tab", content, data_first=first, data_each=each), js_on_load=_TELL_WHEN_SHOWN)
 
 
-def _view(*content: Html, js_on_load: str | None = None, **more: Any) -> None:
+def _view(*content: Html, js_on_load: str, **more: Any) -> None:
     value = tag("div", content)
     gr.HTML(value, elem_classes="whyso", apply_default_css=False, js_on_load=js_on_load, **more)
 

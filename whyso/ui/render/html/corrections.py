@@ -75,9 +75,7 @@ def _listed(correction: Correction) -> Html:
         "button.small", "Undo", "undo_correction", correction=correction.id, confirm=warning
     )
     heading = tag("div.row", tag("h3", correction.question), undo)
-    return tag(
-        "section.entry", heading, correction_html(correction), data_question=correction.question
-    )
+    return tag("section.entry", heading, correction_html(correction))
 
 
 def _thread(correction: Correction, key: str) -> Html | str:

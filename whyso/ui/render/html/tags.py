@@ -28,7 +28,7 @@ def tag(spec: str, *children: str | Iterable[str], **attributes: str | None) -> 
 
 
 def button(spec: str, label: str | Iterable[str], action: str, **arguments: str | None) -> Html:
-    """A click has the chat page's server perform the action. `confirm` is a question to ask first."""
+    """A click has the chat's server perform the action. `confirm` is a question to ask first."""
     data = {f"data_{name}": value for name, value in arguments.items()}
     return tag(spec, label, type="button", data_action=action, **data)
 
