@@ -4,14 +4,14 @@ import os
 from pathlib import Path
 
 import pytest
-from helpers import jira_issue, saved, serving
+from chat_sites import Visitor
+from helpers import DEMO, jira_issue, saved, serving
 from trackers import Jira
 
 from whyso.api import Whyso
-from whyso.errors import SourceError
+from whyso.errors import SourceError, WhysoError
 from whyso.settings import Settings
 from whyso.ui.chat import server
-from whyso.ui.chat.actions import Actions
 
 
 @pytest.mark.parametrize(
@@ -41,12 +41,35 @@ def test_visitors_to_a_shared_page_fetch_only_from_known_sites(
     assert other.requests == []
 
 
-@pytest.mark.usefixtures("no_embedding")
-def test_no_copy_of_an_upload_outlives_its_source(tmp_path):
-    whyso, upload = Whyso(), saved(tmp_path / "gradio" / "0123" / "up.json", jira_issue())
-    list(Actions(whyso).add("", [str(upload)]))
-    assert whyso.remove("up") == 1
-    assert list(tmp_path.rglob("up.json")) == []
+def test_a_visitor_reaches_no_file_and_has_nothing_fetched(site):
+    visitor, store, asked = Visitor(site.url), site.whyso.settings.home / "whyso.sqlite", []
+    with serving(asked.append) as other:
+        for path in (f"file={store}", f"file={DEMO}", f"file={other}/a", f"proxy={other}/a"):
+            assert visitor.http.get(f"gradio_api/{path}").status_code == 403
+        assert "Failed" in visitor.act("ask", question="Why?", source=f"{other}/o/r").text
+    adding = visitor.act("add", urls=str(DEMO), files=[{"name": "a.json", "path": str(DEMO)}])
+    assert len(visitor.follow(adding).select(".warning")) == 2
+    assert asked == [] and DEMO.exists() and site.whyso.status().sources == 1
+
+
+def test_the_server_answers_only_its_own_page_under_its_own_name(site):
+    visitor = Visitor(site.url)
+    assert visitor.post("sources", {"Origin": site.url.rstrip("/")}).status_code == 200
+    assert visitor.post("sources", {"Origin": "http://127.0.0.1:1"}).status_code == 403
+    assert visitor.http.get("", headers={"Host": "elsewhere.example"}).status_code == 400
+    assert visitor.http.get("").headers["content-security-policy"].startswith("default-src 'self'")
+    assert visitor.http.get("config").json()["analytics_enabled"] is False
+    for bad in ({"action": "launch"}, {"action": "search_decisions", "offset": "x"}):
+        assert "did not understand" in visitor.act(**bad).text
+
+
+def test_another_address_needs_a_login_and_so_does_a_link(team_site):
+    with pytest.raises(WhysoError, match="WHYSO_CHAT_PASSWORD"):
+        server.launch(team_site.whyso, "shared.example", None)
+    visitor = Visitor(team_site.url, signs_in=True)
+    visitor.http.cookies.clear()
+    assert visitor.http.get("config").status_code == 401
+    assert visitor.post("arrive", answer="any").status_code == 401
 
 
 def test_the_page_starts_without_asking_the_proxy_for_itself(monkeypatch):

@@ -94,7 +94,7 @@ def pane(visit: Visit) -> Parts:
     quote, question = job.last(_Opened) or ("", "")
     content = pane_html(job.last(Thread), quote, progress_html(job))
     attributes = {"aria_label": "Thread", "data_question": question, **watching([job])}
-    return [tag("dialog.whyso.drawer", content, id="pane", **attributes)]
+    return [tag("dialog.drawer", content, id="pane", **attributes)]
 
 
 def _view(

@@ -59,4 +59,4 @@ def undo_correction(visit: Visit, correction: str) -> Parts:
 
 
 def _dialog(*content: Html) -> Html:
-    return tag("dialog.whyso.form", content, id="correcting", aria_label="Correction")
+    return tag("dialog.form", content, id="correcting", aria_label="Correction")

@@ -131,7 +131,7 @@ async function copy(text, said) {
   } catch {
     const dialog = byId('correcting');
     const box = Object.assign(document.createElement('textarea'), { value: text, rows: 12 });
-    dialog.className = 'whyso form';
+    dialog.className = 'form';
     dialog.replaceChildren('Copy this, then press Escape.', box);
     dialog.showModal();
     box.select();

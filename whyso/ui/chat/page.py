@@ -51,7 +51,9 @@ def build_page(whyso: Whyso, *, is_shared: bool) -> Any:
 def _tab(name: str, *content: Html, first: str | None = None, each: str | None = None) -> None:
     """`first` is an action for when the tab is first shown, and `each` for every time."""
     with gr.Tab(name):
-        _view(tag("div.tab", content, data_first=first, data_each=each), js_on_load=_TELL_WHEN_SHOWN)
+        _view(
+            tag("div.tab", content, data_first=first, data_each=each), js_on_load=_TELL_WHEN_SHOWN
+        )
 
 
 def _view(*content: Html, js_on_load: str, **more: Any) -> None:

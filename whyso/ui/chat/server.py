@@ -44,6 +44,7 @@ def _start(
         "font": ["system-ui", "sans-serif"],
         "font_mono": ["ui-monospace", "monospace"],
     }
+    css = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
     page = build_page(whyso, is_shared=login is not None)
     page.launch(
         server_name=host,
@@ -60,7 +61,7 @@ def _start(
         max_file_size="1gb",
         blocked_paths=[str(whyso.settings.home.resolve()), str(whyso.settings.cache.resolve())],
         theme=gr.themes.Base(primary_hue="indigo", neutral_hue="slate", **fonts),
-        css=files(__package__).joinpath("page.css").read_text(encoding="utf-8"),
+        head=f"<style>{css}</style>",  # Given as `css`, its selectors would be rewritten.
         app_kwargs={"middleware": middleware},
         prevent_thread_lock=True,
         quiet=True,

@@ -66,4 +66,4 @@ def progress_html(job: Progress, warnings: Iterable[Notice] = ()) -> Html:
 
 
 def toast(text: str, **attributes: str) -> Html:
-    return tag("div.whyso", text, id="toast", popover="manual", role="status", **attributes)
+    return tag("div", text, id="toast", popover="manual", role="status", **attributes)
