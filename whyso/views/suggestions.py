@@ -1,10 +1,11 @@
 """Questions to begin with. Each has been put to the reader, and came back with a sure answer."""
 
 import re
-from itertools import islice
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
 from whyso.agents.endings import is_refused
+from whyso.progress import stop_signal
 from whyso.records import Thread
 from whyso.views.adr import most_discussed
 
@@ -28,10 +29,10 @@ _CHOOSING = re.compile(
 
 def suggested_questions(extractor: "Extractor", limit: int) -> list[str]:
     """About the most discussed choices whose reason the reader is sure of, and that still hold."""
-    store = extractor.store
+    store, stop = extractor.store, stop_signal()
     ids = most_discussed(store)[:_THREADS_LOOKED_AT]
     questions = ((id, question) for id in ids if (question := _question_about(store.heading(id))))
-    tried = islice(questions, limit * _TRIES_A_QUESTION)
+    tried = takewhile(lambda _: not stop.is_set(), islice(questions, limit * _TRIES_A_QUESTION))
     return list(islice((asked for id, asked in tried if _is_clear(extractor, asked, id)), limit))
 
 

@@ -1,4 +1,4 @@
-"""One browser, and one page on each of two servers, since each takes seconds to start."""
+"""Two servers, and one page on each, since each takes seconds to start."""
 
 import shutil
 from pathlib import Path
@@ -16,8 +16,9 @@ _QUIET = [
 ]
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """While it is open, Playwright holds this thread's event loop, which other tests need."""
     names = ["chromium", "chromium-browser", "google-chrome"]
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip("needs Chromium on the PATH")
@@ -44,12 +45,12 @@ def team_site(tmp_path_factory):
         yield served
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def open_page(browser, site):
     return _opened(browser, site.url)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def open_team_page(browser, team_site):
     sign_in(page := _opened(browser, team_site.url))
     return page

@@ -146,12 +146,12 @@ def test_an_answer_is_copied_linked_to_and_deleted(page, site):
     expect(page.locator(".linked")).to_contain_text(re.compile(r"as it was on \d{4}-"))
     expect(page.locator(".question")).to_have_text(JITTER)
     colleague, id = Visitor(site.url), link.rpartition("=")[2]
-    assert colleague.act("arrive", answer=id).select(".because, .possibly")
+    assert colleague.act("arrive", linked=id).select(".because, .possibly")
     listed = page.locator("#conversations li")
     count = listed.count()
     listed.first.get_by_title("Delete").click()
     expect(listed).to_have_count(count - 1)
-    assert "may have been deleted" in colleague.act("arrive", answer=id).text
+    assert "may have been deleted" in colleague.act("arrive", linked=id).text
 
 
 def test_it_fits_a_phone(page):

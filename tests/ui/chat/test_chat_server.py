@@ -69,7 +69,7 @@ def test_another_address_needs_a_login_and_so_does_a_link(team_site):
     visitor = Visitor(team_site.url, signs_in=True)
     visitor.http.cookies.clear()
     assert visitor.http.get("config").status_code == 401
-    assert visitor.post("arrive", answer="any").status_code == 401
+    assert visitor.post("arrive", linked="any").status_code == 401
 
 
 def test_the_page_starts_without_asking_the_proxy_for_itself(monkeypatch):

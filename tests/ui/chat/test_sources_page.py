@@ -72,6 +72,7 @@ def test_a_key_with_a_colon_opens_and_a_question_keeps_to_its_source(team_page, 
     files = [export(tmp_path / "db.json", "db:cache:1"), export(tmp_path / "web.json", "WEB-1")]
     finished(add(team_page, *files))
     open_tab(team_page, "Ask")
+    expect(team_page.locator("#transcript")).to_contain_text("of 2 threads")
     team_page.get_by_label("Search in").select_option("db")
     turn = ask(team_page, "Why was a cache proposed?")
     expect(turn).to_contain_text("Searched 1 thread of db")

@@ -103,4 +103,5 @@ def test_a_kill_in_the_middle_of_an_answer_loses_nothing_that_was_saved(demo_hom
         shown = again.follow(running)
         assert shown.select(".answer") == running.select(".answer")
         assert len(shown.select(".turn .answer")) == 2 and not shown.select(".working")
+        assert "restarted" in shown.select_one("#toast").text
         assert "It was on sale." in again.act("list_corrections").text

@@ -11,9 +11,11 @@ from whyso.errors import WhysoError
 from whyso.text.words import well_formed
 from whyso.ui.chat import asking, browsing, correcting, sources
 from whyso.ui.chat.guards import visitor_of
-from whyso.ui.chat.visits import Parts, Site, Visit
+from whyso.ui.chat.jobs import THIS_RUN
+from whyso.ui.chat.visits import Parts, Site, Visit, toast
 
 _MISUNDERSTOOD = "The server did not understand that. Reload the page."
+_RESTARTED = "The server was restarted, which ended the work that was under way."
 _LONGEST_NAME = 64  # of a tab or a conversation
 # By its id, what draws each part of the page that a job may change.
 _VIEWS: dict[str, Callable[[Visit], Parts]] = {
@@ -30,8 +32,9 @@ _VIEWS: dict[str, Callable[[Visit], Parts]] = {
 def watch(visit: Visit, view: str, seen: str) -> Parts:
     """A part again, unless each job that it shows is known and has not changed."""
     jobs = [*visit.site.jobs.of(visit.visitor), visit.site.suggester.job]
-    is_current = {job.progress.edition for job in jobs}.issuperset(seen.split())
-    return [] if is_current or view not in _VIEWS else _VIEWS[view](visit)
+    if view not in _VIEWS or {job.progress.edition for job in jobs}.issuperset(seen.split()):
+        return []
+    return _VIEWS[view](visit) + ([] if seen.startswith(THIS_RUN) else [toast(_RESTARTED)])
 
 
 def stop(visit: Visit, job: str) -> Parts:

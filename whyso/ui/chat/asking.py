@@ -9,7 +9,7 @@ from whyso.errors import WhysoError
 from whyso.records import Answer, Notice, SavedAnswer
 from whyso.ui.chat.forms import QUICK, source_choice
 from whyso.ui.chat.jobs import Job, Progress
-from whyso.ui.chat.visits import INTERRUPTED, Parts, Visit, progress_html, toast, watching
+from whyso.ui.chat.visits import Parts, Visit, progress_html, toast, watching
 from whyso.ui.render.html.conversations import conversations_html, linked_html, turn_html
 from whyso.ui.render.html.progress import warnings_html
 from whyso.ui.render.html.store import welcome_html
@@ -23,17 +23,15 @@ _NOT_YOURS = Notice(
 )
 
 
-def arrive(visit: Visit, answer: str = "") -> Parts:
-    """What the page's address names: a saved answer, a conversation, or neither."""
-    choice = source_choice(visit.whyso.status())
-    if answer:
-        return [_linked(visit, answer), _conversations(visit), choice]
-    return [*transcript(visit, if_empty=_NOT_YOURS), choice]
+def arrive(visit: Visit, linked: str = "") -> Parts:
+    """What the page's address names: a link's answer, a conversation, or neither."""
+    shown = [_linked(visit, linked), _conversations(visit)] if linked else transcript(visit)
+    return [*shown, source_choice(visit.whyso.status())]
 
 
 def open_conversation(visit: Visit, name: str = "") -> Parts:
     """With no name, a new one."""
-    return transcript(replace(visit, conversation=name), if_empty=_NOT_YOURS)
+    return transcript(replace(visit, conversation=name))
 
 
 def delete_conversation(visit: Visit, name: str) -> Parts:
@@ -83,12 +81,12 @@ def copy_markdown(visit: Visit, answer: str) -> Parts:
     return [toast("Copied as Markdown.", data_copy=json.dumps(markdown))]
 
 
-def transcript(visit: Visit, if_empty: Notice = INTERRUPTED) -> Parts:
+def transcript(visit: Visit) -> Parts:
     """The saved answers, with what the jobs add: their steps, and what could not be saved."""
     jobs = [job.progress for job in visit.jobs_at(_place(visit.conversation))]
     saved = visit.whyso.conversations.open(visit.visitor, visit.conversation)
     if not jobs and not saved:
-        return [_welcome(visit, [if_empty] if visit.conversation else []), _conversations(visit)]
+        return [_welcome(visit), _conversations(visit)]
     by_answer = {_saved_as(job) or job.id: job for job in jobs}
     turns = [(each.date, _turn(visit, each, by_answer.pop(each.id, None))) for each in saved]
     turns += [(job.began, _turn(visit, None, job)) for job in by_answer.values()]
@@ -98,8 +96,8 @@ def transcript(visit: Visit, if_empty: Notice = INTERRUPTED) -> Parts:
     return [shown, _conversations(visit)]
 
 
-def _welcome(visit: Visit, notices: list[Notice]) -> Html:
-    status = visit.whyso.status()
+def _welcome(visit: Visit) -> Html:
+    status, notices = visit.whyso.status(), [_NOT_YOURS] if visit.conversation else []
     found = visit.site.suggester.progress(status)
     greeting = welcome_html(status, found.each(str), is_looking=found.doing is not None)
     return tag("div", warnings_html(notices), greeting, id="transcript", **watching([found]))

@@ -20,6 +20,8 @@ Work = Callable[["Job"], Iterable[object]]
 _MOST_AT_ONCE = 8  # for each visitor
 _SECONDS_KEPT = 900  # after its last change, for a page that has lost its connection
 _SECONDS_OF_PATIENCE = 3
+# A job's id begins with this, so an id that does not is from before a restart.
+THIS_RUN = uuid.uuid4().hex[:8]
 _current: ContextVar["Job"] = ContextVar("job")
 
 
@@ -52,7 +54,7 @@ class _Stopped(BaseException):
 class Job:
     def __init__(self, doing: str, title: str = "", *, stoppable: bool = True) -> None:
         began = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        self.progress = Progress(uuid.uuid4().hex, title, began, doing, stoppable=stoppable)
+        self.progress = Progress(THIS_RUN + uuid.uuid4().hex, title, began, doing, (), stoppable)
         self.changed = time.monotonic()
         self.cancelled = threading.Event()
         self.has_news = threading.Event()  # its first event has come, or it is over

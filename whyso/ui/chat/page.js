@@ -12,7 +12,7 @@ const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const wide = matchMedia('(min-width: 900px)');
 const tab = Math.random().toString(36).slice(2);
 const opened = Object.fromEntries(new URLSearchParams(location.search));
-let conversation = opened.conversation ?? '';
+let { conversation = '', answer: linked = '' } = opened;
 
 // Requests
 
@@ -25,7 +25,7 @@ function send(fields) {
 }
 
 async function perform(fields) {
-  const asked = server.act({ ...fields, tab, conversation }).catch(() => null);
+  const asked = server.act({ ...fields, tab, conversation, linked }).catch(() => null);
   const reply = await Promise.race([asked, pause(MS_TO_REPLY)]);
   await showConnection(reply, fields);
   if (reply?.failure) toast(reply.failure);
@@ -96,9 +96,11 @@ function showChoices(select, fresh) {
 
 // The address names what is shown, so that a reload comes back to it.
 function showTranscript(transcript, turnsBefore) {
-  const [was, answer] = [conversation, transcript.dataset.linked];
-  conversation = transcript.dataset.conversation ?? '';
-  const query = new URLSearchParams(answer ? { answer } : conversation ? { conversation } : {});
+  const was = conversation;
+  ({ conversation = '', linked = '' } = transcript.dataset);
+  const query = new URLSearchParams();
+  if (linked) query.set('answer', linked);
+  if (conversation) query.set('conversation', conversation);
   if (opened.__theme) query.set('__theme', opened.__theme);
   history.replaceState(null, '', query.size ? `?${query}` : location.pathname);
   const turns = [...transcript.querySelectorAll('.turn')];
@@ -217,5 +219,5 @@ document.addEventListener('tabshown', ({ target }) => {
   byId('conversations').open = wide.matches;
   byId('asking').question.value ||= sessionStorage.whysoDraft ?? '';
   keepWatching();
-  while (!(await send({ action: 'arrive', answer: opened.answer }))) await pause(MS_BETWEEN_TRIES);
+  while (!(await send({ action: 'arrive' }))) await pause(MS_BETWEEN_TRIES);
 })();

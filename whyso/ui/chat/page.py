@@ -38,7 +38,8 @@ def build_page(whyso: Whyso, *, is_shared: bool) -> Any:
         )
         with gr.Tabs(overflow_behavior="wrap"):
             talk = tag("div.talk", _place("transcript"), forms.ask_form(settings))
-            _tab("Ask", tag("div.asking", _place("conversations", "details"), talk))
+            asking = tag("div.asking", _place("conversations", "details"), talk)
+            _tab("Ask", asking, each="arrive")
             _tab("Tried before?", forms.precedents_form(), _place("precedents"))
             _tab("Decisions", forms.decisions_form(), _place("decisions"), first="search_decisions")
             _tab("History", forms.history_form(), _place("history"))

@@ -13,8 +13,6 @@ from whyso.ui.render.html.tags import Html, tag
 # An action replies with parts of the page. Each takes the place of the element that has its id.
 Parts = list[Html]
 
-INTERRUPTED = Notice(code="interrupted", text="The server was restarted meanwhile. Try again.")
-
 
 @dataclass(frozen=True)
 class Site:
@@ -48,9 +46,9 @@ class Visit:
         self.start(f"{view} {self.tab}", job, work)
 
     def progress_in(self, view: str) -> Progress:
-        """A restarted server has forgotten its jobs, and the page may still be asking after one."""
+        """Of a job that the server has forgotten, there is nothing to show."""
         jobs = self.jobs_at(f"{view} {self.tab}")
-        return jobs[-1].progress if jobs else Progress("", "", "", None, (INTERRUPTED,))
+        return jobs[-1].progress if jobs else Progress("", "", "", None)
 
 
 def watching(jobs: Sequence[Progress]) -> dict[str, str]:
