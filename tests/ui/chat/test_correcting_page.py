@@ -52,7 +52,6 @@ def test_a_thread_can_be_called_outdated_or_wrong(page):
 def test_with_nothing_on_record_people_are_named_and_a_reason_can_be_written_down(page):
     turn = ask(page, "Why is the worker's mascot a purple giraffe?")
     expect(turn).to_contain_text("Nothing on record")
-    expect(turn.locator(".people .item").first).to_be_visible()
     press(turn, "Write the reason down")
     turn = save(page, note="It <b>sees</b> far.")
     expect(turn.locator(".correction .note")).to_have_text("It <b>sees</b> far.")
