@@ -1,5 +1,7 @@
 """A whole thread as HTML, in which any sentence can be marked as the reason."""
 
+from typing import Any
+
 from whyso.records import Post, Thread
 from whyso.ui.render import wording
 from whyso.ui.render.html.corrections import KINDS, correction_button
@@ -7,7 +9,7 @@ from whyso.ui.render.html.quotes import name_of, title
 from whyso.ui.render.html.tags import Html, link, tag
 from whyso.ui.render.html.threads import decision_html
 
-_ROLES = {"problem": "problem", "solution": "option", **wording.STANCES}
+_ROLES: dict[Any, str] = {"problem": "problem", "solution": "option", **wording.STANCES}
 
 
 def pane_html(thread: Thread | None, quote_id: str, progress: Html) -> Html:
@@ -40,7 +42,7 @@ def _post(thread: Thread, post: Post, roles: dict[str, str], quote_id: str) -> H
             role="button",
             tabindex="0",
             title=KINDS["quote"],
-            data_role=_ROLES.get(role or ""),
+            data_role=_ROLES.get(role),
             data_action="begin_correction",
             data_kind="quote",
             data_thread=name_of(thread),
