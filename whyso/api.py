@@ -44,11 +44,12 @@ from whyso.text.words import well_formed, words
 from whyso.views.adr import decision_in, decision_log
 from whyso.views.blame import Blamer
 from whyso.views.corrections import Corrections
-from whyso.views.decisions import argued_threads, suggested_questions
+from whyso.views.decisions import argued_threads
 from whyso.views.diff_review import review_diff
 from whyso.views.history import history_of
 from whyso.views.main_decision.decider import Decider
 from whyso.views.review import review_of
+from whyso.views.suggestions import suggested_questions
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -62,7 +63,6 @@ if TYPE_CHECKING:
 
 # A question waits for this many passages to be embedded, but not for an unfinished `add`.
 _EMBEDDED_ON_THE_WAY = 2000
-_THREADS_TO_SUGGEST_FROM = 20
 
 
 class Whyso:
@@ -93,6 +93,13 @@ class Whyso:
         self._on_demand.require_allowed_site(source)
         added = self._importer.add(source, restricted=restricted, restore=True)
         return self._embedded(added) if embed else added
+
+    def add_upload(self, file: Path, uploader: str) -> Added:
+        """For a server: moves a visitor's file into the store's folder, and reads it there."""
+        from whyso.retrieval.uploads import kept_upload
+
+        with kept_upload(self._store, file, uploader) as kept:
+            return self.add(kept, embed=False)
 
     def sync(self, source: str, *, full: bool = False, embed: bool = True) -> Added:
         """Reads what changed in one source. `full` reads it all, and drops what was deleted."""
@@ -263,6 +270,10 @@ class Whyso:
             cancelled=cancelled or threading.Event(),
         )
 
+    def thread(self, key: str) -> Thread:
+        """One thread with its posts, at once: it is not mined."""
+        return self._store.thread(self._thread_named(key))
+
     def show(self, key: str) -> Thread:
         """One thread with its rationale and its decision, found now if need be."""
         return self._decider.as_it_stands(self._thread_named(key))
@@ -362,16 +373,17 @@ class Whyso:
 
         return precedents_of(self._search.narrowed(self._scope(source, since, before)), idea)
 
-    def decisions(self, words: str = "", limit: int = 20) -> list[Thread]:
+    def decisions(self, words: str = "", limit: int = 20, offset: int = 0) -> list[Thread]:
         """Threads mined so far in which an option was argued, each with its decision."""
-        words = _checked(words, "text to search for")
-        ids = argued_threads(self._store, self._mining, words, limit)
-        return [self._decider.as_it_stands(id) for id in ids]
+        ids = argued_threads(self._store, self._mining, _checked(words, "text to search for"))
+        return [self._decider.as_it_stands(id) for id in ids[offset : offset + limit]]
+
+    def count_decisions(self, words: str = "") -> int:
+        return len(argued_threads(self._store, self._mining, _checked(words, "text to search for")))
 
     def suggestions(self, limit: int = 4) -> list[str]:
-        """Questions that the decisions mined so far can answer."""
-        threads = argued_threads(self._store, self._mining, "", _THREADS_TO_SUGGEST_FROM)
-        return suggested_questions(list(threads.values()), limit)
+        """Questions that the trained reader answers surely. It tries a dozen or so to find them."""
+        return suggested_questions(self._extractor, limit) if self._store.ids() else []
 
     def _embedded(self, added: Added) -> Added:
         return added.model_copy(update={"warnings": (*added.warnings, *self.embed())})

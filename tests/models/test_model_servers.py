@@ -105,12 +105,13 @@ def test_a_bad_proxy_setting_is_named_without_its_password(model, proxy, monkeyp
 
 
 @pytest.mark.parametrize("model", GOOD)
-def test_a_slow_server_times_out(model):
-    with (
-        chat_with(model, lambda _: time.sleep(0.2) or GOOD[model], timeout=0.02) as (chat, _),
-        pytest.raises(ModelError, match="timed out"),
-    ):
-        chat.fill(Capital, ASKED)
+def test_a_silent_server_times_out_and_is_not_asked_again(model):
+    over = threading.Event()
+    with chat_with(model, lambda _: over.wait(60) and GOOD[model], timeout=0.05) as (chat, bodies):
+        with pytest.raises(ModelError, match="timed out"):
+            chat.fill(Capital, ASKED)
+        over.set()
+    assert len(bodies) <= 1
 
 
 def test_ollama_is_sent_one_request_at_a_time():

@@ -21,7 +21,7 @@ from whyso.miner.card import SHIPPED, miner_version
 from whyso.miner.loading import chat_miner_name, open_miner
 from whyso.miner.miner import Miner
 from whyso.models.chat.shared import SharedChatModel
-from whyso.progress import Reporter
+from whyso.progress import Reporter, stop_signal
 from whyso.records import ModelUse, Notice, Rationale, Thread
 from whyso.retrieval.store import Store
 from whyso.retrieval.ties import in_repository
@@ -92,7 +92,7 @@ class ChatMining:
         with LOADING:
             from whyso.miner.chat import mine_by_chat
 
-        chat = self._model.structured(threading.Event())
+        chat = self._model.structured(stop_signal())
         try:
             return mine_by_chat(thread, chat, self._context)
         except ModelError as error:

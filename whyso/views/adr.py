@@ -41,7 +41,7 @@ def decision_in(
 def decision_log(decider: Decider, limit: int, reporter: Reporter) -> list[Decision]:
     """The most discussed decisions whose outcome and reason whyso can state, the oldest first."""
     found: list[Thread] = []
-    for id in _most_discussed(decider.store)[: limit * _TRIES_A_RECORD]:
+    for id in most_discussed(decider.store)[: limit * _TRIES_A_RECORD]:
         decision = decider.decision_of(id).decision or MainDecision()
         if decision.outcome != "open" and decision.reasons:
             found.append(decider.as_it_stands(id))
@@ -51,7 +51,7 @@ def decision_log(decider: Decider, limit: int, reporter: Reporter) -> list[Decis
     return [_sorted_out(thread) for thread in sorted(found, key=lineage.date_of)]
 
 
-def _most_discussed(store: Store) -> list[int]:
+def most_discussed(store: Store) -> list[int]:
     """The threads that may have been settled. Those that others refer to most count for more."""
     posts = dict(store.db.rows("SELECT thread, count(*) FROM posts WHERE NOT bot GROUP BY thread"))
     weights = {}

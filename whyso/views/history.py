@@ -16,6 +16,7 @@ _CANDIDATES = 60
 _LINK_BONUS = 0.04
 _SETTLED_BONUS = {"done": 0.06, "closed": 0.03, "dropped": 0.0, "open": 0.0}
 _LEAST_COSINE = 0.3
+_LEAST_COVERAGE_BY_WORDS = 0.6
 _SPREAD = 0.3
 
 
@@ -59,6 +60,8 @@ def _commits_on(search: "Search", subject: str, near: list[int]) -> list["Hit"]:
 
 def _is_about(hit: "Hit") -> bool:
     features = hit.features
+    if not all(passage.cosine for passage in hit.passages.values()):  # It is not embedded yet.
+        return features["coverage"] >= _LEAST_COVERAGE_BY_WORDS
     return features["coverage"] >= 0.5 and features["cosine"] >= _LEAST_COSINE
 
 

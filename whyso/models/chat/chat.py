@@ -13,6 +13,7 @@ from langchain_core.runnables.config import ContextThreadPoolExecutor
 from whyso.errors import ModelError
 from whyso.models.chat.local import LocalChatModel
 from whyso.models.chat.transport import Transport
+from whyso.progress import Reporter
 from whyso.records import ModelUse
 from whyso.text.convert import convert
 
@@ -31,8 +32,10 @@ class Prompt:
 
 
 class Chat:
-    def __init__(self, model: BaseChatModel, cancelled: threading.Event) -> None:
-        self.model, self._transport = model, Transport(model, cancelled)
+    def __init__(
+        self, model: BaseChatModel, cancelled: threading.Event, reporter: Reporter | None = None
+    ) -> None:
+        self.model, self._transport = model, Transport(model, cancelled, reporter)
 
     @property
     def use(self) -> ModelUse:

@@ -22,6 +22,7 @@ from whyso.errors import ModelError
 from whyso.models.chat.local import LocalChatModel
 from whyso.models.chat.schemas import portable_schema
 from whyso.models.chat.transport import PromptTooLong, Reply, SchemaRefused, ToolsRefused, Transport
+from whyso.progress import Reporter
 from whyso.records import ModelUse
 
 __all__ = ["PromptTooLong", "StructuredChat", "ToolsRefused"]
@@ -37,8 +38,10 @@ _MEND = "That reply cannot be used: {faults}. Give the whole reply again, as one
 class StructuredChat:
     """Make one for each question or mining job, so that `use` is that job's."""
 
-    def __init__(self, model: BaseChatModel, cancelled: threading.Event) -> None:
-        self._transport = Transport(model, cancelled)
+    def __init__(
+        self, model: BaseChatModel, cancelled: threading.Event, reporter: Reporter | None = None
+    ) -> None:
+        self._transport = Transport(model, cancelled, reporter)
         self._is_local = isinstance(model, LocalChatModel)
         self._sends_schema = not self._is_local
 

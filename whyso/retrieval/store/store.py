@@ -68,10 +68,11 @@ class Store:
             sql = "SELECT id FROM threads WHERE tracker_id >= ?1 AND tracker_id < ?1 || 'g'"
             if found := self.db.column(f"{sql} AND fields ->> 'kind' = 'commit'", [commit[1]]):
                 return found
-        # A source's name holds no colon, and the key of a comment in code does.
-        source, _, key = name.partition(":") if name.count(":") > 1 else name.rpartition(":")
         held = "SELECT thread FROM holdings JOIN sources ON source = sources.id WHERE name = ?"
-        return self._keyed(name) or self._keyed(key, f"id IN ({held})", source)
+        # The source's name and the key may both hold colons.
+        sources = self.db.column("SELECT name FROM sources WHERE instr(?, name || ':') = 1", [name])
+        within = (self._keyed(name[len(s) + 1 :], f"id IN ({held})", s) for s in sources)
+        return self._keyed(name) or next(filter(None, within), [])
 
     def has_project(self, project: str) -> bool:
         """Whether any thread has a key such as `PROJECT-12`."""
@@ -123,6 +124,16 @@ class Store:
         return self.db.column(
             "SELECT id FROM mined JOIN threads ON thread = id"
             " WHERE miner = ? AND mined.digest = threads.digest ORDER BY newest DESC",
+            [miner],
+        )
+
+    def argued_ids(self, miner: str) -> list[int]:
+        """Those of `mined_ids` in which an option has an argument."""
+        return self.db.column(
+            "SELECT id FROM mined JOIN threads ON thread = id"
+            " WHERE miner = ? AND mined.digest = threads.digest AND json_valid(rationale)"
+            " AND EXISTS (SELECT 1 FROM json_each(rationale, '$.solutions')"
+            " WHERE json_array_length(value, '$.arguments')) ORDER BY newest DESC, id",
             [miner],
         )
 
