@@ -4,6 +4,7 @@ A repository has far more comments than its tracker has threads, so each is sear
 """
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain, zip_longest
 from math import log1p
 
@@ -62,15 +63,16 @@ class _Found:
     ) -> None:
         self._search, self._store = search, search.store
         named = [id for id in within if self._store.heading(id).in_repository == in_repository]
-        self._lookup = search.look_up(question, in_repository=in_repository)
-        self.hits = {hit.thread: hit for hit in search.hits(self._lookup, named)}
+        self._lookup = cache(lambda: search.look_up(question, in_repository=in_repository))
+        hits = search.hits(self._lookup(), named) if named or not within else []
+        self.hits = {hit.thread: hit for hit in hits}
         self.best = [id for id in named if id in self.hits] if within else [*self.hits][:_SHORTLIST]
         self._origins: list[int] = []
 
     def add_origins(self, ids: list[int]) -> None:
         self._origins = list(filter(self._search.covers, ids))
         if set(self._origins) - set(self.hits):
-            hits = self._search.hits(self._lookup, [*self.best, *self._origins])
+            hits = self._search.hits(self._lookup(), [*self.best, *self._origins])
             self.hits = {hit.thread: hit for hit in hits}
 
     def take_over(self, hit: Hit, origins: list[int]) -> None:

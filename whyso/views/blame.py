@@ -88,8 +88,9 @@ class Blamer:
                 reasons, read = [], {}
                 warnings.append(Notice(code="model_failed", text=f"No reason was read: {error}"))
             answers |= {id: answer for id, answer in read.items() if id not in answers}
-            reversals = [reversal for id in ids for reversal in self._reversals(id)]
             revert = repository.revert_of(commit.hash)
+            reversals = [reversal for id in ids for reversal in self._reversals(id)]
+            reversals = [each for each in reversals if each.thread.tracker_id != revert]
             origins.append(
                 Origin(
                     commit=commit,

@@ -18,14 +18,13 @@ from whyso.retrieval.sources.names import names_in
 from whyso.retrieval.sources.omissions import Omissions
 from whyso.retrieval.sources.posts import make_post
 from whyso.retrieval.sources.repository.choosing import is_generated
-from whyso.retrieval.sources.repository.items import has_prose, item
+from whyso.retrieval.sources.repository.items import has_prose, is_label, item
 from whyso.retrieval.sources.repository.tree import Entry, contents_of
 from whyso.retrieval.store.encoding import digest
 from whyso.text.code_comments import comments_in, without_licence
 from whyso.text.sections import Section, sections_in
 
 LARGEST_FILE = 2_000_000
-_SHORTEST = 12  # characters; most comments are labels, and are dropped before they are converted
 _MOST_LINKS = 20
 # Any document may have a heading about decisions, so a record must also be filed as one.
 _MAY_BE_RECORD = re.compile(r"(?i)(?:\b[am]?adrs?(?:\b|_)|decision|(?:^|/)\d{3,4}-).{0,200}\.md$")
@@ -90,7 +89,7 @@ class Files:
             parts[:2] = [each._replace(body=without_licence(each.body)) for each in parts[:2]]
         seen: Counter[str] = Counter()
         for part in parts:
-            if len(part.body) >= _SHORTEST:
+            if not is_label(part.body):
                 seen[part.body] += 1
                 yield from self._item(entry, part, markup, seen[part.body])
 

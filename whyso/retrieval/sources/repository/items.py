@@ -19,6 +19,11 @@ def has_prose(post: Post) -> bool:
     return len(prose) >= _FEWEST_UNSPACED and has_unspaced_script(prose)
 
 
+def is_label(body: str) -> bool:
+    """Whether it is too short to hold prose. Many comments are, and this spares converting them."""
+    return body.isascii() and len(body.split(maxsplit=_FEWEST_WORDS)) < _FEWEST_WORDS
+
+
 def item(post: Post, **fields: Any) -> Thread:
     """All that is committed has gone in, so it is `done`."""
     return Thread(posts=(post,), url=post.url, created=post.date, ending="done", **fields)
