@@ -10,6 +10,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from whyso.records import Notice, Thread
@@ -53,6 +54,7 @@ def costs_of(clone: Path) -> dict[str, tuple[float, float, float]]:
 
 
 def main(jira: Path, *clones: Path) -> None:
+    cost(0, islice(read_path(jira), 20))  # Loading the readers is no part of Jira's speed.
     size, read, stored = cost(sum(f.stat().st_size for f in jira.rglob("*.json")), read_path(jira))
     print(f"Jira: {size:.1f} MB, read at {size / read:.2f} MB/s, stored at {size / stored:.2f}")
     for clone in clones:

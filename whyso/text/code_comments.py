@@ -43,7 +43,7 @@ def comments_in(path: str, source: str) -> list[CodeComment]:
     if not is_source(path):
         return []
     # A lexer would take a lone carriage return for a line break, and git does not.
-    source = source.replace("\r", "")
+    source = source.replace("\r", "" if "\n" in source else "\n")
     pieces = (parsed_pieces if has_grammar(path) else _lexed)(path, source)
     lines, found = source.split("\n"), list(_joined(pieces))
     starts = {each.first for each in found if not each.follows_code}

@@ -63,11 +63,11 @@ class Piece(NamedTuple):
 
 
 def has_grammar(path: str) -> bool:
-    return PurePosixPath(path).suffix in _BY_SUFFIX
+    return PurePosixPath(path).suffix.lower() in _BY_SUFFIX
 
 
 def parsed_pieces(path: str, source: str) -> Iterator[Piece]:
-    data, suffix = source.encode(errors="replace"), PurePosixPath(path).suffix
+    data, suffix = source.encode(errors="replace"), PurePosixPath(path).suffix.lower()
     is_cpp = suffix == ".h" and _CPP_HEADER.search(data)
     language, query = _grammar(_BY_SUFFIX[".cpp" if is_cpp else suffix])
     is_c = _BY_SUFFIX[suffix] in ("c:language", "cpp:language")

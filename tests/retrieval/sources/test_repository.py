@@ -76,7 +76,7 @@ def test_what_nobody_here_wrote_or_what_is_no_prose_is_left_out(repo, importer, 
             "dead.c": '// if (idle) {\n//   log("we drop the idle socket right now");\n// }\n',
             "string.py": f'text = "# {WHY}"\n',
             "LICENSE.md": GUIDE,
-            "binary.c": "\0\1\2" + CODE,
+            "binary.c": "\0\1\2" * 9 + CODE,
             "huge.c": CODE * 20,
         },
     )

@@ -26,6 +26,7 @@ from whyso.text.sections import Section, sections_in
 
 LARGEST_FILE = 2_000_000
 _MOST_LINKS = 20
+_STRAY_NULS = 2  # A file with more is not text.
 # Any document may have a heading about decisions, so a record must also be filed as one.
 _MAY_BE_RECORD = re.compile(r"(?i)(?:\b[am]?adrs?(?:\b|_)|decision|(?:^|/)\d{3,4}-).{0,200}\.md$")
 
@@ -70,9 +71,10 @@ class Files:
 
     def _read_file(self, entry: Entry, content: bytes, markup: Markup) -> Iterator[Thread | Notice]:
         text, doubt = _decoded(entry.path, content)
-        if "\0" in text or is_generated(text, markup):
+        if text.count("\0") > _STRAY_NULS or is_generated(text, markup):
             return
         yield from doubt
+        text = text.replace("\0", "")
         name = PurePosixPath(entry.path).name
         if markup == "comment":
             found = comments_in(entry.path, text)
@@ -137,7 +139,7 @@ def path_of(thread: Thread) -> str:
 def _decoded(path: str, content: bytes) -> tuple[str, list[Notice]]:
     """Nearly all code is UTF-8, and trying that is far quicker than asking what it is."""
     try:
-        if b"\0" not in content:
+        if content.count(0) <= _STRAY_NULS:
             return content.removeprefix(codecs.BOM_UTF8).decode(), []
     except UnicodeDecodeError:
         pass
