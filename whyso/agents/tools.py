@@ -14,6 +14,7 @@ from whyso.errors import StoreError
 from whyso.reader.numbering import Numbering, heading_of, numbered, one_line
 from whyso.records import Quote, Thread, alias_of
 from whyso.retrieval import keywords, lineage
+from whyso.retrieval.landings import landing_of
 from whyso.retrieval.search import Search
 from whyso.text.words import well_formed, words
 
@@ -72,7 +73,7 @@ class RecordTools:
         """Find newer threads that may have changed or reversed what this one decided."""
         id = self._store.find_one(key)
         thread = self._store.thread(id)
-        kin = {*lineage.neighbours(self._store, id)}
+        kin = {*lineage.neighbours(self._store, id), *landing_of(self._store, id).reverts}
         kin |= lineage.sharing_rare_names(self._store, id, thread)
         kin |= {hit.thread for hit in self._search.shortlist(thread.title)[:_THREADS_FOUND]}
         later = [own for own in kin if lineage.is_later(self._store.heading(own), thread)]

@@ -22,6 +22,7 @@ _READING_CODE = (
     "retrieval/importing.py",
     "retrieval/passages.py",
 )
+LAST_READING = "last-reading.txt"  # in a corpus's store: a digest of all that it was read from
 
 
 def corpus_settings(
@@ -40,7 +41,7 @@ def corpus_settings(
 
 
 def _read_if_changed(whyso: Whyso, corpus: Path) -> None:
-    store, last = Store(whyso.settings.home), whyso.settings.home / "last-reading.txt"
+    store, last = Store(whyso.settings.home), whyso.settings.home / LAST_READING
     inputs = [content_digest(path) for path in (corpus, *(PACKAGE / p for p in _READING_CODE))]
 
     def reading() -> str:

@@ -54,6 +54,10 @@ _HEADINGS = {
     "median_tokens_sent": "Median tokens sent for a question",
     "keyword": "Keyword search",
     "hybrid": "Hybrid search",
+    "reason_shown": "A labelled reason is on the screen",
+    "lead_change": "Change in the share from a right thread",
+    "with_repository": "With the repository",
+    "tracker_alone": "The tracker alone",
     # Reversals
     "reversals_missed": "Reversals that are missed",
     "mentions_stated": "Mere mentions that are stated as reversals",

@@ -20,6 +20,7 @@ SECTIONS = {
     "answers": ("Recorded answers", "answers"),
     "answers-mail": ("Recorded answers, in mail archives alone", "answers"),
     "answers-chat": ("Recorded answers, read by a chat model", "answers --blind --model NAME"),
+    "repository": ("Answers from a repository", "repository --clones DIR"),
     "decisions": ("The decision of a thread", "decisions --judge SHEET.csv"),
     "reversals": ("Does a decision still hold?", "reversals"),
     "published": ("The published study", "published"),

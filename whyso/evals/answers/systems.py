@@ -7,6 +7,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
+from whyso.agents.options import leading_reasons
 from whyso.api import Whyso
 from whyso.evals.answers.question_sets import LabelledQuestion, answerable_on_dev
 from whyso.evals.baselines import Found, PlainSearch
@@ -27,6 +28,7 @@ class Reply(BaseModel, frozen=True):
     sure: bool = False
     threads: tuple[str, ...] = ()  # their keys, the best first
     reasons: tuple[Quote, ...] = ()
+    shown: tuple[Quote, ...] = ()  # the reasons on the first screen, from any thread
     leans_on: Quote | None = None  # the sentence that is shown before the first reason
     choice: Quote | None = None
     against: tuple[Quote, ...] = ()
@@ -43,6 +45,7 @@ class Reply(BaseModel, frozen=True):
             sure=answer.sure,
             threads=tuple(thread.key for thread in answer.threads),
             reasons=answer.reasons,
+            shown=(*leading_reasons(answer), *answer.also),
             leans_on=answer.context.get(answer.reasons[0].id) if answer.reasons else None,
             choice=answer.choice,
             against=answer.against,
