@@ -1,6 +1,7 @@
 """GitLab, live on a stand-in and as saved replies."""
 
 import pytest
+from clones import Repo
 from forums import PROJECT, GitLab, gitlab_issue, log_in, merge_request, note
 from helpers import Listener, saved, serving, texts_by_post
 from syncing import backup, from_files, moment, texts
@@ -8,8 +9,10 @@ from trackers import TOKEN
 
 from whyso.errors import SourceError, StoreError
 from whyso.retrieval import lineage
+from whyso.retrieval.git import Repository
 from whyso.retrieval.importing import Importer
 from whyso.retrieval.sources.links import references
+from whyso.views.commit_threads import threads_of
 
 pytestmark = pytest.mark.usefixtures("no_waiting")
 
@@ -178,12 +181,30 @@ def test_gitlab_may_be_installed_under_a_path(importer, store, monkeypatch):
 
 
 def test_a_mirror_on_github_keeps_its_own_threads(importer, store, tmp_path):
-    both = [backup(1), gitlab_issue(1, project="o/r"), merge_request(1, project="o/r")]
+    elsewhere = "Closes https://github.com/o/r/issues/1"
+    request = merge_request(1, project="o/r", description=elsewhere)
+    both = [backup(1), gitlab_issue(1, project="o/r"), request]
     assert importer.add(saved(tmp_path / "both.json", both)).added == 3
     assert stored(store, "https://github.com/o/r/pull/1").title == "Pull 1"
     assert stored(store, "https://gitlab.example/o/r/-/issues/1").kind == "issue"
     with pytest.raises(StoreError, match="several"):
         store.find_one("o/r#1")
+    [named] = lineage.neighbours(store, store.find_one("o/r!1"))
+    assert store.heading(named).tracker == "github.com"
+
+
+def test_a_commit_leads_to_its_merge_request(importer, store, tmp_path):
+    clone = Repo(tmp_path / "clone")
+    clone.git("remote", "add", "origin", f"git@gitlab.example:{PROJECT}.git")
+    named = clone.commit(f"Merge branch 'a'\n\nSee merge request {PROJECT}!1", {"a": "1"})
+    squashed = clone.commit("Thread 2", {"a": "2"}, landed=moment(9))
+    requests = [merge_request(1), merge_request(2, state="merged", merged_at=moment(9))]
+    importer.add(saved(tmp_path / "requests.json", requests))
+    repository = Repository(clone.path)
+    found = [
+        threads_of(store, repository, repository.commit(each))[0] for each in (named, squashed)
+    ]
+    assert found == [store.find("!1"), store.find("!2")]
 
 
 def test_mentions_are_read_as_gitlab_writes_them():

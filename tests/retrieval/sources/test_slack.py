@@ -4,7 +4,8 @@ import json
 import shutil
 
 import pytest
-from helpers import saved, texts_by_post
+from forums import topic
+from helpers import jira_issue, saved, texts_by_post
 from syncing import texts
 
 from whyso.errors import SourceError
@@ -87,6 +88,18 @@ def test_a_link_to_any_message_finds_its_discussion(importer, store, export):
     }
     with pytest.raises(SourceError, match="only from an export"):
         importer.add(in_burst)
+
+
+def test_a_ticket_a_topic_and_a_chat_that_link_to_each_other_are_neighbours(
+    importer, store, export, tmp_path
+):
+    avatar = {"cooked": "Yes.", "avatar_template": "/user_avatar/talk.example/ana/1.png"}
+    links = f"https://acme.slack.com/archives/{key(2, 'C1')} and https://talk.example/t/old/7/2"
+    importer.add(export([message(1, "One."), message(2, "Two.")]))
+    importer.add(saved(tmp_path / "a.json", [jira_issue("EX-1", [links]), topic(7, [avatar])]))
+    [ticket], [chat], [forum] = map(store.find, ("EX-1", key(1), "talk.example/t/7"))
+    assert lineage.neighbours(store, ticket) == [chat, forum]
+    assert lineage.neighbours(store, chat) == [ticket]
 
 
 def test_a_later_export_in_which_a_message_became_a_thread_stores_it_once(importer, store, export):
