@@ -30,6 +30,7 @@ _DEFINITION = re.compile(
     r"\[[^\[\]]+\]:\s*(?:<>|<?(?:https?://|mailto:|www\.|\.{0,2}/|#(?!\d)|[\w./-]+\.(?:md|html)\b))"
 )
 _MAY_HAVE_MARKS = re.compile(r"[`*_~\[<&]")
+_MAY_HAVE_BLOCKS = re.compile(r"^(?:[^\S\n]|[#>+=:-]|\d{1,9}[.)])|[|\0]", re.MULTILINE)
 _LABEL = re.compile(r"\[([^\[\]]+)\]")
 _LANGUAGE = re.compile(r"[\w+#.,=-]*")
 
@@ -91,6 +92,15 @@ _PARSER.core.ruler.at("inline", _inline_marks)
 
 
 def markdown_blocks(body: str) -> Iterator[Block]:
+    # Many posts have no markup at all, and the parser takes most of the time of an import.
+    if not (_MAY_HAVE_MARKS.search(body) or _MAY_HAVE_BLOCKS.search(body)):
+        for lines in body.split("\n\n"):
+            yield from paragraph_blocks(lines.split("\n"), "prose")
+    else:
+        yield from _parsed_blocks(body)
+
+
+def _parsed_blocks(body: str) -> Iterator[Block]:
     body = _HIDDEN.sub(r"\g<code>", body) if "<!--" in body else body
     lines, tokens = body.split("\n"), _PARSER.parse(body)
     labels = Counter(_LABEL.findall(body.lower()) if "]:" in body else ())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from whyso.text.blocks import Block, paragraph_blocks
 from whyso.text.struck import CLOSE, OPEN
 
-_BRACKETS = re.compile(r"<([^<>|\s]+)(?:\|([^<>]*))?>")
+_BRACKETS = re.compile(r"<((?:[@#!]|[\w+.-]{1,30}:)[^<>|\s]+)(?:\|([^<>]*))?>")
 # A mark counts only at the edge of a word, so `a*b*c` and `__init__` keep every character.
 _STYLED = re.compile(
     r"`(?P<code>[^`]+)`"

@@ -189,7 +189,18 @@ def test_a_saved_topic_is_joined_with_its_other_files_and_with_the_live_one(
     whole = topic(1, ["<p>One.</p>", "<p>Two.</p>", {"cooked": "<p>Hush.</p>", "post_type": 4}])
     first, second, *rest = whole["post_stream"]["posts"]
     (folder := tmp_path / "saved").mkdir()
-    saved(folder / "a.json", [second, {"id": 1, "post_stream": {"posts": rest}}])
+    saved(
+        folder / "a.json",
+        [
+            second,
+            {
+                "id": 1,
+                "post_stream": {
+                    "posts": [post | {"post_type": str(post["post_type"])} for post in rest]
+                },
+            },
+        ],
+    )
     saved(folder / "b.json", whole | {"post_stream": whole["post_stream"] | {"posts": [first]}})
     saved(folder / "c.json", topic(2, category_id=3))
     categories = [{"id": 3, "read_restricted": True}]

@@ -219,7 +219,7 @@ def test_saved_notes_find_their_thread_in_any_file(importer, store, tmp_path):
 
     bare = {"discussions": None, "user_notes_count": 1}
     (folder := tmp_path / "saved").mkdir()
-    notes = [of(1, "Mine.", 5001), of(2, "Lost.", 77), of(3, "Hush.", 5002), of(4, 5, 5003)]
+    notes = [of(1, "Mine.", "5001"), of(2, "Lost.", 77), of(3, "Hush.", 5002), of(4, 5, 5003)]
     saved(folder / "a.json", [*notes, {"path_with_namespace": PROJECT}])
     issues = [gitlab_issue(1), gitlab_issue(2, confidential=True), *map(gitlab_issue, (3, 4))]
     saved(folder / "b.json", [issue | bare for issue in issues])

@@ -169,6 +169,7 @@ def test_a_bad_message_or_file_is_named_and_the_rest_go_in(importer, store, expo
         ("&gt; Polling is slow.\nI disagree.", ["I disagree."]),
         ("No.\n&gt;&gt;&gt;Polling is slow.\nIt wastes calls.", ["No."]),
         ("Run this:```make all now.```It is quick.", ["Run this:", "It is quick."]),
+        ("It is a List<String>.", ["It is a List<String>."]),
         ("Call __init__ with &amp;amp; first.", ["Call __init__ with &amp; first."]),
     ],
 )

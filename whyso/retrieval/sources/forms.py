@@ -102,6 +102,11 @@ class FileReader:
         return ()
 
 
+def with_whole_numbers(entry: dict[str, Any], *fields: str) -> dict[str, Any]:
+    """A script may have saved an id as "12" or 12.0, and pieces are joined by their ids."""
+    return entry | {name: int(entry[name]) for name in fields if entry.get(name) is not None}
+
+
 class Forms:
     """The readers of all kinds of source, for the length of one import."""
 

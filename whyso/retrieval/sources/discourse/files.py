@@ -6,7 +6,7 @@ from typing import Any
 
 from whyso.records import Notice, Thread
 from whyso.retrieval.sources.discourse.topics import topic_thread
-from whyso.retrieval.sources.forms import FileReader
+from whyso.retrieval.sources.forms import FileReader, with_whole_numbers
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.sources.malformed import MALFORMED, skipped
 from whyso.retrieval.sources.omissions import SOME_COMMENTS, Omissions
@@ -15,6 +15,10 @@ from whyso.retrieval.sources.pieces import Pieces
 Json = dict[str, Any]
 
 _REPLIES = {"post_stream", "latest_posts", "topic_list", "category_list"}
+_NUMBERS = (
+    *("id", "topic_id", "category_id", "user_id", "posts_count"),
+    *("post_number", "reply_to_post_number", "post_type"),
+)
 _OWN_AVATAR = re.compile(r"(?:(?P<folder>/[\w-]+)|https?://\S*)?/user_avatar/(?P<host>[\w.-]+)/")
 _MAY_BE_RESTRICTED = Notice(
     code="restrictions_unknown",
@@ -38,14 +42,19 @@ class DiscourseReader(FileReader):
 
     def read_item(self, item: Json, where: str) -> list[Thread]:
         for topic in item.get("topic_list", {}).get("topics", ()):
-            self._listed.setdefault(topic["id"], where)
+            self._listed.setdefault(int(topic["id"]), where)
         self._note_categories(item.get("category_list", item).get("categories") or [])
-        posts = item.get("post_stream", {}).get("posts") or item.get("latest_posts") or []
+        listed = item.get("post_stream", {}).get("posts") or item.get("latest_posts") or []
+        posts = [
+            with_whole_numbers(post, *_NUMBERS) for post in ([item] if _is_post(item) else listed)
+        ]
         # Two forums may each have a topic with one id, but hardly with one slug too.
         if "post_stream" in item and "title" in item:
-            self._pieces.put_aside([item["id"], item.get("slug")], where, item)
+            topic = with_whole_numbers(item, *_NUMBERS)
+            topic["post_stream"] = item["post_stream"] | {"posts": posts}
+            self._pieces.put_aside([topic["id"], topic.get("slug")], where, topic)
         else:
-            for post in [item] if _is_post(item) else posts:
+            for post in posts:
                 self._pieces.put_aside([post["topic_id"], post.get("topic_slug")], where, post)
         return []
 
@@ -65,7 +74,7 @@ class DiscourseReader(FileReader):
 
     def _note_categories(self, categories: list[Json]) -> None:
         for category in categories:
-            self._is_restricted[category["id"]] = bool(category.get("read_restricted"))
+            self._is_restricted[int(category["id"])] = bool(category.get("read_restricted"))
             self._note_categories(category.get("subcategory_list") or [])
 
     def _joined(self, pieces: list[Json]) -> Thread:
@@ -76,9 +85,8 @@ class DiscourseReader(FileReader):
         posts = sorted((p for each in held for p in each), key=lambda p: p.get("updated_at") or "")
         topic = max(copies, key=lambda copy: copy.get("last_posted_at") or "", default=None)
         topic = topic or _topic_of(posts[0])
-        stream = topic.get("post_stream", {}).get("stream") or [None] * topic.get("posts_count", 0)
-        ids = {post["id"] for post in posts}
-        is_whole = bool(stream) and (ids >= set(stream) or len(ids) == len(stream))
+        stated = len(topic.get("post_stream", {}).get("stream") or ()) or topic.get("posts_count")
+        is_whole = 0 < (stated or 0) <= len({post["id"] for post in posts})
         self.omissions.note(SOME_COMMENTS, not is_whole)
         is_restricted = self._is_restricted.get(topic.get("category_id") or 0)
         in_doubt = is_restricted is None and topic.get("category_id") is not None
