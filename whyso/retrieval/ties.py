@@ -115,8 +115,10 @@ def _linked(store: Store, name: str) -> list[int]:
     """For `TRACKER/KEY`. Either part may hold slashes, and an export may not name its tracker."""
     keys = [name[slash.end() :] for slash in re.finditer("/", name)] if "." in name else []
     rows = store.db.rows(
-        "SELECT threads.id, tracker, threads.key FROM json_each(?)"
-        " CROSS JOIN threads ON threads.key = value",
+        "SELECT threads.id, tracker, threads.key FROM json_each(?1)"
+        " CROSS JOIN threads ON threads.key = value"
+        " UNION SELECT threads.id, tracker, former_keys.key FROM json_each(?1)"
+        " CROSS JOIN former_keys ON former_keys.key = value JOIN threads ON threads.id = thread",
         [json.dumps(keys)],
     )
     named = [id for id, tracker, key in rows if f"{tracker}/{key}".lower() == name.lower()]

@@ -7,14 +7,18 @@ from datetime import datetime, timedelta
 from whyso.records import Commit
 from whyso.retrieval.git import GitFolder, Repository
 from whyso.retrieval.keywords import threads_with_prefix
+from whyso.retrieval.sources.github.links import project_of
 from whyso.retrieval.sources.links import references
+from whyso.retrieval.sources.names import is_bare
 from whyso.retrieval.store import Store
 from whyso.text.words import words
 
 _THREADS_A_COMMIT = 2
 # A name with a version, such as `kafka-3.4`, is not a key.
 _KEY_IN_ANY_CASE = re.compile(r"\b[A-Za-z]\w+-\d+\b(?!\.\d)")
-_OWNS = re.compile(r"(?i)^\W*(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|issue|jira|pr)\b.*")
+_OWNS = re.compile(
+    r"(?i)^\W*(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|issue|jira|pr|see merge request)\b.*"
+)
 # How long before or after its commits were dated a pull request may have been closed.
 _SOONEST, _LATEST = timedelta(days=-1), timedelta(days=14)
 _SAME_MOMENT = timedelta(seconds=5)
@@ -50,7 +54,7 @@ def threads_named(
         found = threads_with_key(store, repository, key)
         ids += found
         # UTF-8 and SHA-256 look like Jira keys.
-        if not found and ("#" in key or store.has_project(key.rpartition("-")[0])):
+        if not found and (project_of(key) is not None or store.has_project(key.rpartition("-")[0])):
             missing.append(key)
     return list(dict.fromkeys(ids))[:_THREADS_A_COMMIT], tuple(dict.fromkeys(missing))
 
@@ -80,9 +84,9 @@ def _keys(text: str) -> Iterator[str]:
 def threads_with_key(store: Store, repository: GitFolder, key: str) -> list[int]:
     """A bare `#12` is this repository's, or that of the one it was forked from."""
     found = store.find(key)
-    if key.startswith("#"):
+    if is_bare(key):
         remotes = [remote.project.lower() for remote in repository.remotes().values()]
-        repos = {id: store.heading(id).key.rpartition("#")[0].lower() for id in found}
+        repos = {id: store.heading(id).key.removesuffix(key).lower() for id in found}
         names = {name.rpartition("/")[2] for name in [*remotes, repository.top.name.lower()]}
         akin = [id for id in found if repos[id].rpartition("/")[2] in names]
         found = [id for id in akin if repos[id] in remotes] or akin or ([] if remotes else found)
@@ -116,7 +120,7 @@ def _rebased_pull(store: Store, repository: Repository, commit: Commit) -> int |
             id in naming and (pull.created or "") < date and merged,
             delay <= _SAME_MOMENT and merged,
         )
-        number = "#" + pull.key.rpartition("#")[2]
+        number = pull.key.removeprefix(project_of(pull.key) or "")
         if any(signs) and id in threads_with_key(store, repository, number):
             ranked.append(((signs[-1], *signs, merged, -delay), id))
     return max(ranked)[1] if ranked else None

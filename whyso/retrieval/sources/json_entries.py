@@ -7,6 +7,7 @@ Streaming parsers such as ijson would refuse exports that have a raw tab or line
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO, Any
 
 # In characters.
@@ -37,7 +38,8 @@ def _entries(cursor: "_Cursor", depth: int) -> Iterator[Any]:
         for _ in cursor.members("[", "]"):
             yield from _entries(cursor, depth + 1)
     elif cursor.peek() == "{":
-        yield from _object_or_its_issues(cursor)
+        held = cursor.held_entry()
+        yield from [held] if held else _object_or_its_issues(cursor)
     else:
         yield cursor.value()
 
@@ -107,6 +109,15 @@ class _Cursor:
         name: str = self.value()
         self._pass(":")
         return name
+
+    def held_entry(self) -> dict[str, Any] | None:
+        """The next object, if it is all in this chunk and wraps no issues. That spares a walk."""
+        with suppress(json.JSONDecodeError):
+            entry, end = _DECODER.raw_decode(self._held, self._place)
+            if entry and "issues" not in entry and end - self._place <= LARGEST_VALUE:
+                self._place = end
+                return dict(entry)
+        return None
 
     def value(self) -> Any:
         self.peek()

@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cache
+from string import digits
 from typing import NamedTuple
 
 from whyso.records import DESCRIPTION, Link, Post, Thread
@@ -20,6 +21,7 @@ _DUPLICATES = re.compile(r"\bdup(?:e|licate)? of" + _FILLER, re.IGNORECASE)
 _FIXES = re.compile(r"\b(?:fix(?:es)?|closes?|resolves?)" + _FILLER, re.IGNORECASE)
 _DOUBT = re.compile(r"\?|\b(?:not|if|unless|maybe|perhaps)\b|n't\b", re.IGNORECASE)
 _LAST_POSTS = 3
+_LONGEST_LINK = 1000
 
 # The tracker of a thread that is a file, such as a decision record, is this and the file's folder.
 FOLDER = "folder:"
@@ -62,6 +64,8 @@ def links_in(thread: Thread) -> Iterator[Link]:
     for post in people:
         for line in _lines_of(post):
             for start, key in references(line, thread.key):
+                if _is_in_a_mirror(line[start : start + _LONGEST_LINK], thread):
+                    continue
                 before = line[max(0, start - 120) : start]
                 sure = not _DOUBT.search(re.split(r"[.!?] ", before)[-1]) and line[0] != ">"
                 if sure and post.id in closing and _CONTINUED.search(before):
@@ -90,6 +94,14 @@ def references(text: str, own_key: str) -> Iterator[tuple[int, str]]:
 @cache
 def _kinds() -> list[Links]:
     return [kind() for kind in kinds.classes("links")]
+
+
+def _is_in_a_mirror(mention: str, thread: Thread) -> bool:
+    """Whether it links to a project of the same name on another site, which numbers its own way."""
+    named = thread_named_by(mention) if thread.tracker else None
+    if not named or named.tracker.lower() == thread.tracker.lower():
+        return False
+    return named.key.rstrip(digits)[:-1].lower() == thread.key.rstrip(digits)[:-1].lower()
 
 
 def _lines_of(post: Post) -> list[str]:
