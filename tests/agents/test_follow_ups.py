@@ -1,7 +1,8 @@
 """Conversations, with the real classifier of questions, a scripted reader and hand-made options."""
 
 import pytest
-from helpers import POLLING
+from closed_threads import closed, reviewed, said
+from helpers import POLLING, saved
 from scripted_reader import POLLING_MARKS, marks, reading, texts
 
 from whyso.records import Argument, Rationale, Solution
@@ -122,3 +123,32 @@ def test_a_follow_up_says_when_its_thread_was_too_long_to_mine(talk, monkeypatch
 def test_a_follow_up_that_asks_for_no_reason_is_not_headed_as_one(talk):
     _, objected, other = talk("who objected?", "why not the other one?")
     assert (objected.asks_why, other.asks_why) == (False, True)
+
+
+def test_who_objected_is_answered_when_no_option_is_known_to_be_meant(talk):
+    def only_push(thread):
+        return Rationale(solutions=mined(thread).solutions[:1])
+
+    script = [marks("PARCEL-1", "passes through every proxy")]
+    _, answer = talk("who objected?", mine=only_push, script=script)
+    assert answer.decision is None and answer.status == "answered"
+    assert [(q.author, "corporate proxies" in q.text) for q in answer.reasons] == [
+        ("ops-lead", True)
+    ]
+
+
+def test_who_objected_quotes_the_grounds_of_a_vote_and_gives_every_position(
+    talk, importer, tmp_path
+):
+    events = [
+        said("bob", "Concept NACK. A bound only hides the leak."),
+        reviewed("cy", "APPROVED", "It keeps the heap small."),
+    ]
+    importer.add(saved(tmp_path / "pull.json", closed(*events)))
+    script = POLLING_MARKS, marks("o/r#1", "keeps the heap small")
+    *_, answer = talk("why o/r#1?", "who objected?", mine=lambda _: Rationale(), script=script)
+    assert answer.sure and texts(answer.reasons) == ["A bound only hides the leak."]
+    assert [(p.author, p.position) for p in answer.positions] == [
+        ("bob", "nack"),
+        ("cy", "approved"),
+    ]

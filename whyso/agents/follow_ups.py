@@ -5,16 +5,22 @@ the thread's mined options. The miner often ties a sentence to the wrong option,
 alone is sure only where it states a stance or an outcome.
 """
 
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple, TypedDict
 
 from whyso.agents.extractor import MOST_REASONS, MOST_SHOWN, Extractor, with_warning
+from whyso.agents.objections import formal_objections, is_own_proposal, spoken_objections
 from whyso.agents.options import leading_reasons
 from whyso.agents.question_kinds import Classifier, Kind, read_classifier
+from whyso.errors import ModelError
 from whyso.lazy import built_once
 from whyso.records import Answer, Notice, Quote, Solution, Thread
 from whyso.retrieval import lineage
 from whyso.text.words import stems
+
+_OPENING_POSTS = 60
 
 
 class Turn(TypedDict):
@@ -65,7 +71,9 @@ class FollowUps:
         # Read alone, the thread has no rivals, which must not make an unsure answer sure.
         unsure = {} if turn["sure"] else {"sure": False, "because": ()}
         before = before.model_copy(update={"question": question, **unsure})
-        if before.status == "not_recorded" or (kind == "reason" and not turn["option"]):
+        # Who objected does not depend on whether the earlier question's reason is found again.
+        is_lost = before.status == "not_recorded" and kind != "objections"
+        if is_lost or (kind == "reason" and not turn["option"]):
             return before, turn
         before = extractor.with_options(before, id, quick=quick)
         thread = before.threads[0]
@@ -77,8 +85,21 @@ class FollowUps:
             before, turn = _moved_to(option, before), turn | {"option": option.id}
         elif option and kind == "rival":  # It has turned back to the option first asked about.
             return before, turn | {"option": None}
-        answer = _answered_by(_pick(kind, before, option), before)
-        return answer.model_copy(update={"asks_why": kind in ("reason", "rival")}), turn
+        picked, told = _pick(kind, before, option), {"asks_why": kind in ("reason", "rival")}
+        # A vote is on the thread's own change, and not on an option that rivalled it.
+        if kind == "objections" and not turn["option"]:
+            picked = _with_objections_in(self._with_some_options(thread), option, picked)
+            before = before.model_copy(update={"positions": thread.positions})
+        return _answered_by(picked, before).model_copy(update=told), turn
+
+    def _with_some_options(self, thread: Thread) -> Thread:
+        """Of a thread too long to mine, the opening holds most objections to its proposal."""
+        if thread.mined or len(thread.posts) <= _OPENING_POSTS:
+            return thread
+        opening = thread.model_copy(update={"posts": thread.posts[:_OPENING_POSTS]})
+        with suppress(ModelError):  # The answer already warns that the thread is not mined.
+            return thread.with_rationale(self._extractor.mining.mine(opening))
+        return thread
 
     def _is_in(self, question: str, thread: Thread) -> bool:
         """Whether the thread has the question's own words, which no follow-up in general has."""
@@ -139,17 +160,42 @@ def _objections(before: Answer, option: Solution | None) -> _Picked:
     return _Picked([*reasons, *mined]) if before.sure else _Picked(mined, [*reasons, *unclear])
 
 
+def _with_objections_in(thread: Thread, option: Solution | None, picked: _Picked) -> _Picked:
+    """Adds the objections to the thread's own proposal, and failing those to any of its options."""
+    own = [solution for solution in thread.solutions if is_own_proposal(thread, solution)]
+    votes, spoken = formal_objections(thread), spoken_objections(own)
+    if option is None or is_own_proposal(thread, option):
+        picked = _Picked([*votes, *picked.sure, *spoken], picked.possible)
+    possible = [*picked.possible, *votes, *spoken]
+    if not (picked.sure or possible):
+        possible = spoken_objections(thread.solutions)
+    return _Picked(_by_turns(picked.sure), _by_turns(possible))
+
+
+def _by_turns(quotes: Sequence[Quote]) -> list[Quote]:
+    """Each author is quoted once before any is quoted twice."""
+    said: Counter[str] = Counter()
+
+    def turn_of(quote: Quote) -> int:
+        said[quote.author] += 1
+        return said[quote.author]
+
+    return sorted(dict.fromkeys(quotes), key=turn_of)
+
+
 def _answered_by(picked: _Picked, before: Answer) -> Answer:
     reasons = list(dict.fromkeys([*picked.sure, *picked.possible]))[:MOST_REASONS]
     if not reasons:
         return Answer(
             question=before.question,
             status="not_recorded",
+            positions=before.positions,
             threads=before.threads[:1],
             searched=before.searched,
             warnings=before.warnings,
         )
     found = {
+        "status": "answered",
         "sure": bool(picked.sure),
         "reasons": tuple(reasons),
         "because": tuple(quote.id for quote in reasons[:MOST_SHOWN] if quote in picked.sure),

@@ -16,6 +16,7 @@ Ending = Literal["done", "dropped", "closed", "open"]
 LinkKind = Literal[
     "continued_in", "duplicates", "fixes", "relates", "mentions", "merges", "reverts"
 ]
+Vote = Literal["approved", "changes_requested", "ack", "nack"]
 # What became of a thread's own request or change. `closed` means that this is not known.
 Fate = Literal["open", "done", "refused", "stalled", "superseded", "moved", "closed"]
 Verdict = Literal["approved", "changes_requested", "dismissed"]
@@ -88,6 +89,29 @@ class Quote(BaseModel, frozen=True):
     date: str | None
     url: str | None
     maintainer: bool = False  # whether the record shows that its author is one
+
+
+class Position(BaseModel, frozen=True):
+    """Where one person last stood on a change, by a review's verdict or by an ACK or a NACK."""
+
+    author: str
+    maintainer: bool
+    position: Vote
+    date: str | None
+    url: str | None
+    quote: Quote | None  # None for a review without words
+
+    @property
+    def objects(self) -> bool:
+        return self.position in ("changes_requested", "nack")
+
+
+class Elsewhere(BaseModel, frozen=True):
+    """The thread that another handed its matter to, if the store lacks it."""
+
+    key: str
+    url: str | None
+    command: str | None  # fetches it, and is safe to paste in a shell; None if there is no `url`
 
 
 class Argument(BaseModel, frozen=True):
@@ -172,6 +196,12 @@ class Thread(BaseModel, frozen=True):
     problem: tuple[Quote, ...] = ()
     solutions: tuple[Solution, ...] = ()
     decision: MainDecision | None = None  # only the views that tell a decision fill it in
+    # These five are filled in where a thread is shown, by `agents.standing`.
+    fate: Fate | None = None
+    fate_quote: Quote | None = None
+    fate_inferred: bool = False  # a model chose it; otherwise the tracker's own fields show it
+    positions: tuple[Position, ...] = ()
+    elsewhere: Elsewhere | None = None
     tracker: str = Field(default="", exclude=True)  # with `key`, the thread's identity
     kind: str = Field(default="issue", exclude=True)  # or "pull", "record", or a source's own word
     ending: Ending = Field(default="open", exclude=True)  # `state`, in words common to all trackers

@@ -1,11 +1,51 @@
-"""What became of a thread's own request or change, and the sentence that shows it."""
+"""What became of a thread's own request or change, and the sentence that shows it.
 
-from whyso.agents.fates.record import Fated, recorded_fate
-from whyso.retrieval.search import Search
+The tracker's fields say which fates are possible (`record`). A small model (`model`), which
+`whyso train --reader` fits, then reads the thread's last words (`clues`) to choose among them.
+"""
 
-__all__ = ["Fated", "fate_of"]
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from whyso.agents.fates.clues import closing_of
+from whyso.agents.fates.model import Classifier, shipped
+from whyso.agents.fates.record import possible_fates
+from whyso.records import Fate, Quote, Thread
+from whyso.retrieval.store import Store
+
+if TYPE_CHECKING:
+    from whyso.retrieval.search import Search
+
+_LEAST_CHANCE = 0.6  # at which a fate is stated
 
 
-def fate_of(search: Search, id: int) -> Fated:
+class Fated(NamedTuple):
+    fate: Fate
+    quote: Quote | None = None  # None where only the tracker's fields show it, or nothing does
+
+
+def fate_of(search: "Search", id: int) -> Fated:
     """A stored thread's fate. It is `closed` where the thread does not show how it ended."""
-    return recorded_fate(search.store, id, search.store.thread(id))
+    thread = search.store.thread(id)
+    return read_fate(search.store, thread, possible_fates(search.store, id, thread))
+
+
+def read_fate(
+    store: Store, thread: Thread, possible: Sequence[Fate], classifier: Classifier | None = None
+) -> Fated:
+    if thread.ending in ("open", "done"):
+        return Fated(possible[0])
+    closing = closing_of(store, thread)
+    rows = (classifier or shipped()).odds(closing)
+    odds = {fate: sum(row[fate] for row in rows) for fate in possible}
+    fate = max((fate for fate in possible if fate != "closed"), key=odds.__getitem__)
+    if "closed" in possible and odds[fate] < _LEAST_CHANCE * sum(odds.values()):
+        return Fated("closed")
+    # A sentence is quoted only if it would have shown this fate without the record's help.
+    *said, alone = rows
+    showing = [
+        (row[fate], clue.quote)
+        for clue, row in zip(closing.clues, said, strict=True)
+        if row[fate] >= max(*row.values(), *alone.values())
+    ]
+    return Fated(fate, max(showing, key=lambda each: each[0], default=(0, None))[1])

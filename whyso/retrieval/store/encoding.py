@@ -9,7 +9,10 @@ from pydantic import BaseModel
 from whyso.records import Thread
 
 # What is added to a thread when it is read from the store.
-_ADDED_ON_READING = {"source", "mined", "problem", "solutions", "decision", "maintainers"}
+_ADDED_ON_READING = {
+    *("source", "mined", "problem", "solutions", "decision", "maintainers"),
+    *("fate", "fate_quote", "fate_inferred", "positions", "elsewhere"),
+}
 # What the store needs to put copies together. It changes nothing that a user or a miner sees.
 _BOOKKEEPING = {"updated", "complete", "withheld", "tracker_id", "former_keys", "restricted"}
 # Who has what standing. No miner reads it, so a thread that gains it keeps what was mined.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from whyso.records import Change, MainDecision, Outcome, Quote, Thread
 from whyso.ui.render import wording
 from whyso.ui.render.outline import Screen
+from whyso.ui.render.standing_outline import elsewhere_lines, position_lines
 
 _AS_TITLED = {"pull": "the change that the title names", "issue": "what the title asks for"}
 
@@ -47,6 +48,11 @@ def decision_sections(thread: Thread) -> list[Section]:
         Section(headings[other_side], other_side, said(decision.against)),
         Section(headings["went_in"], "adopted", list(map(Line, decision.went_in))),
         Section("Alternatives", "alternatives", list(_alternative_lines(decision, screen))),
+        Section(
+            headings["positions"], "positions", list(map(Line, position_lines(thread.positions)))
+        ),
+        Section("Ended", "ended", _ending_lines(thread)),
+        Section(headings["elsewhere"], "elsewhere", list(map(Line, elsewhere_lines(thread)))),
     ]
     return [section for section in sections if section.lines]
 
@@ -82,6 +88,13 @@ def change_lines(change: Change) -> list[Line]:
 def outcome_word(outcome: Outcome) -> str:
     """An outcome that is open may only be one that whyso is unsure of, so nothing is said."""
     return "" if outcome == "open" else outcome
+
+
+def _ending_lines(thread: Thread) -> list[Line]:
+    """The sentence that shows its fate. It is repeated if it is also a reason."""
+    if not thread.fate_quote:
+        return []
+    return [Line(Screen().add(thread.fate_quote, {}), wording.fate_words(thread))]
 
 
 def _reversal_lines(decision: MainDecision) -> Iterator[Line]:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from whyso.records import Answer, Quote, Thread
 from whyso.ui.render import wording
+from whyso.ui.render.standing_outline import elsewhere_lines, position_lines
 from whyso.ui.render.wording import Heading
 
 Level = Literal["sure", "unsure", "not_recorded", "not_found", "false_premise"]
@@ -15,6 +16,7 @@ _LONGEST_SENTENCE = 600
 # More characters than this between two sentences are something else, such as a block of code.
 _WIDEST_GAP = 4
 _LEFT_OUT = "[...]"
+_MOST_POSSIBLE = 3
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Listed:
     quote: Quote | None = None
 
 
-# A plain string points to a sentence that is shown further up.
+# A plain string is whyso's own words, which may hold people's names.
 Item = Said | Possible | Listed | str
 
 
@@ -93,7 +95,8 @@ def _outline(answer: Answer, screen: Screen) -> Outline:
         return _false_premise(answer, screen)
     if answer.status == "not_recorded":
         level: Level = "not_found" if answer.searched.keywords else "not_recorded"
-        return Outline(level, _filled({"nearest": map(Listed, answer.threads)}))
+        positions, nearest = position_lines(answer.positions), map(Listed, answer.threads)
+        return Outline(level, _filled({"positions": positions, "nearest": nearest}))
     return _sure(answer, screen) if answer.sure else _unsure(answer, screen)
 
 
@@ -122,8 +125,10 @@ def _sure(answer: Answer, screen: Screen) -> Outline:
         "because" if answer.asks_why else "said": because or [wording.REASON_ABOVE],
         answer.outcome: choice,
         "favour" if answer.outcome == "rejected" else "against": against,
+        "positions": position_lines(answer.positions),
         "from": [source],
         "went_in": [Listed(commit, also.pop(commit.key, None)) for commit in answer.went_in],
+        "elsewhere": elsewhere_lines(first),
         "later": later,
         "also": [Listed(_thread_of(quote, answer), quote) for quote in also.values()],
     }
@@ -163,10 +168,18 @@ def _written(answer: Answer) -> str:
 
 def _unsure(answer: Answer, screen: Screen) -> Outline:
     undone = _undone(answer, screen)
-    quotes = screen.add_new([*answer.reasons[:1], *answer.also], answer.context)
+    # One guess at a reason is enough, but each objection is another person's.
+    best = answer.reasons[: 1 if answer.asks_why else _MOST_POSSIBLE]
+    quotes = screen.add_new([*best, *answer.also], answer.context)
     possible = [Possible(quote, _thread_of(quote, answer)) for quote in quotes]
     more = possible[0].thread if possible else None
-    return Outline("unsure", _filled({**undone, "possibly": possible}), more)
+    sections: dict[Heading, Iterable[Item]] = {
+        **undone,
+        "possibly": possible,
+        "positions": position_lines(answer.positions),
+        "elsewhere": elsewhere_lines(more) if more else [],
+    }
+    return Outline("unsure", _filled(sections), more)
 
 
 def _choice_among(because: list[Said], answer: Answer) -> list[str]:

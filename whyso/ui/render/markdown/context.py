@@ -11,7 +11,14 @@ from whyso.records import (
 from whyso.ui.render import wording
 from whyso.ui.render.decision_outline import Line, change_lines, decision_sections, verdict
 from whyso.ui.render.markdown.block import CHARACTERS, Row, bounded, ending
-from whyso.ui.render.markdown.inline import argument_item, literal, option_item, quoted, titled
+from whyso.ui.render.markdown.inline import (
+    argument_item,
+    literal,
+    option_item,
+    own_words,
+    quoted,
+    titled,
+)
 
 
 def decision_context(thread: Thread, characters: int = CHARACTERS) -> str:
@@ -23,7 +30,8 @@ def decision_context(thread: Thread, characters: int = CHARACTERS) -> str:
         first = {"problem": 1.5, "alternatives": 4}.get(style, 1)
         for place, line in enumerate(lines):
             label = "  - " if line.beneath else f"- {heading}: "
-            rows.append(Row(first + place, label + _text_of(line)))
+            rank = first if style in ("positions", "elsewhere") else first + place
+            rows.append(Row(rank, label + _text_of(line)))
     return bounded(rows, characters)
 
 
@@ -58,7 +66,7 @@ def _text_of(line: Line) -> str:
         case Thread():
             return lead + titled(line.content)
         case str():
-            return lead + line.content
+            return lead + own_words(line.content)
 
 
 def _whole_option_rows(option: Solution, rank: float) -> Iterator[Row]:

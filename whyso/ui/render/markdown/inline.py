@@ -5,6 +5,7 @@ from urllib.parse import quote as percent_encoded
 
 from whyso.records import Quote, Solution, Stance, Thread, alias_of
 from whyso.ui.render import wording
+from whyso.ui.render.standing_outline import Command
 
 _ACTIVE = re.compile(r"[@#<>\[\]*_`~|\\&${}]|://|www\.|:[\w+-]+:|\bGH-\d", re.IGNORECASE)
 _PUNCTUATED = re.compile(r"([(\"']*)(.*?)([.,;:!?)\"']*)")
@@ -16,6 +17,11 @@ def literal(text: str) -> str:
     A backslash would not do, since GitHub notifies the owner of even an escaped @name.
     """
     return " ".join(map(_word, wording.inert(text).split()))
+
+
+def own_words(text: str) -> str:
+    """Words of whyso's own, which may hold people's names."""
+    return f"`{text}`" if isinstance(text, Command) else literal(text)
 
 
 def link(label: str, url: str | None) -> str:

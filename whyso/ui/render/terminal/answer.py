@@ -87,4 +87,4 @@ def _print_item(page: Page, item: Item) -> None:
             if item.quote:
                 page.quote(item.quote, indent=2)
         case str():
-            page.row((item, "dim"))
+            page.words(item, "dim")

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from whyso.records import Quote, Solution, Stance, Thread, alias_of
 from whyso.ui.render import wording
+from whyso.ui.render.standing_outline import Command
 from whyso.ui.render.wording import inert
 
 # Plain text, or text and its style.
@@ -42,6 +43,7 @@ class Page:
 
     def __init__(self, console: Console) -> None:
         self._console = console
+        self._margin = _MARGIN if console.width >= _NARROW else 2
         self._numbers: dict[str, int] = {}
         self._listed = 0
         self._label = Text()
@@ -60,8 +62,7 @@ class Page:
 
     def row(self, *parts: Part, indent: int = 0) -> None:
         """Text that is wrapped to the right of the margin. A label too wide for that goes above."""
-        margin = _MARGIN if self._console.width >= _NARROW else 2
-        label, self._label = self._label, Text()
+        margin, label, self._label = self._margin, self._label, Text()
         if label.cell_len >= margin:
             self._console.print(label, soft_wrap=True)
             label = Text()
@@ -71,6 +72,13 @@ class Page:
             padding = " " * (margin - label.cell_len + indent + 2 * bool(place))
             self._console.print(Text.assemble(label, padding, line), soft_wrap=True)
             label = Text()
+
+    def words(self, text: str, style: str = "") -> None:
+        """A row of whyso's own words. A command stays on one line, so that it can be pasted."""
+        if isinstance(text, Command):
+            self.line(" " * self._margin, (text, "bold"))
+        else:
+            self.row((text, style))
 
     def quote(self, quote: Quote, *lead: Part, indent: int = 0, where: str = "") -> None:
         """A row with a quote and its author. `where` names the quote's thread."""

@@ -76,4 +76,4 @@ def _print_line(page: Page, line: Line) -> None:
         case Thread():
             page.thread(line.content, lead)
         case str():
-            page.row(line.content)
+            page.words(line.content)
