@@ -84,12 +84,16 @@ def test_a_detail_is_read_for_in_the_same_thread(talk):
         "Why is there no exactly-once delivery?",
         "Who objected to Redis?",
         "Why is it written in Elm?",
-        "?",
     ],
 )
 def test_a_question_with_a_subject_of_its_own_starts_afresh(talk, question):
     reader, _ = talk(question)
     assert reader.questions[-1] == question and reader.given[-1] != ["PARCEL-1"]
+
+
+def test_a_question_without_words_follows_nothing(talk):
+    _, answer = talk("?")
+    assert (answer.status, answer.reasons) == ("not_recorded", ())
 
 
 def test_a_named_thread_starts_afresh_and_is_then_the_one_followed(talk):

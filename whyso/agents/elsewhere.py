@@ -49,12 +49,13 @@ def _is_stored(store: Store, thread: Thread, key: str) -> bool:
 
 def _linked(thread: Thread, key: str) -> str | None:
     """The link to that thread, as someone gave it here. It ends with the thread's number."""
-    number = re.escape(re.split("[#!]", key)[-1])
+    number = key.replace("!", "#").rpartition("#")[2]
     for post in reversed(thread.posts):
         for link in _LINK.findall(post.raw):
-            named, page = thread_named_by(link), re.match(rf".*/{number}\b", link)
-            if named and page and named.key.lower() == key.lower():
-                return page[0]
+            site, found, _ = link.rpartition(f"/{number}")
+            named = thread_named_by(site + found)
+            if named and named.key.lower() == key.lower():
+                return site + found
     return None
 
 

@@ -166,9 +166,10 @@ def _with_objections_in(thread: Thread, option: Solution | None, picked: _Picked
     votes, spoken = formal_objections(thread), spoken_objections(own)
     if option is None or is_own_proposal(thread, option):
         picked = _Picked([*votes, *picked.sure, *spoken], picked.possible)
-    possible = [*picked.possible, *votes, *spoken]
-    if not (picked.sure or possible):
-        possible = spoken_objections(thread.solutions)
+    possible = [*votes, *spoken, *picked.possible]
+    possible += [] if picked.sure else spoken_objections(thread.solutions)
+    # What the opener says against an option is mostly a reply to an objection.
+    possible = [quote for quote in possible if quote.author != thread.posts[0].author]
     return _Picked(_by_turns(picked.sure), _by_turns(possible))
 
 
