@@ -51,8 +51,8 @@ def _linked(thread: Thread, key: str) -> str | None:
     """The link to that thread, as someone gave it here. It ends with the thread's number."""
     number = key.replace("!", "#").rpartition("#")[2]
     for post in reversed(thread.posts):
-        for link in _LINK.findall(post.raw):
-            site, found, _ = link.rpartition(f"/{number}")
+        for link in _LINK.finditer(post.raw):
+            site, found, _ = link[0].rpartition(f"/{number}")
             named = thread_named_by(site + found)
             if named and named.key.lower() == key.lower():
                 return site + found

@@ -31,11 +31,12 @@ def closing_events(events: object) -> list[Json]:
     return [event for event in listed if isinstance(event, dict) and event.get("event") == "closed"]
 
 
-def closing(item: Json) -> Json:
-    """The fields of a Thread that say who and what closed it."""
+def closing(item: Json, reason: str | None) -> Json:
+    """The fields of a Thread that say who and what closed it, and why."""
     last = next(reversed(closing_events(item.get("event_data"))), {})
     named = (item.get("merged_by"), item.get("mergedBy"), item.get("closed_by"), last.get("actor"))
     return {
+        "state_reason": reason and reason.lower(),
         "closed_by": _login(next(filter(None, named), {})),
         "closing_commit": last.get("commit_id"),
     }

@@ -191,7 +191,7 @@ def _thread(
         versions=(milestone,) if milestone else (),
         labels=label_names(item),
         posts=posts,
-        **({} if ending == "open" else closing(item) | {"state_reason": reason and reason.lower()}),
+        **({} if ending == "open" else closing(item, reason)),
     )
 
 
