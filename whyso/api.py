@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from whyso.agents.mining import Mining
+from whyso.agents.standing import matches_with_standing
 from whyso.errors import ModelError, NoModelSet, SourceError, StoreError, WhysoError
 from whyso.lazy import LOADING, built_once
 from whyso.models.chat.shared import SharedChatModel
@@ -339,7 +340,8 @@ class Whyso:
         """The threads that hold these exact words."""
         text = _checked(text, "text to search for")
         self._require_threads()
-        return exact_matches(self._store, text, limit, self._scope(source, since, before))
+        found = exact_matches(self._store, text, limit, self._scope(source, since, before))
+        return matches_with_standing(self._store, found)
 
     def history(
         self,

@@ -12,6 +12,7 @@ from whyso.agents.leading import together
 from whyso.agents.mining import Mining
 from whyso.agents.options import leading_reasons, with_decision
 from whyso.agents.reversals import reversals_of
+from whyso.agents.standing import with_standing
 from whyso.agents.stated_sides import as_stated
 from whyso.errors import WhysoError
 from whyso.reader.reading import Reader, Reading
@@ -127,7 +128,7 @@ class Extractor:
             if quick and len(thread.posts) > MOST_POSTS_MINED_QUICKLY:
                 return answer
             try:
-                thread = self.mining.as_read(id, thread, quick=quick)
+                thread = with_standing(self.store, id, self.mining.as_read(id, thread, quick=quick))
             except WhysoError as error:
                 text = f"The options in {thread.key} could not be mined: {error}."
                 return with_warning(answer, Notice(code="model_failed", text=text))
@@ -149,7 +150,8 @@ class Extractor:
         for id in list(dict.fromkeys(ids))[:MOST_THREADS]:
             # A sync may have changed the thread since it was read, and the quotes are from then.
             read = readings.get(id) or finding.candidates.get(id)
-            threads.append(self.mining.as_known(id, read.thread if read else None))
+            thread = self.mining.as_known(id, read.thread if read else None)
+            threads.append(with_standing(self.store, id, thread))
         return Answer(
             question=finding.question,
             status="not_recorded",

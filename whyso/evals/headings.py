@@ -58,6 +58,11 @@ _HEADINGS = {
     "lead_change": "Change in the share from a right thread",
     "with_repository": "With the repository",
     "tracker_alone": "The tracker alone",
+    # Fates
+    "pull_stated": "Pull requests closed unmerged: a fate is stated",
+    "pull_right": "Their stated fate is right",
+    "issue_stated": "Closed issues: a fate is stated",
+    "issue_right": "Their stated fate is right, for issues",
     # Reversals
     "reversals_missed": "Reversals that are missed",
     "mentions_stated": "Mere mentions that are stated as reversals",

@@ -23,6 +23,7 @@ SECTIONS = {
     "repository": ("Answers from a repository", "repository --clones DIR"),
     "decisions": ("The decision of a thread", "decisions --judge SHEET.csv"),
     "reversals": ("Does a decision still hold?", "reversals"),
+    "fates": ("How did a closed thread end?", "fates"),
     "published": ("The published study", "published"),
     "published-not-leaking": ("The study, less leaking problems", "published --no-leaking"),
     "judge": ("The local judge against people", "judge"),

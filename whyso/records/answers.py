@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from whyso.records.corrections import Correction, Person
 from whyso.records.precedents import Precedents
 from whyso.records.store import Coverage, Notice
-from whyso.records.threads import Outcome, Quote, Reversal, Solution, Thread
+from whyso.records.threads import Outcome, Position, Quote, Reversal, Solution, Thread
 
 Basis = Literal["recorded", "web", "inferred"]
 # Of the decision as it was taken. So the reasons to turn an option down are gains.
@@ -82,6 +82,7 @@ class Answer(BaseModel, frozen=True):
     against: tuple[Quote, ...] = ()
     outcome: Outcome = "open"  # of that option; open also where whyso is unsure
     asks_why: bool = Field(default=True, exclude=True)  # a follow-up may ask who objected, say
+    positions: tuple[Position, ...] = ()  # of the first thread, if the question is who objected
     also: tuple[Quote, ...] = ()  # the best sentence of up to two other threads
     threads: tuple[Thread, ...] = ()
     context: dict[str, Quote] = {}  # by a quote's id, the sentence before it that it leans on

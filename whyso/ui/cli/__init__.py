@@ -68,6 +68,7 @@ for evaluation in (
     eval_repository.repository,
     eval_decisions.decisions,
     train_and_eval.reversals,
+    train_and_eval.fates,
     eval_rationale.published,
     eval_rationale.rationale,
     eval_rationale.analysis,

@@ -99,6 +99,7 @@ def _train_reader(data: Path, out: Path, base: str | None, seed: int) -> None:
     from whyso.reader.card import Recipe
     from whyso.reader.trained import TrainedReader
     from whyso.settings import load_settings
+    from whyso.training.fates import train_fates
     from whyso.training.follow_ups import train_follow_ups
     from whyso.training.reader.train import train_reader
     from whyso.training.reversals import train_reversals
@@ -110,6 +111,7 @@ def _train_reader(data: Path, out: Path, base: str | None, seed: int) -> None:
     train_follow_ups(DataFolder(data), out, embedder)
     train_sides(DataFolder(data), out, TrainedReader(embedder, settings.cache, reporter, out).mark)
     train_reversals(DataFolder(data), out, embedder)
+    train_fates(DataFolder(data), out, settings, reporter)
     reporter.say(f"Wrote {out}. Copy each file over the one of its name in whyso/*/weights.")
 
 
@@ -182,6 +184,26 @@ def reversals(data: OwnData, folder: ResultsFolder = None, json: Json = False) -
 
     runner = open_runner(data, folder)
     print_report(runner.run(evaluation(runner)), json)
+
+
+def fates(
+    data: OwnData,
+    split: SplitOption = "test",
+    export: Annotated[
+        Path | None, Option(help="Write the closed threads to this new CSV sheet, to be labelled.")
+    ] = None,
+    judge: Annotated[Path | None, Option(help="That sheet, with each thread's fate.")] = None,
+    folder: ResultsFolder = None,
+    json: Json = False,
+) -> None:
+    """Tell how closed threads ended: done, refused, stalled, superseded or moved."""
+    from whyso.evals.fates import evaluation, export_sheet
+
+    runner = open_runner(data, folder)
+    if export:
+        export_sheet(runner, split, export)
+    else:
+        print_report(runner.run(evaluation(runner, split, judge)), json)
 
 
 def report(

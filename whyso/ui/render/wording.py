@@ -30,8 +30,10 @@ Heading = Literal[
     Outcome,
     "against",
     "favour",
+    "positions",
     "from",
     "went_in",
+    "elsewhere",
     "later",
     "also",
     "nearest",
@@ -47,8 +49,10 @@ HEADINGS: dict[Heading, str] = {
     "open": "Proposed",
     "against": "Against",
     "favour": "In its favour",
+    "positions": "Positions",
     "from": "From",
     "went_in": "Went in with",
+    "elsewhere": "Elsewhere",
     "later": "Later",
     "also": "Also",
     "nearest": "Nearest",
@@ -117,11 +121,20 @@ def facts(thread: Thread) -> list[str]:
     since = f"raised {thread.created[:7]}" if thread.created and not when else ""
     found = [
         f"{thread.state} {when}".strip(),
+        "" if thread.continued_in and thread.fate != "done" else fate_words(thread),
         since,
         f"in {', '.join(thread.versions)}" if thread.versions else "",
         f"Continued in {short_key(thread.continued_in, thread)}" if thread.continued_in else "",
     ]
     return [fact for fact in found if fact]
+
+
+def fate_words(thread: Thread) -> str:
+    """Its fate, where that is known and says more than its state does."""
+    if thread.fate_inferred:
+        return f"seems {thread.fate}"
+    fate = thread.fate or "closed"
+    return fate if fate != thread.state == "closed" else ""
 
 
 def short_key(key: str, beside: Thread) -> str:
@@ -154,7 +167,12 @@ def day(date: str | None) -> str:
 def byline(quote: Quote) -> str:
     if is_place(quote.thread) and not quote.date:  # A file does not say who wrote it.
         return quote.thread.rpartition("/")[2]
-    return f"{quote.author}, {day(quote.date)}" if quote.date else quote.author
+    author = named(quote.author, quote.maintainer)
+    return f"{author}, {day(quote.date)}" if quote.date else author
+
+
+def named(author: str, maintainer: bool) -> str:
+    return f"{author} (maintainer)" if maintainer else author
 
 
 def searched(coverage: Coverage) -> str:

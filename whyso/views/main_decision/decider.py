@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from whyso.agents.endings import with_outcome
 from whyso.agents.mining import Mined, Mining
+from whyso.agents.standing import with_standing
 from whyso.lazy import LOADING
 from whyso.records import MainDecision, Thread
 from whyso.retrieval.landings import as_landed, landing_of, went_in_with
@@ -33,7 +34,7 @@ class Decider:
             decision = stated_decision(mined.thread) or self._read(mined)
             kept = mined.rationale.model_copy(update={"decision": decision, "decided_by": version})
             self.store.keep_rationale(id, mined.edition, mined.miner, kept)
-        return _with_decision(mined.thread, decision)
+        return with_standing(self.store, id, _with_decision(mined.thread, decision))
 
     def as_it_stands(self, id: int) -> Thread:
         """As `decision_of`, with what other threads add: what went in, and what undid it."""

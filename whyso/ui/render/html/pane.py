@@ -50,5 +50,6 @@ def _post(thread: Thread, post: Post, roles: dict[str, str], quote_id: str) -> H
         )
         parts += [post.text[position : quote.start], sentence]
         position = quote.end
-    byline = tag("cite", tag("b", post.author), f" {(post.date or '')[:10]}", link(post.url))
+    author = wording.named(post.author, thread.is_by_maintainer(post))
+    byline = tag("cite", tag("b", author), f" {(post.date or '')[:10]}", link(post.url))
     return tag("article", byline, tag("div.body", parts, post.text[position:]))

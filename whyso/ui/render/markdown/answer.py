@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from whyso.records import Answer, Quote, Thread
 from whyso.ui.render import wording
 from whyso.ui.render.markdown.block import Row, bounded, ending
-from whyso.ui.render.markdown.inline import literal, quoted, titled
+from whyso.ui.render.markdown.inline import literal, own_words, quoted, titled
 from whyso.ui.render.markdown.precedents import precedents_context
 from whyso.ui.render.outline import Item, Level, Listed, Outline, Possible, Said, outline
 
@@ -39,7 +39,7 @@ def _outline_rows(shown: Outline) -> Iterator[Row]:
     yield Row(0, _VERDICTS[shown.level])
     for heading, items in shown.sections.items():
         for place, item in enumerate(items):
-            rank = 1 if heading in ("because", "said") else 1 + place
+            rank = 1 if heading in ("because", "said", "positions", "elsewhere") else 1 + place
             first, *beneath = _lines(item)
             yield Row(rank, f"- {wording.HEADINGS[heading]}: {first}")
             yield from (Row(rank, f"  - {line}") for line in beneath)
@@ -54,4 +54,4 @@ def _lines(item: Item) -> list[str]:
         case Listed():
             return [titled(item.thread), *([quoted(item.quote)] if item.quote else [])]
         case str():
-            return [item]
+            return [own_words(item)]
