@@ -48,7 +48,7 @@ def corpus_store(data: DataFolder, corpus: str, settings: Settings, reporter: Re
 def evaluation(runner: Runner, split: Split, judge: Path | None = None) -> Evaluation:
     """On a filled sheet, or else on the labels that ship with whyso."""
     corpus = _corpus_of(split)
-    labels = _judged(judge, corpus) if judge else _shipped(split)
+    labels = _judged(judge or _LABELS / f"fates-{split}.csv", corpus)
     store = corpus_store(runner.data, corpus, runner.settings, runner.reporter)
 
     @cache
@@ -97,12 +97,9 @@ def _corpus_of(split: Split) -> str:
     return _CORPORA[split]
 
 
-def _shipped(split: Split) -> list[Label]:
-    lines = (_LABELS / f"fates-{split}.jsonl").read_bytes().splitlines()
-    return [Label.model_validate_json(line) for line in lines]
-
-
 def _judged(path: Path, corpus: str) -> list[Label]:
+    if not path.is_file():
+        raise SourceError(f"{path} does not exist; --export writes a sheet for --judge to score")
     labels = []
     for row in read_sheet(path):
         if (fate := row.get("fate", "").lower()) not in ENDED:
