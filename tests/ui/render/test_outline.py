@@ -39,7 +39,11 @@ def in_markdown(answer):
 
 
 def in_html(answer):
-    return BeautifulSoup(answer_html(answer), "html.parser").get_text(" ")
+    """What is seen before anything is unfolded."""
+    page = BeautifulSoup(answer_html(answer), "html.parser")
+    for folded in page.select("details"):
+        folded.decompose()
+    return page.get_text(" ")
 
 
 each_form = pytest.mark.parametrize("draw", [in_terminal, in_markdown, in_html])
