@@ -31,7 +31,7 @@ def test_an_answer_has_its_analysis_its_runners_up_and_its_quotes_in_their_threa
     expect(page.locator("#pane [data-role=option]").first).to_be_visible()
 
 
-def test_each_suggested_question_gets_a_sure_answer(page):
+def test_each_suggested_question_gets_a_sure_answer_and_enter_asks_ones_own(page):
     page.get_by_label("Quick").check()
     expect(page.locator(".looking")).to_have_count(0)
     questions = page.locator(".suggestion").all_inner_texts()
@@ -40,6 +40,10 @@ def test_each_suggested_question_gets_a_sure_answer(page):
         press(page, question)
         expect(page.locator(".turn .answer")).to_have_class("answer sure")
         press(page, "New conversation")
+    expect(page.locator(".suggestion").first).to_be_visible()
+    page.get_by_placeholder("Why was X").fill(JITTER)
+    page.keyboard.press("Enter")
+    expect(page.locator(".question")).to_have_text(JITTER)
 
 
 @pytest.mark.parametrize("stopped", [False, True])

@@ -41,15 +41,9 @@ def delete_conversation(visit: Visit, name: str) -> Parts:
 
 
 def ask(
-    visit: Visit,
-    question: str = "",
-    suggested: str = "",
-    depth: str = QUICK,
-    web: bool = False,
-    source: str = "",
+    visit: Visit, question: str, depth: str = QUICK, web: bool = False, source: str = ""
 ) -> Parts:
-    question, source = (suggested, "") if suggested else (question.strip(), source)
-    if not question:
+    if not question.strip():
         return []
     # The library would take a path or an address for a source too.
     if source and source not in {each.name for each in visit.whyso.status().source_list}:

@@ -66,13 +66,13 @@ function show(html) {
   const template = Object.assign(document.createElement('template'), { innerHTML: html });
   const fresh = template.content.firstChild;
   const part = byId(fresh.id);
-  const before = { turns: part.querySelectorAll('.turn').length, here: part.querySelector('.here') };
   if (fresh.id === 'toast') return copyOrSay(fresh);
   if (fresh.id === 'narrowing') return showChoices(part, fresh);
   if (fresh.id === 'correcting') part.replaceChildren();
+  const [turns, top] = [part.querySelectorAll('.turn').length, topOfQuote(part)];
   patch(part, fresh);
-  if (part.id === 'transcript') showTranscript(part, before.turns);
-  if (part.localName === 'dialog') showDialog(part, before.here);
+  if (part.id === 'transcript') showTranscript(part, turns);
+  if (part.localName === 'dialog') showDialog(part, top);
 }
 
 // It changes only what differs, so that the focus, a selection and what is unfolded all stay.
@@ -110,15 +110,19 @@ function showTranscript(transcript, turnsBefore) {
 }
 
 // A modal dialog takes the focus, closes on Escape, and gives the focus back.
-function showDialog(dialog, hereBefore) {
+function showDialog(dialog, topBefore) {
   if (!dialog.firstChild) return dialog.close();
   const author = dialog.querySelector('[name=author]');
   if (author) author.value = localStorage.whysoAuthor ?? '';
   if (!dialog.open) dialog.showModal();
   if (author) dialog.querySelector(':is(input, textarea):invalid')?.focus();
   if (!document.activeElement.closest('dialog')) dialog.querySelector('button').focus();
-  if (!hereBefore) dialog.querySelector('.here')?.scrollIntoView({ block: 'center' });
+  // The thread's decision comes later than its posts, and must not push the quote out of sight.
+  if (topBefore === undefined) dialog.querySelector('.here')?.scrollIntoView({ block: 'center' });
+  else dialog.scrollBy(0, topOfQuote(dialog) - topBefore);
 }
+
+const topOfQuote = (part) => part.querySelector('.here')?.getBoundingClientRect().top;
 
 function copyOrSay(message) {
   const { copy: text } = message.dataset;
@@ -157,7 +161,7 @@ document.addEventListener('submit', async (event) => {
   if (!form.dataset.action) return;
   event.preventDefault();
   const once = [...form.querySelectorAll('[data-sent-once]')];
-  const fields = { ...Object.fromEntries(new FormData(form, event.submitter)), ...form.dataset };
+  const fields = { ...Object.fromEntries(new FormData(form)), ...form.dataset };
   const sending = JSON.stringify(fields);
   if (form.sending === sending) return; // a double click
   form.sending = sending;
@@ -166,7 +170,7 @@ document.addEventListener('submit', async (event) => {
   if (fields.author) localStorage.whysoAuthor = fields.author;
   if (fields.files) fields.files = await Promise.all([...form.files.files].map(uploaded));
   // What was typed is kept until the server has it, and so is what has been typed since.
-  if ((await send(fields)) && !fields.suggested) {
+  if (await send(fields)) {
     once.filter((field, place) => field.value === typed[place]).forEach((field) => (field.value = ''));
   }
   form.sending = form.ariaBusy = null;
@@ -192,7 +196,8 @@ document.addEventListener('click', (event) => {
   const question = control.closest('[data-question]')?.dataset.question;
   if (control.dataset.action === 'open_thread') byId('pane').replaceChildren();
   if (control.closest('#conversations') && !wide.matches) byId('conversations').open = false;
-  send({ question, ...control.dataset });
+  const choices = Object.fromEntries(new FormData(control.form ?? undefined));
+  send({ ...choices, question, ...control.dataset });
 });
 
 document.addEventListener('keydown', (event) => {

@@ -50,15 +50,16 @@ def _runners_up(answer: Answer, shown: Outline) -> list[Html]:
     items = (item for each in shown.sections.values() for item in each)
     named = {getattr(item, "thread", answer.threads[0]).key for item in items} if threads else set()
     named |= {quote.thread for quote in quotes}
-    rows = [_candidate(quote, threads[quote.thread]) for quote in quotes]
+    rows = [_candidate(q, threads[q.thread], answer.threads[0].key != q.thread) for q in quotes]
     rows += [tag("div.item", title(thread)) for key, thread in threads.items() if key not in named]
     summary = tag("summary", f"Runners-up ({len(rows)})")
     return [tag("details.runners-up", summary, rows)] if rows else []
 
 
-def _candidate(quote: Quote, thread: Thread) -> Html:
-    within = tag("p.within", "in ", title(thread), " ", correction_button("quote", thread, quote))
-    return tag("div.item", quotation(quote, thread), within)
+def _candidate(quote: Quote, thread: Thread, names_thread: bool = True) -> Html:
+    within = ["in ", title(thread), " "] if names_thread else []
+    mark = correction_button("quote", thread, quote)
+    return tag("div.item", quotation(quote, thread), tag("p.within", within, mark))
 
 
 def _item(item: Item) -> Html:

@@ -7,7 +7,7 @@ from whyso.ui.render import wording
 from whyso.ui.render.html.analysis import analysis_html
 from whyso.ui.render.html.answer import answer_html
 from whyso.ui.render.html.corrections import correction_button
-from whyso.ui.render.html.tags import Html, button, tag
+from whyso.ui.render.html.tags import Html, asking_button, button, tag
 
 _MOST_LISTED = 200
 _LONGEST_TITLE = 120
@@ -32,9 +32,7 @@ def turn_html(
 def linked_html(saved: SavedAnswer) -> Html:
     when = tag("time", f"{wording.day(saved.date)} at {saved.date[11:16]} UTC", datetime=saved.date)
     follows = f" It followed on from “{saved.follows}”" if saved.follows else ""
-    again = tag(
-        "button.plain", "Ask it again", form="asking", name="suggested", value=saved.answer.question
-    )
+    again = asking_button("button.plain", "Ask it again", saved.answer.question)
     said = tag("p", "A saved answer, as it was on ", when, ".", follows)
     return tag("div.linked", said, [] if saved.follows else [again])
 

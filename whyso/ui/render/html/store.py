@@ -4,17 +4,14 @@ from collections.abc import Collection, Sequence
 
 from whyso.records import Added, Source, Status
 from whyso.ui.render import wording
-from whyso.ui.render.html.tags import Html, button, tag
+from whyso.ui.render.html.tags import Html, asking_button, button, tag
 
 
 def welcome_html(status: Status, questions: Sequence[str], *, is_looking: bool) -> Html:
     if not status.threads:
         how = "Open the Sources tab, and paste a tracker's URL or upload an export."
         return tag("div.welcome", tag("h2", "The store is empty"), tag("p", how))
-    suggestions = (
-        tag("button.suggestion", question, form="asking", name="suggested", value=question)
-        for question in questions
-    )
+    suggestions = (asking_button("button.suggestion", each, each) for each in questions)
     promise = "What was said is quoted, and what is inferred says so."
     return tag(
         "div.welcome",

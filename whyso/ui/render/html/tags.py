@@ -33,6 +33,12 @@ def button(spec: str, label: str | Iterable[str], action: str, **arguments: str 
     return tag(spec, label, type="button", data_action=action, **data)
 
 
+def asking_button(spec: str, label: str, question: str) -> Html:
+    """It asks with the Ask form's choices. A submit button would take that form's Enter too."""
+    data = {"data_action": "ask", "data_question": question, "data_source": ""}
+    return tag(spec, label, type="button", form="asking", **data)
+
+
 def part(style: str, heading: str, items: Iterable[Html]) -> Html:
     """A heading, with its items beside it."""
     return tag(f"div.part.{style}", tag("h4", heading), items)

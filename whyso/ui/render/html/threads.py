@@ -40,12 +40,17 @@ def history_html(found: History) -> Html:
 
 
 def decisions_html(shelf: Shelf, threads: Sequence[Thread]) -> Html:
+    how = "A thread is mined when somebody opens it, and `whyso mine` mines them all."
     if not shelf.total:
-        how = "A thread is mined when it is opened or analysed, and `whyso mine` mines them all."
         return tag("p.muted", "No mined decision matches. " if shelf.words else "", how)
     entries = (tag("section.entry", tag("h3", title(t)), decision_html(t)) for t in threads)
     pages = _pages(shelf)
-    return tag("div", pages, tag("div", entries), [pages] if shelf.total > shelf.size else [])
+    return tag(
+        "div",
+        pages,
+        tag("div", entries),
+        pages if shelf.total > shelf.size else tag("p.muted", how),
+    )
 
 
 def decision_html(thread: Thread) -> Html:
