@@ -1,5 +1,6 @@
-// The body of a function that Gradio calls with `server` and `upload`. It decides nothing: a form or
-// a button names an action of actions.py, and the reply's parts replace the elements with their ids.
+// The body of a function that Gradio calls with `server` and `upload`. It decides nothing: a form
+// or a button names an action of actions.py, and each part of the reply replaces the element that
+// has its id.
 
 const MS_BETWEEN_LOOKS = 300;
 const MS_BETWEEN_TRIES = 1500;
@@ -27,27 +28,27 @@ function send(fields) {
 async function perform(fields) {
   const asked = server.act({ ...fields, tab, conversation, linked }).catch(() => null);
   const reply = await Promise.race([asked, pause(MS_TO_REPLY)]);
-  await showConnection(reply, fields);
+  await showConnection(reply);
   if (reply?.failure) toast(reply.failure);
   if (!fields.view || byId(fields.view).matches(WATCHED)) reply?.parts?.forEach(show);
   return Boolean(reply?.parts);
 }
 
-async function showConnection(reply, fields) {
+async function showConnection(reply) {
   const banner = byId('connection');
-  if (reply) return banner.replaceChildren();
-  const login = await fetch('gradio_api/login_check').catch(() => null);
-  if (login?.status === 401) {
+  const login = reply ? { ok: true } : await fetch('gradio_api/login_check').catch(() => ({}));
+  if (login.ok) {
+    banner.replaceChildren();
+    return reply || toast('The server could not do that. Its log may say why.');
+  }
+  if (login.status !== 401) {
+    banner.replaceChildren('The server cannot be reached. Saved answers are safe.');
+  } else if (!banner.querySelector('a')) {
     const link = Object.assign(document.createElement('a'), { href: location.href });
     link.append('Sign in again');
-    if (!banner.querySelector('a')) banner.replaceChildren('Your login has expired. ', link);
-  } else if (login?.ok) {
-    banner.replaceChildren('The server could not do that. Its log may say why.');
-  } else {
-    banner.replaceChildren('The server cannot be reached. Saved answers are safe.');
+    banner.replaceChildren('Your login has expired. ', link);
   }
-  // The banner lies beneath an open dialog.
-  if (!fields.view && document.querySelector('dialog[open]')) toast(banner.textContent);
+  if (document.querySelector('dialog[open]')) toast(banner.textContent); // It covers the banner.
 }
 
 async function keepWatching() {
@@ -56,6 +57,8 @@ async function keepWatching() {
     for (const part of document.querySelectorAll(WATCHED)) {
       worked &&= await send({ action: 'watch', view: part.id, seen: part.dataset.watch });
     }
+    const isStale = byId('connection').firstChild || !byId('transcript').firstChild;
+    if (worked && isStale) worked = await send({ action: 'arrive' });
     await pause(worked ? MS_BETWEEN_LOOKS : MS_BETWEEN_TRIES);
   }
 }
@@ -224,5 +227,4 @@ document.addEventListener('tabshown', ({ target }) => {
   byId('conversations').open = wide.matches;
   byId('asking').question.value ||= sessionStorage.whysoDraft ?? '';
   keepWatching();
-  while (!(await send({ action: 'arrive' }))) await pause(MS_BETWEEN_TRIES);
 })();

@@ -61,7 +61,7 @@ def add(visit: Visit, urls: str = "", files: Sequence[Upload] = ()) -> Parts:
 
 def sync(visit: Visit, source: str) -> Parts:
     found = _listed(visit, source)
-    path = "" if "://" in found.location else re.escape(found.location)
+    path = "" if "://" in found.location else re.escape(found.location.removesuffix("/.git"))
     reading = (source, path, partial(visit.whyso.sync, source, embed=False))
     return _begin(visit, f"Reading {source}", partial(_read_each, visit, [reading]))
 

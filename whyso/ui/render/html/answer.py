@@ -48,7 +48,7 @@ def _runners_up(answer: Answer, shown: Outline) -> list[Html]:
     threads, said = {thread.key: thread for thread in answer.threads}, sentences_shown(answer)
     quotes = [q for q in answer.reasons if q.text not in said and q.thread in threads]
     items = (item for each in shown.sections.values() for item in each)
-    named = {getattr(item, "thread", answer.threads[0]).key for item in items} if threads else set()
+    named = {item.thread.key for item in items if not isinstance(item, str)}
     named |= {quote.thread for quote in quotes}
     rows = [_candidate(q, threads[q.thread], answer.threads[0].key != q.thread) for q in quotes]
     rows += [tag("div.item", title(thread)) for key, thread in threads.items() if key not in named]
