@@ -1,10 +1,12 @@
 """`ask --in URL` for a project that is not in the store."""
 
+import asyncio
 from contextlib import contextmanager
 
 import pytest
 from forums import PROJECT, Discourse, GitLab, gitlab_issue, log_in, merge_request, note, topic
 from helpers import jira_issue, saved, serving
+from mcp import Client
 from syncing import backup
 from syncing import log_in as log_in_to_github
 from trackers import GitHub, Jira
@@ -16,6 +18,7 @@ from whyso.retrieval.identifying import identify
 from whyso.retrieval.sources.live import Sync
 from whyso.retrieval.tracker_search import search_tracker
 from whyso.settings import Settings
+from whyso.ui.mcp import build_server
 from whyso.ui.render.markdown.answer import answer_context
 
 pytestmark = pytest.mark.usefixtures("no_waiting")
@@ -118,6 +121,21 @@ def test_a_follow_up_sends_nothing_and_the_tools_reach_what_was_found(empty):
     assert (second.threads[0].key, second.searched) == (f"EX-{WANTED}", first.searched)
     assert REASON in empty.tools(key=f"EX-{WANTED}").read_thread(f"EX-{WANTED}")
     assert REASON in empty.tools(tracker.url).search("proxies")
+
+
+def test_an_agent_may_search_only_the_sites_that_were_named(tmp_path):
+    async def talk(calls):
+        async with Client(build_server(whyso)) as client:
+            return [(await client.call_tool(*call)).content[0].text for call in calls]
+
+    whyso, key = Whyso(Settings(home=tmp_path / "home")), {"key": f"o/r#{WANTED}"}
+    with tracker_of("github") as named, tracker_of("jira") as other:
+        whyso.keep_to_searching([named.url, "github.com"])
+        calls = [("why", {"question": QUESTION, "source": each.url}) for each in (named, other)]
+        calls += [("read_thread", key), ("show", {"key": f"{other.url}-1"})]
+        answer, refusal, page, _ = asyncio.run(talk(calls))
+    assert "corporate proxies" in answer and "call read_thread" in answer and REASON in page
+    assert f"--site {other.origin}" in refusal and not other.requests
 
 
 def test_a_search_that_finds_no_answer_is_not_nothing_on_record(empty):

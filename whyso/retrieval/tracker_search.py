@@ -65,27 +65,31 @@ def _keywords(question: str) -> list[str]:
 
 def _best_hits(search: TrackerSearch, words: list[str], failures: list[str]) -> list[Hit]:
     """A thread counts for more the higher it stands in a list, and the stricter that list is."""
-    queries = (tuple(words[n] for n in places if n < len(words)) for places in _QUERIES)
     hits: dict[str, Hit] = {}
     scores: dict[str, float] = defaultdict(float)
-    fruitless: list[set[str]] = []
-    worth_asking = (
-        q for q in dict.fromkeys(queries) if q and not any(map({*q}.issuperset, fruitless))
-    )
+    fruitful: set[tuple[str, ...]] = set()
     try:
-        for done, query in enumerate(worth_asking, 1):
-            is_fruitless = True
+        for done, query in enumerate(_queries(words, fruitful), 1):
             for listed in search.find(query):
                 for rank, hit in enumerate(listed):
-                    is_fruitless = False
+                    fruitful.add(query)
                     scores[hit.key] += len(query) / (3 + rank)
                     hits[hit.key] = min(hits.get(hit.key, hit), hit, key=lambda h: h.requests)
-            fruitless += [{*query}] * is_fruitless
             if _has_enough(len(hits), done, _MOST_REQUESTS - search.service.requests_left):
                 break
     except (SourceError, *MALFORMED) as error:
         failures.append(_cause(error))
     return sorted(hits.values(), key=lambda hit: -scores[hit.key])[:_MOST_THREADS]
+
+
+def _queries(words: list[str], fruitful: set[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
+    """None is stricter than an earlier one that has not been put among the `fruitful`."""
+    asked: set[tuple[str, ...]] = set()
+    for places in _QUERIES:
+        query = tuple(words[place] for place in places if place < len(words))
+        if query and query not in asked and not any(map({*query}.issuperset, asked - fruitful)):
+            asked.add(query)
+            yield query
 
 
 def _has_enough(threads: int, queries: int, requests: float) -> bool:

@@ -127,6 +127,11 @@ def test_a_channel_that_has_become_private_leaves_the_store(importer, export):
     assert importer.add(export(channels=[], groups=[{"id": "C1", "name": "dev"}])).removed == 1
 
 
+@pytest.mark.parametrize("name", ["lists.json", "users.json", "2023-11-01.json"])
+def test_another_trackers_file_may_have_one_of_slacks_names(importer, tmp_path, name):
+    assert importer.add(saved(tmp_path / name, [jira_issue()])).added == 1
+
+
 def test_a_channels_folder_alone_may_be_private(importer, export):
     with pytest.raises(SourceError, match="may be private"):
         importer.add(export([message(1, "Hush.")]) / "dev")

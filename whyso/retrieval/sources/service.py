@@ -65,9 +65,11 @@ class Service:
         self.reserved = 0  # so many of them are promised to other threads
         self._most_waiting = _URGENT_WAIT if sync.is_urgent else math.inf
         if token:
-            if not (token.isascii() and token.isprintable()):
-                raise SourceError(f"the token holds a character that no token has; {advice}")
             headers[token_header] = token
+        for name, value in headers.items():
+            if not (value.isascii() and value.isprintable()):
+                what = "the token" if name == token_header else name
+                raise SourceError(f"{what} holds a character that cannot be sent; {advice}")
         self._own_headers, self._secret = list(headers), (token or "").rpartition(" ")[2]
         try:
             # The client trusts the system's certificates.

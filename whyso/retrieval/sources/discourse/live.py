@@ -5,7 +5,7 @@ So a reading first lists the topics that are new to it, and then fetches them, t
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import count, takewhile
@@ -225,12 +225,13 @@ class Forum:
 
     @cached_property
     def _categories(self) -> dict[int, Json]:
-        # A key with narrow scopes may be refused this.
-        with suppress(Refused):
-            return {
-                each["id"]: each for each in self.service.get("site.json").get("categories", ())
-            }
-        return {}
+        try:
+            listed = self.service.get("site.json").get("categories", ())
+        except Refused as error:
+            if error.status >= 500:
+                raise
+            return {}  # A key with narrow scopes may be refused this.
+        return {category["id"]: category for category in listed}
 
 
 def _changes(forum: Forum, cursor: Json, access: Json) -> Iterator[Batch]:

@@ -25,6 +25,7 @@ from whyso.retrieval.sources.service import (
     NeedsToken,
     Refused,
     Service,
+    TooHeavy,
     address_in,
     is_named,
     token_in,
@@ -179,7 +180,7 @@ class Tracker:
     def _roles(self) -> dict[str, str]:
         try:
             members = self.lists.whole("members/all") if self._wants_roles else []
-        except Refused:  # A project may hide its members from those who are not among them.
+        except (Refused, TooHeavy):  # A project may hide its members, or have too many.
             return {}
         return {
             m["username"]: _ROLES[m["access_level"]] for m in members if m["access_level"] in _ROLES

@@ -41,4 +41,5 @@ class GitLabSearch(TrackerSearch):
             yield [Hit(f"{s} {iid}", partial(tracker.fetch, s, iid), 2) for s, iid in parents]
 
     def notices(self) -> list[Notice]:
-        return self._tracker.notices()
+        text = f"Without a token GitLab neither searches nor shows comments; {self.service.advice}"
+        return [] if self.service.has_token else [Notice(code="comments_missing", text=text)]

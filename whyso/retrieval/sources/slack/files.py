@@ -34,7 +34,7 @@ _NO_DISCUSSION = {
 }
 _EMPTY = re.compile(r"\W{0,10}\[\s*\]\s*")
 _MESSAGE = re.compile(r'"ts"\s*:\s*"?\d{9}')
-_SLACK_ID = re.compile(r'"id"\s*:\s*"[CDGUW][A-Z0-9]+"')
+_SLACK_ID = re.compile(r'"(?:id|user|user_id|channel)"\s*:\s*"[CDFGUW][A-Z0-9]+"')
 _SEPARATOR = re.compile(r"[/\\]|: ")
 _MENTION = re.compile(r"<([@#])(\w+)\|?>")
 _LONGEST_TITLE = 100
@@ -58,10 +58,10 @@ class SlackReader(FileReader):
 
     def takes_file(self, file: File) -> bool:
         name = _path_of(file)[-1]
-        if name in _CHANNEL_LISTS or name in _USER_LISTS or _DAY.fullmatch(name):
-            sign = _MESSAGE if _DAY.fullmatch(name) else _SLACK_ID
-            return bool(_EMPTY.fullmatch(file.opening) or sign.search(file.opening))
-        return name in _NO_DISCUSSION
+        if not (_DAY.fullmatch(name) or name in {*_CHANNEL_LISTS, *_USER_LISTS, *_NO_DISCUSSION}):
+            return False
+        sign = _MESSAGE if _DAY.fullmatch(name) else _SLACK_ID
+        return bool(_EMPTY.fullmatch(file.opening) or sign.search(file.opening))
 
     def read_file(self, file: File) -> Iterator[Notice]:
         *folder, name = _path_of(file)
