@@ -20,7 +20,7 @@ _MOST_THREADS = 20
 _MOST_FAILURES = 3
 _LONGEST_WORD = 50
 # Every tracker wants all of a query's words, so the queries are parts of the four best keywords.
-_QUERIES = ((0, 1, 2, 3), (0, 1), (1, 2, 3), (1, 2), (0,), (0, 2), (2, 3), (1,), (2,))
+_QUERIES = ((0, 1, 2, 3), (0, 1), (1, 2, 3), (0,), (0, 2), (1, 2), (2, 3), (1,), (2,))
 _USUAL_QUERIES, _USUAL_REQUESTS = 3, 5
 # With fewer threads than this, the search goes on, for up to so many requests.
 _TOO_FEW, _MOST_SEARCHING = 10, 15
