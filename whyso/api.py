@@ -89,6 +89,10 @@ class Whyso:
         """For a shared server: from now on, fetch only from the sites of the live sources."""
         self._on_demand.keeps_to_known_sites = True
 
+    def keep_to_searching(self, sites: Sequence[str]) -> None:
+        """For an agent: from now on fetch no link, and ask the own search of these sites alone."""
+        self._on_demand.keep_to_searching(sites)
+
     def add(self, source: str | Path, *, restricted: bool = False, embed: bool = True) -> Added:
         """Reads a file, folder, archive or live tracker. Without `embed`, call `embed()` later."""
         self._on_demand.require_allowed_site(source)

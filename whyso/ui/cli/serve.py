@@ -29,9 +29,17 @@ def chat(
     page.block_thread()
 
 
-def mcp(miner: Miner = None) -> None:
+def mcp(
+    miner: Miner = None,
+    site: Annotated[
+        list[str] | None,
+        Option(metavar="URL", help="Let `why` ask this site's own search. May be repeated."),
+    ] = None,
+) -> None:
     """Serve why, show, history and blame to a coding agent, on standard input and output."""
     from whyso.ui.mcp import build_server
 
+    whyso = open_whyso(miner=miner, check=False, mine_on_demand=False)
     # An agent may be steered by what it reads, so its links must not fetch anything.
-    build_server(open_whyso(miner=miner, fetch=False, check=False, mine_on_demand=False)).run()
+    whyso.keep_to_searching(site or ())
+    build_server(whyso).run()

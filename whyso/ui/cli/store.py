@@ -19,7 +19,7 @@ from whyso.ui.render.wording import counted
 def add(
     sources: Annotated[list[str], Argument(metavar="PATH|URL...")],
     restricted: Annotated[
-        bool, Option("--restricted", help="Also keep restricted and internal comments.")
+        bool, Option("--restricted", help="Also keep restricted comments, issues and channels.")
     ] = False,
     json: Json = False,
 ) -> None:

@@ -183,6 +183,8 @@ def searched(coverage: Coverage) -> str:
     opened = f" opened {span}" if span else ""
     if words := ", ".join(coverage.keywords):
         found = f"{counted(coverage.threads, 'thread')}{opened}"
+        if not coverage.threads:
+            return f"The search of {names} found {found} for: {words}."
         return f"Searched only the {found} that the search of {names} found for: {words}."
     return f"Searched {held(coverage)} of {names}{opened}{newest}."
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from whyso.records import Answer, Quote, Thread
+from whyso.records import Answer, Quote, Thread, alias_of
 from whyso.ui.render import wording
 from whyso.ui.render.markdown.block import Row, bounded, ending
 from whyso.ui.render.markdown.inline import literal, own_words, quoted, titled
@@ -25,8 +25,8 @@ def answer_context(answer: Answer) -> str:
     shown = outline(answer)
     rows = [*_outline_rows(shown), *ending(answer.searched, answer.warnings)]
     if shown.more:
-        name = wording.name_to_show(shown.more, answer.searched)
-        rows.append(Row(0, f"More: call show with the key {literal(name)}"))
+        tool = "read_thread" if answer.searched.keywords else "show"
+        rows.append(Row(0, f"More: call {tool} with the key {literal(alias_of(shown.more.key))}"))
     return bounded(rows)
 
 
