@@ -2,34 +2,43 @@
 
 from whyso.agents.fates import fate_of
 from whyso.agents.precedents.idea import Idea, idea_in, idea_of, thread_name_in
+from whyso.agents.precedents.ranker import MOST_ATTEMPTS, described, read_ranker
+from whyso.agents.precedents.shortlist import twins_of
+from whyso.errors import StoreError
 from whyso.records import Attempt, Precedents
-from whyso.retrieval.gaps import gaps
+from whyso.retrieval.gaps import gaps, missing_comments
 from whyso.retrieval.scope import Scope
 from whyso.retrieval.search import Search
-
-MOST_ATTEMPTS = 5
+from whyso.retrieval.store.threads import IN_REPOSITORY
 
 
 def precedents_of(search: Search, text: str) -> Precedents:
     """`text` is a sentence, a draft, or the name of a stored thread."""
     store = search.store
-    if name := thread_name_in(store, text):
-        id = store.find_one(name)
-        idea, search = idea_of(store.thread(id)), search.narrowed(_earlier_than(search, id))
-    else:
-        idea = idea_in(text)
+    name = thread_name_in(store, text)
+    own = store.find_one(name) if name else None
+    idea = idea_of(store.thread(own)) if own else idea_in(text)
+    # The links of a thread that the user has left out of the search are left out with it.
+    named = twins_of(store, own) if own and search.covers(own) else []
+    search = search.narrowed(_earlier_discussions(search, own))
+    ids = dict.fromkeys([*filter(search.covers, named), *_same_idea(search, idea)])
+    if not ids and search.index.is_partial():
+        raise StoreError(
+            "some threads are not yet embedded, so whyso cannot tell that this idea is new; "
+            "`whyso sync` embeds them"
+        )
     return Precedents(
-        idea=idea.title if name else text,
-        attempts=tuple(_attempt(search, id) for id in _same_idea(search, idea)),
+        idea=idea.title if own else text,
+        attempts=tuple(_attempt(search, id) for id in list(ids)[:MOST_ATTEMPTS]),
         searched=search.searched(),
-        warnings=gaps(search),
+        warnings=(*gaps(search), *missing_comments(store)),
     )
 
 
 def _same_idea(search: Search, idea: Idea) -> list[int]:
-    hits = search.shortlist(" ".join([idea.title, *idea.description[:2]]))
-    near = [hit for hit in hits if hit.features["cosine"] > 0.45][:MOST_ATTEMPTS]
-    return [hit.thread for hit in near]
+    ranker = read_ranker()
+    chances = ranker.chances(described(search, idea))
+    return [id for id, chance in chances.items() if chance >= ranker.enough]
 
 
 def _attempt(search: Search, id: int) -> Attempt:
@@ -37,18 +46,26 @@ def _attempt(search: Search, id: int) -> Attempt:
     return Attempt(thread=search.store.thread(id), fate=fate, quote=quote)
 
 
-def _earlier_than(search: Search, id: int) -> Scope:
-    """The threads of the search, less this one and those that are known to be newer."""
-    opened, scope = search.store.heading(id).created, search.scope
-    rows = search.store.db.rows(
-        "SELECT id, newest FROM threads"
-        " WHERE id != ?1 AND NOT coalesce(fields ->> 'created' > ?2, 0)",
-        [id, opened],
-    )
-    newest = {other: date for other, date in rows if not scope or other in scope.threads}
+def _earlier_discussions(search: Search, own: int | None) -> Scope | None:
+    """The threads of the search, less commits and the like, and `own` and what is newer than it."""
     searched = search.searched()
+    if searched.threads == searched.in_repository > 0:
+        raise StoreError(
+            "there are only commits, comments and documents to search, and no requests; add the "
+            "project's tracker: whyso add URL"
+        )
+    if not (own or searched.in_repository):
+        return search.scope
+    opened = search.store.heading(own).created if own else None
+    rows = search.store.db.rows(
+        f"SELECT id, newest FROM threads WHERE NOT {IN_REPOSITORY} AND id IS NOT ?"
+        " AND NOT coalesce(fields ->> 'created' > ?, 0)",
+        [own, opened],
+    )
+    newest = {id: date for id, date in rows if search.covers(id)}
     narrowed = {
         "threads": len(newest),
+        "in_repository": 0,
         "newest": max(filter(None, newest.values()), default=None),
         "before": min(filter(None, [searched.before, opened]), default=None),
     }

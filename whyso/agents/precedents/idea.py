@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from whyso.errors import WhysoError
 from whyso.records import Thread
+from whyso.retrieval import keywords
+from whyso.retrieval.search import Search
 from whyso.retrieval.sources.links import references, thread_named_by
 from whyso.retrieval.store import Store
 from whyso.text.convert import convert
@@ -12,17 +14,37 @@ from whyso.text.words import without_urls, words
 
 _SENTENCES = 40  # of a description; what an idea is has been said by then
 _LONGEST_TITLE = 200  # characters; a longer first line is a paragraph
+_LONGEST_QUERY = 400  # characters of the description
+_MOST_REPEATS = 5  # threads; a sentence that is in more of them is from a template
 
 
 class Idea(NamedTuple):
     title: str
     description: tuple[str, ...] = ()  # its sentences
 
+    def as_query(self) -> str:
+        """In the form of a passage."""
+        start = " ".join(self.description)[:_LONGEST_QUERY]
+        return f"{self.title}: {start}" if start else self.title
+
+    def without_boilerplate(self, search: Search) -> "Idea":
+        """A template's sentences would make every issue that was written in it look alike."""
+
+        def is_own(sentence: str) -> bool:
+            holders = keywords.threads_with(search.store.db, sentence[:_LONGEST_QUERY])
+            return sum(map(search.covers, holders)) <= _MOST_REPEATS
+
+        return Idea(self.title, tuple(filter(is_own, self.description)))
+
 
 def idea_in(text: str) -> Idea:
-    """A draft's first line is its title, or else its first sentence is."""
+    """A draft's title is its first line, or else its first sentence. `## Problem` is no title."""
     first, _, rest = text.strip().partition("\n")
-    if len(first) <= _LONGEST_TITLE and words(first) and not first.startswith(("<!--", "```")):
+    if (
+        len(first) <= _LONGEST_TITLE
+        and words(first)
+        and not first.startswith(("<!--", "```", "##"))
+    ):
         sentences = [first.lstrip("# ").strip(), *_sentences(rest)]
     else:
         sentences = _sentences(text) or [" ".join(text.split())]

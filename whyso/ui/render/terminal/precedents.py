@@ -26,7 +26,8 @@ def print_precedents(page: Page, found: Precedents) -> None:
                 page.quote(quote, where=alias_of(quote.thread))
     page.links()
     if found.attempts:
-        hint = f"More: whyso show {shlex.quote(alias_of(found.attempts[0].thread.key))}"
+        name = wording.name_to_show(found.attempts[0].thread, found.searched)
+        hint = f"More: whyso show {shlex.quote(name)}"
     else:
         hint = "To look for exact words: whyso search WORDS"
     page.line(wording.searched(found.searched), "  ", hint)
