@@ -94,15 +94,17 @@ def test_only_earlier_threads_of_the_scope_are_precedents(whyso, idea, narrowing
     assert numbers(whyso.tried(idea, **narrowing)) == expected
 
 
-def test_nothing_after_the_date_changes_a_feature(whyso, tmp_path):
+def test_a_comment_or_link_from_after_the_date_does_not_give_a_thread_away(whyso, tmp_path):
     def features(whyso):
         search = whyso._search.narrowed(scope_of(whyso._store, before="2016"))
         listed = described(search, Idea("Add a dark theme to the till"))
-        return listed[whyso._store.find_one("#1")].features
+        own = listed[whyso._store.find_one("#1")]
+        return [own.features[name] for name in ("cosine", "mean_cosine", "people", "cited")]
 
-    leaking = opened(tmp_path, shop("Someone asks in #6 to add a dark theme to the till."))
-    assert features(leaking) == pytest.approx(features(whyso), abs=0.1)
-    assert features(leaking)["cosine"] == features(leaking)["opening_cosine"]
+    threads = shop("Someone asks in #6 to add a dark theme to the till.")
+    threads[5]["posts"][0]["text"] += " See #1."
+    leaking = opened(tmp_path, threads)
+    assert features(leaking) == pytest.approx(features(whyso), abs=0.02)
 
 
 def test_the_sentences_of_a_template_are_not_a_part_of_the_idea(whyso):

@@ -29,7 +29,7 @@ def score(cli, tmp_path, monkeypatch):
     # This keeps the corpus's store out of the real cache, and spares the baseline's download.
     for module in ("corpora", "precedents"):
         monkeypatch.setattr(f"whyso.evals.{module}.corpus_settings", lambda *_: settings)
-    monkeypatch.setattr(Reranker, "score", lambda _, __, texts: np.zeros(len(texts)))
+    monkeypatch.setattr(Reranker, "score", lambda _, __, texts: -np.arange(len(texts)))
     return lambda *more: cli("eval", "precedents", "--data", tmp_path, "--json", *more)
 
 
