@@ -67,6 +67,13 @@ _HEADINGS = {
     "reversals_missed": "Reversals that are missed",
     "mentions_stated": "Mere mentions that are stated as reversals",
     "kind_right": '"Reverted" or "replaced" is right',
+    # Precedents
+    "named_shown": "The named precedent is among those shown",
+    "attempts_shown": "Attempts shown, an idea",
+    "any_attempt": "Ideas with an attempt shown",
+    "same_idea": "Attempts shown that are the same idea",
+    "any_same_idea": "Ideas for which one is the same",
+    "first_five": "Its first five, however unlikely",
     # Written rationale
     "precision": "Precision",
     "recall": "Recall",

@@ -103,6 +103,22 @@ class Embedder(_Bert):
         means = self._run(texts, pooler=False)
         return np.asarray(means / np.linalg.norm(means, axis=-1, keepdims=True), dtype=np.float32)
 
+    def embed_words(self, texts: Sequence[str]) -> list[list[tuple[str, Vectors]]]:
+        """Each text's words and signs, in lower case, with the vectors that they have there."""
+        tokenizer, model = self._loaded
+
+        def run(batch: list[Encoding]) -> list[Vectors]:
+            return list(np.array(model.forward_batch([e.ids for e in batch]).last_hidden_state))
+
+        def words_of(text: str, encoding: Encoding, states: Vectors) -> list[tuple[str, Vectors]]:
+            ids = dict.fromkeys(id for id in encoding.word_ids if id is not None)
+            spans = ((encoding.word_to_chars(id), encoding.word_to_tokens(id)) for id in ids)
+            said = [(text[slice(*at)].lower(), states[slice(*own)].mean(0)) for at, own in spans]
+            return said or [("", states[0])]
+
+        encodings = tokenizer.encode_batch(list(texts))
+        return list(map(words_of, texts, encodings, in_batches(run, encodings)))
+
 
 class Reranker(_Bert):
     """Says how relevant a text is to a question. Plain hybrid search, a baseline, ranks by it."""

@@ -56,6 +56,9 @@ def train(
     decision: Annotated[
         bool, Option("--decision", help="Fit the weights that choose a thread's decision.")
     ] = False,
+    precedents: Annotated[
+        bool, Option("--precedents", help="Fit the weights by which tried finds the same idea.")
+    ] = False,
     json: Json = False,
 ) -> None:
     """Train a miner or the reader on the train split, and choose its thresholds on dev."""
@@ -79,6 +82,12 @@ def train(
 
         train_decision(DataFolder(data), out, load_settings(), reporter)
         reporter.say(f"Wrote {out}. Copy its file into whyso/views/main_decision/weights.")
+        return
+    if precedents:
+        from whyso.training.precedents import train_precedents
+
+        train_precedents(DataFolder(data), out, load_settings(), reporter)
+        reporter.say(f"Wrote {out}. Copy its file into whyso/agents/weights.")
         return
     from whyso.miner.card import PaperRecipe, Recipe
     from whyso.training.miner.train import train_miner
