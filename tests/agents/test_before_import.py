@@ -90,7 +90,9 @@ def test_a_tracker_of_2000_threads_is_asked_at_most_30_times(store, monkeypatch,
         log_in_to_github(monkeypatch, tracker.origin)
         found = found_at(tracker.url, store)
     print(f"{kind}: {len(tracker.requests)} requests, {len(found.threads)} threads")
-    assert len(tracker.requests) <= 30 and len(found.threads) >= 15 and not found.failure
+    assert len(tracker.requests) <= 30 and not found.failure
+    # On GitLab each query takes three requests, and this question needs five queries.
+    assert len(found.threads) == (13 if kind == "gitlab" else 20)
     best = found.threads[0]
     assert REASON in [post.text for post in best.posts] and "comments" in best.complete
     assert [notice.code for notice in found.notices] == ["comments_missing"]
