@@ -40,7 +40,7 @@ def test_a_thread_leads_and_the_comment_is_shown_too(repo):
 
 
 def test_a_far_likelier_comment_leads_and_the_thread_is_shown_too(repo):
-    answer = asked(repo, POLLING_MARKS | {"chance": 0.2}, marks(PLACE, "firewall", chance=0.95))
+    answer = asked(repo, POLLING_MARKS | {"chance": 0.7}, marks(PLACE, "firewall", chance=0.99))
     assert (keys_under("from", answer), keys_under("also", answer)) == ([PLACE], ["PARCEL-1"])
     assert (answer.reasons[0].text, answer.threads[0].mined) == (COMMENT, False)
 
