@@ -45,6 +45,12 @@ def test_a_far_likelier_comment_leads_and_the_thread_is_shown_too(repo):
     assert (answer.reasons[0].text, answer.threads[0].mined) == (COMMENT, False)
 
 
+def test_an_unsure_answer_says_whose_change_went_in(repo):
+    answer = asked(repo, POLLING_MARKS | {"sure": 0})
+    commit = repo.git("rev-parse", "HEAD")[:12]
+    assert outline(answer).sections["went_in"] == [f"{commit}, for PARCEL-1"]
+
+
 def test_an_unlikely_comment_is_left_out(repo):
     answer = asked(repo, POLLING_MARKS, marks(PLACE, "firewall", chance=0.02))
     assert [thread.key for thread in answer.threads] == ["PARCEL-1"]

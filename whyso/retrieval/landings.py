@@ -51,8 +51,15 @@ def landing_of(store: Store, id: int) -> Landing:
 
 
 def went_in_with(store: Store, id: int) -> tuple[Thread, ...]:
-    """The merged pull requests that fix an issue, and the commits that came another way."""
+    """The merged pull requests that fix an issue, and the commits that came another way.
+
+    For a commit, the threads that it settled or came through.
+    """
     thread = store.heading(id)
+    if thread.kind == "commit":
+        named = ties.named_by(store, id).items()
+        own = [other for other, kind in named if kind not in ("mentions", "reverts")]
+        return tuple(map(store.heading, own[:_MOST_SHOWN]))
     if thread.kind == "pull" and thread.ending == "done":
         return ()
     fixing = lineage.linked(store, id, "fixes", incoming=True) if thread.kind == "issue" else []

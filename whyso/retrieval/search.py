@@ -70,14 +70,8 @@ class Search:
         return self.scope.coverage if self.scope else self.store.coverage()
 
     def shortlist(self, question: str, including: Collection[int] = ()) -> list[Hit]:
-        """The best discussions first. Threads in `including` are scored whether or not they match.
-
-        With no discussion to search, it gives commits, comments and documents.
-        """
-        found = self.look_up(question)
-        if found.scope and not found.scope.threads:
-            found = self.look_up(question, in_repository=True)
-        return self.hits(found, including)
+        """The best discussions first. Threads in `including` are scored in any case."""
+        return self.hits(self.look_up(question), including)
 
     def look_up(self, question: str, *, in_repository: bool = False) -> Lookup:
         """Among the discussions, or else among the commits, comments and documents."""

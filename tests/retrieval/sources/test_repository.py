@@ -57,7 +57,7 @@ def test_commits_comments_documents_and_records_are_read_as_committed(repo, impo
     }
     assert [quote.text for quote in held(store)[head[:12]].sentences()] == [OTHER]
     assert store.find(head) == store.find(head[:7]) == store.find(f"{forge}/commit/{head}") != []
-    assert store.find("parcel.git:src/poll.c:3") == store.find("src/poll.c:3") != []
+    assert store.find("parcel.git:src/poll.c:3") == store.find("poll.c:3") != []
     assert not any(TOKEN.encode() in file.read_bytes() for file in store.db.path.parent.iterdir())
 
 
@@ -107,7 +107,7 @@ def test_sync_reads_only_what_changed(repo, importer, store, monkeypatch):
     assert effects(importer.add(repo.path)) == (0, 0, 0, 0) and not read
     repo.commit("Move", {"src/poll.c": "int a;\n\n" + CODE})
     assert effects(importer.add(repo.path)) == (0, 1, 0, 0) and read == ["src/poll.c"]
-    assert store.find("src/poll.c:5") and not store.find("src/poll.c:3")
+    assert store.heading(store.find_one("src/poll.c:3")).key == "src/poll.c:5"
     # Vectors are kept by these digests, so none is made again.
     assert {d for _, d in store.unembedded(EMBEDDER)} == {digest for _, digest in passages}
     repo.git("rm", "same.md")
