@@ -29,7 +29,7 @@ def world(tmp_path, importer, store):
     class World(Repo):
         def change(self, message):
             self.day += 1
-            return self.commit(message, {f"{self.day}": "x"}, f"2021-01-{self.day:02}T00:00:00Z")
+            return self.commit(message, {"log": message}, f"2021-01-{self.day:02}T00:00:00Z")
 
         def read(self, *threads):
             importer.add(self.path)
@@ -65,6 +65,7 @@ def world(tmp_path, importer, store):
         ('Revert "Poll"\n\nThis reverts commit abc1234.\nFixes #1', "mentions #1 reverts abc1234"),
         ('Revert "Revert "JOB-1: Poll""', "mentions JOB-1"),
         ('Revert "Fix #1 by polling"', "reverts #1"),
+        ('Revert "Prepare for JOB-1"', "mentions JOB-1"),
         ("JOB-2: Revert JOB-1", "fixes JOB-2 reverts JOB-1"),
         ("JOB-1. Reverting a bad line", "mentions JOB-1"),
         ("Roll back a part of JOB-1", "mentions JOB-1"),
@@ -95,8 +96,10 @@ def test_a_change_goes_in_is_reverted_and_goes_in_again(world):
     assert (world.went_in("JOB-1"), world.reverts("JOB-1")) == (["JOB-1: Poll with care"], [])
 
 
-def test_reverting_a_follow_up_is_no_reversal(world):
+@pytest.mark.parametrize("days_between", [0, 1])
+def test_reverting_a_follow_up_is_no_reversal(world, days_between):
     world.change("JOB-1: Poll")
+    world.day += days_between - 1
     addendum = world.change("JOB-1: Tidy")
     world.change(f'Revert "JOB-1: Tidy"\n\nThis reverts commit {addendum}.')
     world.read(ticket("JOB-1"))

@@ -3,12 +3,14 @@
 This is the record's own word, so it comes before the tracker's state and before any model.
 """
 
+import re
 from typing import NamedTuple
 
 from whyso.records import LinkKind, Thread
 from whyso.retrieval import lineage, ties
 from whyso.retrieval.store import Store
 
+_MERGE = re.compile(r"(?:Auto merge|Rollup merge|Merged?) ")
 _MOST_SHOWN = 3
 _DEEPEST = 10  # reverts of reverts
 
@@ -29,7 +31,7 @@ def landing_of(store: Store, id: int) -> Landing:
         o: store.heading(o) for o, kind in naming.items() if _delivers(store, o, kind, thread)
     }
     commits = dict(sorted(commits.items(), key=lambda each: lineage.date_of(each[1])))
-    # A merge and the commit that it brought are one change, and went in at one moment.
+    # What went in at one moment is one change, such as a merge and the commits that it brought.
     changes: dict[str, list[int]] = {}
     for other, commit in commits.items():
         changes.setdefault(lineage.date_of(commit), []).append(other)
@@ -38,14 +40,18 @@ def landing_of(store: Store, id: int) -> Landing:
         other: store.heading(other)
         for other, kind in naming.items()
         if kind == "reverts" and not _reverts_of(store, other)
-        if commits.keys().isdisjoint(lineage.linked(store, other, "reverts"))
+        if not lineage.linked(store, other, "reverts")
     }
     went_in, reverts = [], dict(of_all)
     for date, ids in changes.items():
-        undoing = {r: t for other in ids for r, t in _reverts_of(store, other).items()}
-        reverts |= undoing
-        if not undoing and all(lineage.date_of(revert) < date for revert in of_all.values()):
-            went_in.append(commits[ids[0]])
+        undoing = {other: _reverts_of(store, other) for other in ids}
+        reverts |= {other: revert for own in undoing.values() for other, revert in own.items()}
+        merges = [other for other in ids if _MERGE.match(commits[other].title)]
+        parts = [other for other in ids if other not in merges] or merges
+        standing = [other for other in parts if not undoing[other]]
+        is_later = all(lineage.date_of(revert) < date for revert in of_all.values())
+        if standing and is_later and not any(map(undoing.get, merges)):
+            went_in.append(commits[(merges or standing)[0]])
     distinct = {commit.key: commit for commit in went_in}  # Two clones hold the same commits.
     return Landing(commits, tuple(distinct.values())[:_MOST_SHOWN], {} if went_in else reverts)
 

@@ -36,9 +36,8 @@ def named_by(store: Store, id: int) -> dict[int, LinkKind]:
     if home.in_repository:
         names = {link.key: link.kind for link in home.links}
     else:
-        names = dict.fromkeys(
-            list(dict.fromkeys(_said_in(store.thread(id))))[:_MOST_NAMES], "mentions"
-        )
+        said = list(dict.fromkeys(_said_in(store.thread(id))))
+        names = dict.fromkeys(said[:_MOST_NAMES], "mentions")
     found: dict[int, LinkKind] = {}
     for name, kind in names.items():
         other = _resolved(store, id, home, name)

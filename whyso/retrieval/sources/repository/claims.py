@@ -66,7 +66,7 @@ def _in_subject(subject: str) -> Iterator[tuple[LinkKind, str]]:
     for before, name, after in _around_names(subject):
         is_last = before.endswith(("(", "[")) and after.rstrip(".") in (")", "]")
         if _UNDOES_ALL.search(before):
-            yield "reverts", name
+            yield "reverts" if '"' not in before or _is_own(name, subject) else "mentions", name
         elif _MERGES.match(before) or (is_last and "#" in name):
             yield "merges", name
         elif _UNDOING.search(before) or (_UNDOING.match(after, 2) and _is_only_name(after)):
@@ -94,6 +94,12 @@ def _around_names(line: str) -> Iterator[tuple[str, str, str]]:
         before += line[done:start]
         yield before, name, line[end:]
         before, done = before + _NAME, end
+
+
+def _is_own(name: str, subject: str) -> bool:
+    """Whether the subject that a revert quotes did more than mention the thread."""
+    quoted = subject.split('"')[1]
+    return any(each == name and kind != "mentions" for kind, each in _in_subject(quoted))
 
 
 def _is_only_name(rest: str) -> bool:
