@@ -114,7 +114,7 @@ class RecordTools:
         query = well_formed(query[:_LONGEST_QUERY])
         hits = self._search.shortlist(query, within) if words(query) else []
         hits = [hit for hit in hits if not within or hit.thread in within][:_THREADS_FOUND]
-        if hits and not within and not self._store.heading(hits[0].thread).in_repository:
+        if words(query) and not within:
             committed = self._search.look_up(query, in_repository=True)
             hits += self._search.hits(committed)[: _THREADS_FOUND // 2]
         found = []

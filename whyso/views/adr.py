@@ -25,6 +25,8 @@ def decision_in(
 ) -> Decision:
     """The thread's main decision, or else the Solution with that id."""
     thread = decider.as_it_stands(id)
+    if thread.in_repository:
+        raise WhysoError(f"{thread.key} is no discussion, and weighs no options; try `whyso show`")
     main, by_id = thread.decision or MainDecision(), {s.id: s for s in thread.solutions}
     if solution_id and solution_id not in by_id:
         others = ", ".join(by_id) or "none"

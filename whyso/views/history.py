@@ -31,7 +31,6 @@ def history_of(search: "Search", decider: Decider, topic: str) -> History:
         for place, hit in enumerate(hits)
         if hit.thread in near or (place < _CANDIDATES and _is_about(hit))
     ]
-    hits = [hit for hit in hits if not search.store.heading(hit.thread).in_repository]
     hits += _commits_on(search, subject, near)
     scores = _scores(search, hits)
     best = sorted(scores, key=lambda id: (id not in named, -scores[id]))[:MOST_CHANGES]
@@ -46,15 +45,15 @@ def history_of(search: "Search", decider: Decider, topic: str) -> History:
     )
 
 
-def _commits_on(search: "Search", subject: str, near: list[int]) -> list["Hit"]:
+def _commits_on(search: "Search", subject: str, besides: list[int]) -> list["Hit"]:
     """Those that no stored thread stands for. A comment in code has no date, so no place here."""
     store = search.store
-    hits = search.hits(search.look_up(subject, in_repository=True), near)[:_CANDIDATES]
+    hits = search.hits(search.look_up(subject, in_repository=True))[:_CANDIDATES]
     commits = [hit for hit in hits if store.heading(hit.thread).kind == "commit"]
     return [
         hit
         for hit in commits
-        if hit.thread in near or (_is_about(hit) and not lineage.origins(store, hit.thread))
+        if hit.thread not in besides and _is_about(hit) and not lineage.origins(store, hit.thread)
     ]
 
 

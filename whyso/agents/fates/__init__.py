@@ -14,7 +14,8 @@ from whyso.records import Fate, Quote, Thread
 from whyso.retrieval.store import Store
 
 if TYPE_CHECKING:
-    from whyso.retrieval.search import Search
+    from whyso.retrieval.landings import as_landed, landing_of
+from whyso.retrieval.search import Search
 
 _LEAST_CHANCE = 0.6  # at which a fate is stated
 
@@ -26,7 +27,7 @@ class Fated(NamedTuple):
 
 def fate_of(search: "Search", id: int) -> Fated:
     """A stored thread's fate. It is `closed` where the thread does not show how it ended."""
-    thread = search.store.thread(id)
+    thread = as_landed(search.store.thread(id), landing_of(search.store, id))
     return read_fate(search.store, thread, possible_fates(search.store, id, thread))
 
 

@@ -21,6 +21,8 @@ from whyso.retrieval.store.sources import Sources
 from whyso.retrieval.store.threads import read_thread, write_thread
 from whyso.text.words import words
 
+_PLACES_KEPT = 20
+
 
 @dataclass
 class Intake:
@@ -214,10 +216,10 @@ def _with_keys_of(thread: Thread, earlier: list[Thread]) -> Thread:
     """An export of an issue that has moved need not say what its key was."""
     if thread.kind == "chat":  # Its other keys are those of the messages that it has now.
         return thread
-    if thread.in_repository:  # The line that a comment has left is another's now.
-        return thread
     keys = (key for each in (*earlier, thread) for key in each.all_keys)
     former = tuple(key for key in dict.fromkeys(keys) if key != thread.key)
+    # A comment in code moves whenever lines come in above it, so only its last few places are kept.
+    former = former[:_PLACES_KEPT] if thread.in_repository else former
     return thread.model_copy(update={"former_keys": former})
 
 

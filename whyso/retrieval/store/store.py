@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from whyso.errors import StoreError
 from whyso.lazy import LOADING, built_once
 from whyso.progress import Reporter
-from whyso.records import Coverage, Rationale, Thread, alias_of
+from whyso.records import Coverage, Rationale, Thread, alias_of, is_place
 from whyso.retrieval.sources.links import thread_named_by
 from whyso.retrieval.store.chores import Chores
 from whyso.retrieval.store.conversations import Conversations
@@ -55,7 +55,7 @@ class Store:
         return bool(self.db.value("SELECT 1 FROM threads WHERE id = ?", [id]))
 
     def find(self, name: str) -> list[int]:
-        """The threads that a key, an alias, a link, `#12` or `SOURCE:KEY` names."""
+        """The threads that a key, an alias, a link, a hash, `#12` or `SOURCE:KEY` names."""
         if named := thread_named_by(name):
             return self._keyed(named.key, "tracker IN (?, '')", named.tracker)
         if re.fullmatch(r"[#!]\d+", name):
@@ -72,7 +72,11 @@ class Store:
         # The source's name and the key may both hold colons.
         sources = self.db.column("SELECT name FROM sources WHERE instr(?, name || ':') = 1", [name])
         within = (self._keyed(name[len(s) + 1 :], f"id IN ({held})", s) for s in sources)
-        return self._keyed(name) or next(filter(None, within), [])
+        found = self._keyed(name) or next(filter(None, within), [])
+        if not found and is_place(name):  # A file may be named without its folders.
+            sql = "SELECT id FROM threads WHERE substr(key, -length(?1)) = ?1"
+            return self.db.column(sql, [f"/{name}"])
+        return found
 
     def has_project(self, project: str) -> bool:
         """Whether any thread has a key such as `PROJECT-12`."""

@@ -23,7 +23,7 @@ def add(
     ] = False,
     json: Json = False,
 ) -> None:
-    """Read files, folders, archives or live trackers into the store."""
+    """Read files, folders, archives, git repositories or live trackers into the store."""
     whyso = open_whyso()
     with outlasting_the_reader():
         code = run_each(

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from whyso.records import Answer, Quote, Thread
+from whyso.records import Answer, Quote, Thread, alias_of
 from whyso.ui.render import wording
 from whyso.ui.render.standing_outline import elsewhere_lines, position_lines
 from whyso.ui.render.wording import Heading
@@ -176,10 +176,19 @@ def _unsure(answer: Answer, screen: Screen) -> Outline:
     sections: dict[Heading, Iterable[Item]] = {
         **undone,
         "possibly": possible,
+        "went_in": _went_in(answer, more),
         "positions": position_lines(answer.positions),
         "elsewhere": elsewhere_lines(more) if more else [],
     }
     return Outline("unsure", _filled(sections), more)
+
+
+def _went_in(answer: Answer, first: Thread | None) -> list[str]:
+    """Several threads are listed above it, so it names its own."""
+    if first != answer.threads[0] or not answer.went_in:
+        return []
+    keys = ", ".join(wording.short_key(each.key, answer.threads[0]) for each in answer.went_in)
+    return [f"{keys}, for {alias_of(answer.threads[0].key)}"]
 
 
 def _choice_among(because: list[Said], answer: Answer) -> list[str]:

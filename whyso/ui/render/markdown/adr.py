@@ -52,7 +52,7 @@ def status_of(thread: Thread, successor: str = "") -> str:
     if decision.outcome != "open":
         return "accepted" if decision.outcome == "adopted" else "rejected"
     # Something went in, though whyso cannot tell which sentence states it.
-    if not decision.is_stated and (thread.ending == "done" or decision.went_in):
+    if decision.went_in or (not decision.is_stated and thread.ending == "done"):
         return "accepted"
     return "closed" if thread.ending in ("dropped", "closed") else "proposed"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from rich.console import Console
 from rich.text import Text
 
-from whyso.records import Quote, Solution, Stance, Thread, alias_of
+from whyso.records import Quote, Solution, Stance, Thread, alias_of, is_place
 from whyso.ui.render import wording
 from whyso.ui.render.standing_outline import Command
 from whyso.ui.render.wording import inert
@@ -36,6 +36,7 @@ COLOURS = {
 _MARGIN = 16
 # A terminal that is narrower than this has no room for the margin.
 _NARROW = 60
+_LONGEST_PLACE = 56
 
 
 class Page:
@@ -107,7 +108,10 @@ class Page:
 
 def title(thread: Thread) -> list[Part]:
     facts = "".join(f" · {fact}" for fact in wording.facts(thread))
-    return [(alias_of(thread.key), "bold cyan"), "  ", (thread.title, "bold"), (facts, "dim")]
+    # A path that would be broken over two lines is shown by its end, which `show` also takes.
+    is_long = is_place(thread.key) and len(thread.key) > _LONGEST_PLACE
+    key = "/".join(thread.key.split("/")[-2:]) if is_long else alias_of(thread.key)
+    return [(key, "bold cyan"), "  ", (thread.title, "bold"), (facts, "dim")]
 
 
 def outcome_label(solution: Solution) -> Part:
