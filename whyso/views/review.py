@@ -23,6 +23,7 @@ from whyso.text.words import without_urls
 from whyso.views.main_decision.decider import Decider
 
 if TYPE_CHECKING:
+    from whyso.agents.rules.rulebook import Rulebook
     from whyso.retrieval.search import Search
 
 _MOST_EARLIER = 4
@@ -35,7 +36,7 @@ _LIKELY = 0.5
 _ARGUED = 0.5  # the least sum of a post's chances of being arguments
 
 
-def review_of(search: "Search", decider: Decider, id: int) -> Review:
+def review_of(search: "Search", decider: Decider, rulebook: "Rulebook", id: int) -> Review:
     with LOADING:
         from whyso.agents.reversals import reversals_of
 
@@ -43,14 +44,16 @@ def review_of(search: "Search", decider: Decider, id: int) -> Review:
     earlier = {other: decider.decision_of(other) for other in _earlier(search, id, thread)}
     decided = {id: thread} | earlier
     reversals = {own.key: tuple(reversals_of(search, other)) for other, own in decided.items()}
+    unread = rulebook.catch_up()
     return Review(
         thread=thread,
         points=tuple(concerns_in(thread, decider.mining.mined(id).rationale)),
         earlier=tuple(sorted(earlier.values(), key=lineage.date_of)),
         reversals={key: own for key, own in reversals.items() if own},
+        rules=rulebook.bearing_on(search, _subject(thread)),
         people=tuple(_people(list(earlier.values()), without=thread.posts[0].author)),
         searched=search.store.coverage(),
-        warnings=(*gaps(search), *missing_comments(search.store)),
+        warnings=(*unread, *gaps(search), *missing_comments(search.store)),
     )
 
 
@@ -117,12 +120,15 @@ def _replies(post: Post, raised: Post, quote: Quote) -> bool:
     return bool(named) and not raised.path
 
 
-def _earlier(search: "Search", id: int, thread: Thread) -> list[int]:
+def _subject(thread: Thread) -> str:
     opening = thread.problem or thread.sentences()
-    subject = without_urls(" ".join([thread.title, *(quote.text for quote in opening[:2])]))
+    return without_urls(" ".join([thread.title, *(quote.text for quote in opening[:2])]))
+
+
+def _earlier(search: "Search", id: int, thread: Thread) -> list[int]:
     linked = lineage.neighbours(search.store, id)
     scores = {}
-    for place, hit in enumerate(search.shortlist(subject, including=linked)):
+    for place, hit in enumerate(search.shortlist(_subject(thread), including=linked)):
         least = _SAME_MATTER_IF_LINKED if hit.thread in linked else _SAME_MATTER
         if hit.features["cosine"] >= least and (place < _CANDIDATES or hit.thread in linked):
             other = search.store.heading(hit.thread)

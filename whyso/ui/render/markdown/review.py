@@ -1,8 +1,8 @@
 """A Review as a comment for a pull request."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from whyso.records import Point, Review, Thread
+from whyso.records import Point, Quote, Reversal, Review, Rule, Thread, alias_of
 from whyso.ui.render import wording
 from whyso.ui.render.markdown.inline import literal, quoted, titled
 
@@ -28,11 +28,13 @@ def review_comment(review: Review) -> str:
         f"{quoted(person.quote)}"
         for person in review.people
     ]
+    rules = list(map(rule_item, review.rules))
     parts = [
         f"## Design review of {titled(review.thread)}",
         "\n".join(_decided(review, review.thread)),
         _section("Concerns that nobody answered", unanswered),
         _section("Concerns that were answered", answered),
+        _section("Rules that may bear on it", rules) if rules else "",
         _section("Earlier threads on the same matter", earlier),
         _section("Who argued about it before", people),
         f"Quoted by whyso. {wording.MINED} {literal(wording.searched(review.searched))}",
@@ -40,9 +42,16 @@ def review_comment(review: Review) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _decided(review: Review, thread: Thread) -> Iterator[str]:
+def rule_item(rule: Rule) -> str:
+    """Its clearest quote, and the others under that."""
+    first, *others = map(_placed, rule.quotes)
+    exceptions = (f"**exception**: {_placed(quote)}" for quote in rule.exceptions)
+    return "\n  - ".join([f"- {first}", *others, *exceptions])
+
+
+def decided_items(thread: Thread, reversals: Sequence[Reversal]) -> Iterator[str]:
     """What reversed a thread's decision, and then that decision, if whyso knows how it ended."""
-    for reversal in review.reversals.get(thread.key, ()):
+    for reversal in reversals:
         yield f"- **{reversal.kind}** by {titled(reversal.thread)}"
     decision = thread.decision
     if decision and decision.is_stated and decision.outcome != "open":
@@ -51,6 +60,14 @@ def _decided(review: Review, thread: Thread) -> Iterator[str]:
         for reason in decision.reasons[:1]:
             if reason != decision.choice:
                 yield f"- because: {quoted(reason)}"
+
+
+def _decided(review: Review, thread: Thread) -> Iterator[str]:
+    return decided_items(thread, review.reversals.get(thread.key, ()))
+
+
+def _placed(quote: Quote) -> str:
+    return f"{quoted(quote)}, in {literal(alias_of(quote.thread))}"
 
 
 def _section(heading: str, rows: list[str]) -> str:

@@ -1,0 +1,128 @@
+"""A store's rules: finds their sentences once, and groups those whenever rules are asked for."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from whyso.agents.rules.bearing import rules_bearing_on
+from whyso.agents.rules.card import read_card, version_of
+from whyso.agents.rules.grouping import Found, Grouping, Statement, is_exception
+from whyso.agents.rules.spotter import Spotter
+from whyso.errors import DamagedStore, ModelError
+from whyso.progress import Reporter
+from whyso.records import UNKNOWN_AUTHOR, Notice, Rule, Thread
+from whyso.retrieval.search import Search
+from whyso.retrieval.store import statements as rows
+from whyso.retrieval.store.maintainers import project_of
+from whyso.text.words import without_urls
+
+_THREADS_A_COMMIT = 200
+_LEAST_CHANCE = 0.08  # of a sentence that is kept
+_MOST_STATEMENTS = 4000  # the likeliest are grouped, so that a large store answers as quickly
+_REGULARS, _THREADS_OF_A_REGULAR = 12, 5
+
+
+class Rulebook:
+    def __init__(self, search: Search, cache: Path, reporter: Reporter) -> None:
+        self._store, self._embedder, self._reporter = search.store, search.embedder, reporter
+        self._spotter = Spotter(cache, reporter)
+        self._compared: tuple[object, list[Grouping]] = (None, [])
+
+    def catch_up(self) -> tuple[Notice, ...]:
+        """Looks through the threads that are new or have changed. A warning says if it cannot."""
+        db = self._store.db
+        if db.is_read_only():  # What older weights found will do.
+            if not rows.unsifted(db):
+                return ()
+            cause = "the store is read-only"
+        else:
+            try:
+                self._sift(rows.unsifted(db, version_of()))
+                return ()
+            except ModelError as error:
+                cause = str(error)
+        text = f"Some threads were not searched for rules ({cause}); `whyso sync` does that."
+        return (Notice(code="rules_incomplete", text=text),)
+
+    def rules(self, search: Search) -> list[Rule]:
+        """Those of the threads that the search covers. The surest come first."""
+        found = sorted(self._found(search), key=lambda each: -each.strength)
+        return [each.rule for each in found]
+
+    def bearing_on(
+        self, search: Search, idea: str, refused: Collection[int] = ()
+    ) -> tuple[Rule, ...]:
+        """The rules about an idea's matter. `refused` are threads in which it was turned down."""
+        return rules_bearing_on(search, self._found(search), idea, refused)
+
+    def _found(self, search: Search) -> list[Found]:
+        db = self._store.db
+        with db.transaction(writes=False):
+            stamp, groupings = self._compared
+            if stamp != (now := rows.stamp(db)):
+                groupings = list(self._groupings())
+                self._compared = now, groupings
+        return [each for grouping in groupings for each in grouping.rules(search.covers)]
+
+    def _groupings(self) -> Iterator[Grouping]:
+        """One for each project, since two projects that say the same make no rule of either."""
+        projects = defaultdict(list)
+        for kept in rows.kept_statements(self._store.db, _MOST_STATEMENTS):
+            thread = kept.thread
+            projects[thread.source if thread.kind == "mail" else project_of(thread)].append(kept)
+        for own in projects.values():
+            if statements := self._by_maintainers(own):
+                yield Grouping(statements, read_card().same)
+
+    def _by_maintainers(self, kept: Sequence[rows.Kept]) -> list[Statement]:
+        """Where the record names no maintainer, as in a mailing list, its regulars stand in."""
+        statements = [
+            Statement(id, thread.quote(thread.posts[0], span), at == 0, chance, vector, passage)
+            for id, thread, (at, span, chance, vector), passage in kept
+        ]
+        is_known = any(each.thread.posts[0].association for each in kept)
+        if is_known or any(each.quote.maintainer for each in statements):
+            return [each for each in statements if each.quote.maintainer]
+        regulars = set[str]()
+        for source in {each.thread.source for each in kept}:
+            regulars |= rows.regulars(self._store.db, source, _REGULARS, _THREADS_OF_A_REGULAR)
+        return [each for each in statements if each.quote.author in regulars - {UNKNOWN_AUTHOR}]
+
+    def _sift(self, ids: Sequence[int]) -> None:
+        for start in range(0, len(ids), _THREADS_A_COMMIT):
+            self._reporter.step("Looking for rules", start, len(ids))
+            threads = {}
+            with self._store.db.transaction(writes=False):
+                for id in filter(self._store.has, ids[start : start + _THREADS_A_COMMIT]):
+                    with suppress(DamagedStore):  # It says so when it is asked for.
+                        threads[id] = self._store.thread(id)
+            found = self._places(threads)
+            with self._store.db.transaction():
+                for id, thread in threads.items():
+                    rows.keep_statements(self._store.db, id, thread, version_of(), found[id])
+        if ids:
+            self._reporter.step("Looking for rules", len(ids), len(ids))
+
+    def _places(self, threads: dict[int, Thread]) -> dict[int, list[rows.Place]]:
+        """Anybody's sentences are kept, since a later thread may show that they maintain."""
+        sentences = [
+            (id, position, span, post.text[slice(*span)])
+            for id, thread in threads.items()
+            if thread.kind != "record" and not thread.in_repository
+            for position, post in enumerate(thread.posts)
+            if not post.bot
+            for span in post.sentences
+        ]
+        chances = self._spotter.chances([text for *_, text in sentences])
+        likely = [
+            (sentence, chance)
+            for sentence, chance in zip(sentences, chances, strict=True)
+            if chance >= _LEAST_CHANCE or is_exception(sentence[-1])
+        ]
+        found = defaultdict(list)
+        if likely:
+            vectors = self._embedder.embed([without_urls(text) for (*_, text), _ in likely])
+            for ((id, position, span, _), chance), vector in zip(likely, vectors, strict=True):
+                found[id].append(rows.Place(position, span, chance, vector))
+        return found

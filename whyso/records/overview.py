@@ -1,0 +1,30 @@
+"""What `overview` gives: a project's standing rules, and its main decisions by area."""
+
+from pydantic import BaseModel
+
+from whyso.records.precedents import Rule
+from whyso.records.store import Coverage, Notice
+from whyso.records.threads import Fate, Quote, Thread
+
+
+class Landmark(BaseModel, frozen=True):
+    """A thread that settled something. Its `decision` tells what, and what has undone that."""
+
+    thread: Thread
+    fate: Fate
+    quote: Quote | None = None  # the sentence that shows the fate, if one does
+    cited: int  # how many later threads link to it
+
+
+class Area(BaseModel, frozen=True):
+    name: str | None  # a label, a folder or a word of the titles; None for what fits no area
+    landmarks: tuple[Landmark, ...]
+
+
+class Overview(BaseModel, frozen=True):
+    since: str | None = None  # if given, it is a digest of what has happened from then on
+    rules: tuple[Rule, ...] = ()
+    areas: tuple[Area, ...] = ()
+    settled: int  # how many threads the landmarks were chosen from
+    searched: Coverage
+    warnings: tuple[Notice, ...] = ()
