@@ -1,7 +1,8 @@
 """Scores the rules that whyso shows, by a judge's verdicts.
 
-No label says what a project's rules are. So a CSV sheet goes out with each rule and the posts around
-its quotes, and comes back with a yes or a no: do the quotes state one rule, and is it the project's?
+No label says what a project's rules are. So a CSV sheet goes out with each rule and the posts
+around its quotes, and comes back with a yes or a no: do the quotes state one rule, and is it the
+project's?
 """
 
 from collections.abc import Iterator, Sequence

@@ -4,15 +4,13 @@ from pydantic import BaseModel
 
 from whyso.records.precedents import Rule
 from whyso.records.store import Coverage, Notice
-from whyso.records.threads import Fate, Quote, Thread
+from whyso.records.threads import Thread
 
 
 class Landmark(BaseModel, frozen=True):
     """A thread that settled something. Its `decision` tells what, and what has undone that."""
 
     thread: Thread
-    fate: Fate
-    quote: Quote | None = None  # the sentence that shows the fate, if one does
     cited: int  # how many later threads link to it
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from whyso.agents.rules.grouping import Found
 from whyso.models.linear import weigh
 from whyso.records import Rule
+from whyso.retrieval.keywords import threads_with_prefix
 from whyso.retrieval.search import Search
 from whyso.text.words import stems, without_urls
 
@@ -17,7 +18,7 @@ _EVIDENCE = {"words": 1.0, "setting": 0.5, "term": 0.07, "no_term": -0.25, "appl
 _COMMON = 2.5  # the rarity among rules up to which a shared word says nothing
 _EVERYWHERE = 0.3  # the share of threads that have a word such as the project's name
 _FEW_THREADS = 50
-_THREADS_WITH = "SELECT count(*) FROM thread_words WHERE thread_words MATCH ?"
+_OPENING = 300  # characters; a long draft has some word of every rule
 
 
 def rules_bearing_on(
@@ -26,7 +27,8 @@ def rules_bearing_on(
     """The nearest first. `refused` are threads in which the same idea was turned down."""
     if not rules:
         return ()
-    [vector], said = search.embedder.embed([without_urls(idea)]), stems(idea)
+    idea = without_urls(idea)[:_OPENING]
+    [vector], said = search.embedder.embed([idea]), stems(idea)
     everywhere = max(_EVERYWHERE * search.store.coverage().threads, _FEW_THREADS)
 
     def bearing(found: Found) -> float:
@@ -39,7 +41,7 @@ def rules_bearing_on(
         rarities = [
             found.terms[stem]
             for stem in said & found.terms.keys()
-            if search.store.db.value(_THREADS_WITH, [f'"{stem}"*']) < everywhere
+            if len(threads_with_prefix(search.store.db, stem)) < everywhere
         ]
         evidence = {
             "words": sum(float(each.vector @ own) for each in first_two) / 2,

@@ -16,7 +16,7 @@ from whyso.text.words import without_urls, words
 _NEIGHBOURS = 12  # of each sentence, which are compared with it
 _LEAST_COSINE = 0.4
 # The weights of the evidence for a rule, and the thresholds, were chosen on the dev split.
-_EVIDENCE = {"same": 0.4, "chances": 0.8, "further_threads": 1.3, "one_author": 1.0, "length": 0.9}
+_EVIDENCE = {"same": 0.6, "chances": 0.8, "further_threads": 1.3, "one_author": 0.6, "length": 0.9}
 _ENOUGH_FOR_A_RULE = 0.0
 _LONG = 100  # characters; a shorter sentence is more often like another by accident
 _ENOUGH_TO_BEGIN = 0.4  # this and the next two are chances that sentences state the same rule
@@ -25,12 +25,12 @@ _SAME_RULE = 0.3  # a sentence that is so like one of a rule begins no other
 _NEAR_FOR_AN_EXCEPTION = 0.55
 _MOST_QUOTES = 4
 _ENOUGH_TO_QUOTE = 0.6  # that a further quote says what each of the first two does
-_LEAST_CHANCE = 0.11  # that a quote states any rule
+_LEAST_CHANCE, _LEADING_CHANCE = 0.11, 0.3  # that a quote states any rule; that the first does
 
 # Real exceptions are too rare to learn from, so only one that calls itself so is shown.
 _EXCEPTION = re.compile(
-    r"\b(?:(?:I|we)(?:['’]ll| will| can|['’]m|['’]re| am| are)?|let['’]s|(?<!not )(?:happy|fine) to)"
-    r" (?:make|making|made) an exception\b"
+    r"\b(?:(?:I|we)(?:['’]ll| will| can|['’]m|['’]re| am| are)?|let['’]s"
+    r"|(?<!not )(?:happy|fine) to) (?:make|making|made) an exception\b"
     r"|(?<!not )(?<!n['’]t )\b(?:an|the|one) exception to (?:this|that|the|our) (?:rule|policy)\b",
     re.IGNORECASE,
 )
@@ -91,6 +91,7 @@ class Grouping:
             for other, same in near.items()
             if one < other and same >= _ENOUGH_TO_BEGIN and self._are_apart(one, other)
             if min(statements[one].chance, statements[other].chance) >= _LEAST_CHANCE
+            if max(statements[one].chance, statements[other].chance) >= _LEADING_CHANCE
         ]
 
     def rules(self, covers: Callable[[int], bool]) -> list[Found]:
@@ -116,7 +117,7 @@ class Grouping:
         return found
 
     def _strength(self, one: int, other: int, among: set[int]) -> float:
-        """The evidence that two sentences state a rule. A real one is said in further threads too."""
+        """The evidence that two sentences state a rule. A real one is said elsewhere too."""
         pair, same = self._at([one, other]), self._same[one][other]
         echoes = {
             self._statements[at].thread: likeness
@@ -147,7 +148,7 @@ class Grouping:
         return in_two_threads and self._voices[one] != self._voices[other]
 
     def _rule(self, members: Sequence[int], covers: Callable[[int], bool]) -> Rule:
-        """The clearest quote comes first. The newest are preferred: they show that it holds."""
+        """The clearest quote comes first. Newer ones are preferred: they show it holds."""
         pair = members[:2]
         further = [
             at

@@ -11,7 +11,8 @@ from whyso.agents.rules.grouping import Found, Grouping, Statement, is_exception
 from whyso.agents.rules.spotter import Spotter
 from whyso.errors import DamagedStore, ModelError
 from whyso.progress import Reporter
-from whyso.records import UNKNOWN_AUTHOR, Notice, Rule, Thread
+from whyso.records import UNKNOWN_AUTHOR, Notice, Precedents, Rule, Thread
+from whyso.retrieval import lineage
 from whyso.retrieval.search import Search
 from whyso.retrieval.store import statements as rows
 from whyso.retrieval.store.maintainers import project_of
@@ -55,6 +56,14 @@ class Rulebook:
     ) -> tuple[Rule, ...]:
         """The rules about an idea's matter. `refused` are threads in which it was turned down."""
         return rules_bearing_on(search, self._found(search), idea, refused)
+
+    def raised_in(self, search: Search, found: Precedents) -> Precedents:
+        """The precedents, with the rules that bear on their idea."""
+        warnings = (*found.warnings, *self.catch_up())
+        turned_away = (each.thread for each in found.attempts if each.fate in ("refused", "moved"))
+        refused = [lineage.id_of(self._store, thread) for thread in turned_away]
+        rules = self.bearing_on(search, found.idea, refused)
+        return found.model_copy(update={"rules": rules, "warnings": warnings})
 
     def _found(self, search: Search) -> list[Found]:
         db = self._store.db

@@ -31,9 +31,9 @@ class Kept(NamedTuple):
 def unsifted(db: Database, version: str | None = None) -> list[int]:
     """The threads that have not been looked through as they now stand, by this version or any."""
     return db.column(
-        "SELECT id FROM threads WHERE NOT EXISTS (SELECT 1 FROM posts JOIN sifted ON post = posts.id"
-        " WHERE thread = threads.id AND position = 0 AND version = coalesce(?, version))"
-        " ORDER BY id",
+        "SELECT id FROM threads WHERE NOT EXISTS"
+        " (SELECT 1 FROM posts JOIN sifted ON post = posts.id WHERE thread = threads.id"
+        " AND position = 0 AND version = coalesce(?, version)) ORDER BY id",
         [version],
     )
 
@@ -57,11 +57,11 @@ def keep_statements(
 def kept_statements(db: Database, limit: int) -> Iterator[Kept]:
     """The likeliest, thread by thread. Call it in a transaction."""
     rows = db.rows(
-        "SELECT thread, fields, text, position, start, end, chance, vector, (SELECT id FROM passages"
-        " WHERE (thread, position) = (posts.thread, posts.position) AND end > best.start"
-        " ORDER BY start) FROM (SELECT * FROM statements ORDER BY chance DESC LIMIT ?) AS best"
-        " JOIN posts ON id = post"
-        " ORDER BY thread, position, start",
+        "SELECT thread, fields, text, position, start, end, chance, vector,"
+        " (SELECT id FROM passages WHERE (thread, position) = (posts.thread, posts.position)"
+        " AND end > best.start ORDER BY start)"
+        " FROM (SELECT * FROM statements ORDER BY chance DESC LIMIT ?) AS best"
+        " JOIN posts ON id = post ORDER BY thread, position, start",
         [limit],
     )
     for id, own in groupby(rows, key=lambda row: row[0]):

@@ -17,8 +17,8 @@ from whyso.views.main_decision.decider import Decider
 if TYPE_CHECKING:
     from whyso.retrieval.search import Search
 
-# For each landmark that is asked for, so many threads are mined, and so many looked at more briefly.
-_MINED, _LOOKED_AT = 2, 6
+# For each landmark that is asked for, so many threads are mined, and so many looked at.
+_MINED, _LOOKED_AT = 3, 8
 _REVERT = re.compile(r'revert\W{1,3}"(.+)"', re.IGNORECASE)
 
 # A duplicate is pointed at its precedent, so it counts. What fixes or continues a thread does not.
@@ -59,16 +59,16 @@ class Landmarks:
         for id in dict.fromkeys([*undone, *islice(self.settled, limit * _LOOKED_AT)]):
             if len(found) == limit or mined == limit * _MINED:
                 break
-            fate, quote = fate_of(self._search, id)
+            fate = fate_of(self._search, id).fate
             heading = self._store.heading(id)
             # A pull request that was closed, and nobody knows why, has settled nothing.
             may_decide = heading.kind == "mail" or (fate == "closed" and heading.kind != "pull")
             if not (id in undone or fate in ("done", "refused") or may_decide):
                 continue
             thread, mined = self._decider.as_it_stands(id), mined + 1
-            if id in undone or fate == "refused" or self._tells_enough(thread):
+            if id in undone or self._tells_enough(thread):
                 cited = self._cited.get(id, 0)
-                found.append(Landmark(thread=thread, fate=fate, quote=quote, cited=cited))
+                found.append(Landmark(thread=thread, cited=cited))
                 reporter.step(task, len(found), limit)
         reporter.step(task, limit, limit)
         return found
@@ -76,6 +76,9 @@ class Landmarks:
     def _tells_enough(self, thread: Thread) -> bool:
         """A newcomer needs the reason. For a digest, it is news that the thing was decided."""
         decision = thread.decision or MainDecision()
+        is_quoted_news = self._since and thread.fate_quote
+        if thread.fate == "refused" and (is_quoted_news or not thread.fate_inferred):
+            return True
         is_decided = decision.is_stated and decision.outcome != "open"
         return is_decided and bool(self._since or decision.reasons or decision.reversals)
 

@@ -41,8 +41,8 @@ def _told(landmark: Landmark) -> Iterator[str]:
     thread, decision = landmark.thread, landmark.thread.decision or MainDecision()
     cited = f" · cited by {wording.counted(landmark.cited, 'later thread')}" * bool(landmark.cited)
     yield f"- {titled(thread)}{cited}"
-    if landmark.fate == "refused":
-        yield "- **refused**" + (f": {quoted(landmark.quote)}" if landmark.quote else "")
-        if decision.outcome != "rejected":  # The tracker's word stands against the model's.
-            return
-    yield from decided_items(thread, decision.reversals)
+    is_refused = thread.fate == "refused"
+    if is_refused and thread.fate_quote and thread.fate_quote not in decision.reasons[:1]:
+        yield f"- refused: {quoted(thread.fate_quote)}"
+    if not (is_refused and decision.outcome == "adopted"):  # Two readings that disagree.
+        yield from decided_items(thread, decision.reversals)
