@@ -25,6 +25,7 @@ from whyso.records import (
     History,
     Matches,
     Notice,
+    Overview,
     Precedents,
     Review,
     Source,
@@ -58,6 +59,7 @@ if TYPE_CHECKING:
     from whyso.agents.before_import import BeforeImport
     from whyso.agents.extractor import Extractor
     from whyso.agents.graph import Graph
+    from whyso.agents.rules.rulebook import Rulebook
     from whyso.agents.tools import RecordTools
     from whyso.retrieval.importing import Importer
     from whyso.retrieval.search import Search
@@ -112,7 +114,7 @@ class Whyso:
         return self._embedded(added) if embed else added
 
     def embed(self) -> tuple[Notice, ...]:
-        """Embeds the passages that have no vector yet."""
+        """Embeds the passages that have no vector yet, and looks for rules in new threads."""
         self._store.db.require_writable()
         try:
             if self._store.unembedded(EMBEDDER):
@@ -121,7 +123,7 @@ class Whyso:
             text = f"The threads are stored but not yet embedded: {error}. Then run `whyso sync`."
             return (Notice(code="model_failed", text=text),)
         self._store.chores.cross_off("embed")
-        return ()
+        return self._rulebook.catch_up()
 
     def remove(self, name: str) -> int:
         """Removes a source or one thread, and says how many threads went."""
@@ -309,7 +311,7 @@ class Whyso:
     def review(self, key: str) -> Review:
         """A pull request's design concerns, and the earlier threads on its matter."""
         self._embed_after_conversion()
-        return review_of(self._search, self._decider, self._thread_named(key))
+        return review_of(self._search, self._decider, self._rulebook, self._thread_named(key))
 
     def mine(self, limit: int | None = None) -> int:
         """Mines the threads that are new or have changed, and says how many there were.
@@ -377,7 +379,27 @@ class Whyso:
         with LOADING:
             from whyso.agents.precedents.finder import precedents_of
 
-        return precedents_of(self._search.narrowed(self._scope(source, since, before)), idea)
+        search = self._search.narrowed(self._scope(source, since, before))
+        return self._rulebook.raised_in(search, precedents_of(search, idea))
+
+    def overview(
+        self,
+        *,
+        source: str | None = None,
+        since: str | None = None,
+        limit: int = 12,
+        rules: int | None = 20,
+    ) -> Overview:
+        """The standing rules and the main decisions; or, `since` a date, what has happened."""
+        self._require_threads()
+        self._embed_after_conversion()
+        with LOADING:
+            from whyso.views.overview import overview_of
+
+        search = self._search.narrowed(self._scope(source))
+        return overview_of(
+            search, self._decider, self._rulebook, self._reporter, since, limit, rules
+        )
 
     def decisions(self, words: str = "", limit: int = 20, offset: int = 0) -> list[Thread]:
         """Threads mined so far in which an option was argued, each with its decision."""
@@ -457,6 +479,12 @@ class Whyso:
         from whyso.retrieval.search import Search
 
         return Search(self._store, Embedder(self.settings.cache, self._reporter))
+
+    @built_once
+    def _rulebook(self) -> "Rulebook":
+        from whyso.agents.rules.rulebook import Rulebook
+
+        return Rulebook(self._search, self.settings.cache, self._reporter)
 
     @built_once
     def _extractor(self) -> "Extractor":

@@ -22,4 +22,4 @@ def test_rules_go_out_on_a_sheet_and_are_scored_by_its_verdicts(cli, tmp_path):
 
     write_sheet(tmp_path / "back.csv", ["id", "verdict", "judge"], [[row["id"], "No", "a model"]])
     [report] = cli(*run, "--judge", tmp_path / "back.csv").objects()
-    assert report["systems"]["whyso"]["rule_accepted"]["value"] == 0
+    assert report["rule_accepted"] == 0

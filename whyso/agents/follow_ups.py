@@ -21,6 +21,11 @@ from whyso.retrieval import lineage
 from whyso.text.words import stems
 
 _OPENING_POSTS = 60
+SEE_OVERVIEW = Notice(
+    code="whole_project",
+    text="This seems to be about the whole project, and an answer comes from one thread. "
+    "`whyso overview` gives its rules and main decisions, and with --since DATE what is new.",
+)
 
 
 class Turn(TypedDict):
@@ -50,13 +55,18 @@ class FollowUps:
         kind = self._classifier.kind_of(question, vector)
         if kind == "tried":
             return kind
-        if not (turn and self._store.has(turn["thread"])) or lineage.named_in(
-            self._store, question
-        ):
+        if kind == "project" or not (turn and self._store.has(turn["thread"])):
+            return "own"
+        if lineage.named_in(self._store, question):
             return "own"
         if kind == "detail" and not self._is_in(question, self._store.thread(turn["thread"])):
             return "own"
         return kind
+
+    def is_about_the_project(self, question: str) -> bool:
+        """As a whole, so that no one thread can answer it."""
+        [vector] = self._extractor.search.embedder.embed([question])
+        return self._classifier.kind_of(question, vector) == "project"
 
     def idea_in(self, question: str) -> str:
         """What a question of the kind `tried` asks about."""

@@ -31,7 +31,7 @@ from whyso.agents.brief import Brief, given_brief
 from whyso.agents.checking import with_checked_options
 from whyso.agents.correcting import Corrector, corrected_answer
 from whyso.agents.extractor import Finding
-from whyso.agents.follow_ups import FollowUps, Turn
+from whyso.agents.follow_ups import SEE_OVERVIEW, FollowUps, Turn
 from whyso.agents.memory import Memories
 from whyso.agents.mining import noting_use
 from whyso.agents.one_prompt import rationale_of
@@ -180,6 +180,8 @@ class Graph:
         kind = self._follow_ups.kind_of(question, state.get("turn"))
         if kind != "own":
             return Command(update={"kind": kind}, goto="tried" if kind == "tried" else "follow_up")
+        if self._follow_ups.is_about_the_project(question):
+            runtime.context.warnings.append(SEE_OVERVIEW)
         extractor = runtime.context.extractor
         finding, corrections = self._corrector.corrected(extractor.find(question), extractor.search)
         update = {"kind": kind, "finding": finding, "corrections": corrections}
@@ -206,6 +208,7 @@ class Graph:
     def tried(self, state: State, runtime: Runtime[Run]) -> State:
         search, question = runtime.context.extractor.search, state["question"]
         found = precedents_of(search, self._follow_ups.idea_in(question))
+        found = self.kit.rulebook.raised_in(search, found)
         answer, turn = answer_with(search.store, question, found)
         return {"answer": answer, "turn": turn}
 

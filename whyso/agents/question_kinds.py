@@ -24,6 +24,7 @@ Kind = Literal[
     "own",  # Why do we use Go?
     "detail",  # And why is it 30 seconds?
     "tried",  # Has anyone tried Go?
+    "project",  # What are the main design decisions?
     "reason",  # Why did they choose it?
     "objections",  # Who objected?
     "rival",  # Why not the other one?
@@ -32,13 +33,14 @@ Kind = Literal[
     "proposal",  # Who proposed it?
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-WITH_A_SUBJECT: tuple[Kind, ...] = KINDS[:3]
+WITH_A_SUBJECT: tuple[Kind, ...] = KINDS[:4]
 
 # A question that is wrongly taken for a follow-up gets another question's reasons, which is worse
 # than a follow-up that is searched for afresh. So this chance of a subject is enough for one.
 _ENOUGH_FOR_A_SUBJECT = 0.15
 # A question that is wrongly sent to `tried` loses its reason, so that takes more than even odds.
 _ENOUGH_FOR_TRIED = 0.6
+_ENOUGH_FOR_THE_PROJECT = 0.5
 
 
 class Framing(BaseModel, frozen=True):
@@ -76,10 +78,12 @@ class Classifier(BaseModel, frozen=True):
 
     def kind_of(self, question: str, vector: np.ndarray) -> Kind:
         """`vector` is the embedder's vector of the question."""
-        own, detail, tried, *others = self.chances(question, vector)
+        own, detail, tried, project, *others = self.chances(question, vector)
         if tried >= _ENOUGH_FOR_TRIED and content_words(self.framing.idea_in(question)):
             return "tried"
-        if own + detail + tried < _ENOUGH_FOR_A_SUBJECT:
+        if project >= _ENOUGH_FOR_THE_PROJECT:
+            return "project"
+        if own + detail + tried + project < _ENOUGH_FOR_A_SUBJECT:
             return KINDS[len(WITH_A_SUBJECT) + int(np.argmax(others))]
         # A detail is only ever looked for in a thread that has its words, so less caution will do.
         return "detail" if detail > 2 * own else "own"

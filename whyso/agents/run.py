@@ -14,6 +14,7 @@ from whyso.retrieval.scope import Scope
 from whyso.settings import Settings
 
 if TYPE_CHECKING:
+    from whyso.agents.rules.rulebook import Rulebook
     from whyso.agents.sides import Sides
     from whyso.models.chat.chat import Chat
     from whyso.models.chat.structured import StructuredChat
@@ -39,6 +40,12 @@ class Kit:
         from whyso.agents.sides import Sides
 
         return Sides(self.extractor)
+
+    @built_once
+    def rulebook(self) -> "Rulebook":
+        from whyso.agents.rules.rulebook import Rulebook
+
+        return Rulebook(self.search, self.settings.cache, self._reporter)
 
     @built_once
     def entailment(self) -> "Entailment":

@@ -63,6 +63,9 @@ _HEADINGS = {
     "pull_right": "Their stated fate is right",
     "issue_stated": "Closed issues: a fate is stated",
     "issue_right": "Their stated fate is right, for issues",
+    # Rules
+    "quotes_a_rule": "Quotes shown for a rule",
+    "rule_accepted": "The judge accepts it as the project's",
     # Reversals
     "reversals_missed": "Reversals that are missed",
     "mentions_stated": "Mere mentions that are stated as reversals",

@@ -26,6 +26,7 @@ SECTIONS = {
     "fates": ("How did a closed thread end?", "fates"),
     "precedents": ("Has this been tried? People's duplicates", "precedents"),
     "precedent-ideas": ("Has this been tried? Written ideas", "precedents --judge SHEET.csv"),
+    "rules": ("Standing rules", "rules --judge SHEET.csv"),
     "published": ("The published study", "published"),
     "published-not-leaking": ("The study, less leaking problems", "published --no-leaking"),
     "judge": ("The local judge against people", "judge"),

@@ -52,13 +52,14 @@ def in_batches(run: Callable[[list[Input]], list[Output]], inputs: Sequence[Inpu
 
 class _Bert:
     name: str
+    recipe = "int8 "  # changes whenever what `_convert` writes does
 
     def __init__(self, cache: Path, reporter: Reporter) -> None:
         self._cache, self._reporter = cache, reporter
 
     @built_once
     def _folder(self) -> Path:
-        return prepared_folder(self._cache, self.name, "int8 ", self._prepare, self._reporter)
+        return prepared_folder(self._cache, self.name, self.recipe, self._prepare, self._reporter)
 
     @built_once
     def _loaded(self) -> tuple[Tokenizer, Any]:
@@ -120,7 +121,25 @@ class Embedder(_Bert):
         return list(map(words_of, texts, encodings, in_batches(run, encodings)))
 
 
-class Reranker(_Bert):
+class Scorer(_Bert):
+    """An encoder under a linear head."""
+
+    def _logits(self, inputs: Sequence[str | tuple[str, str]], *, pooler: bool) -> Vectors:
+        pooled = self._run(inputs, pooler=pooler)
+        return np.asarray(pooled @ self._head[:-1] + self._head[-1], dtype=np.float32)
+
+    def _save(self, encoder: Any, head: Any, base: Path, folder: Path) -> None:
+        save_int8(encoder, base, folder)
+        parts = [part.detach().numpy().ravel() for part in head.parameters()]
+        np.save(folder / "head.npy", np.concatenate(parts))
+
+    @built_once
+    def _head(self) -> Vectors:
+        with loading(self.name, self._folder):
+            return np.asarray(np.load(self._folder / "head.npy"))
+
+
+class Reranker(Scorer):
     """Says how relevant a text is to a question. Plain hybrid search, a baseline, ranks by it."""
 
     name = RERANKER
@@ -129,18 +148,10 @@ class Reranker(_Bert):
         """A logit for each text."""
         if not texts:
             return np.zeros(0, dtype=np.float32)
-        pooled = self._run([(question, text) for text in texts], pooler=True)
-        return np.asarray(pooled @ self._head[:-1] + self._head[-1], dtype=np.float32)
+        return self._logits([(question, text) for text in texts], pooler=True)
 
     def _convert(self, base: Path, folder: Path) -> None:
         from transformers import AutoModelForSequenceClassification
 
         model = AutoModelForSequenceClassification.from_pretrained(base, use_safetensors=True)
-        save_int8(model.bert, base, folder)
-        head = [part.detach().numpy().ravel() for part in model.classifier.parameters()]
-        np.save(folder / "head.npy", np.concatenate(head))
-
-    @built_once
-    def _head(self) -> Vectors:
-        with loading(self.name, self._folder):
-            return np.asarray(np.load(self._folder / "head.npy"))
+        self._save(model.bert, model.classifier, base, folder)

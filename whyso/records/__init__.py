@@ -17,6 +17,7 @@ from whyso.records.answers import (
     WebPassage,
 )
 from whyso.records.corrections import Correction, CorrectionKind, Person
+from whyso.records.overview import Area, Landmark, Overview
 from whyso.records.precedents import Attempt, Precedents, Rule
 from whyso.records.store import Added, Coverage, Match, Matches, Notice, Source, Status
 from whyso.records.threads import (
@@ -75,6 +76,7 @@ __all__ = [
     "Alternative",
     "Analysis",
     "Answer",
+    "Area",
     "Argument",
     "Aspect",
     "Attempt",
@@ -96,6 +98,7 @@ __all__ = [
     "Explanation",
     "Fate",
     "History",
+    "Landmark",
     "LineReason",
     "Link",
     "LinkKind",
@@ -108,6 +111,7 @@ __all__ = [
     "Notice",
     "Origin",
     "Outcome",
+    "Overview",
     "Participant",
     "Person",
     "Point",

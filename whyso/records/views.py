@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from whyso.records.answers import Answer
+from whyso.records.precedents import Rule
 from whyso.records.store import Coverage, Notice
 from whyso.records.threads import Outcome, Quote, Reversal, Solution, Thread
 
@@ -112,6 +113,7 @@ class Review(BaseModel, frozen=True):
     points: tuple[Point, ...]  # the unanswered first
     earlier: tuple[Thread, ...]
     reversals: dict[str, tuple[Reversal, ...]] = {}  # by the key of `thread` or an earlier one
+    rules: tuple[Rule, ...] = ()  # that bear on it
     people: tuple[Participant, ...]  # who argued in the earlier threads
     searched: Coverage
     warnings: tuple[Notice, ...] = ()

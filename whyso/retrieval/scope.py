@@ -38,7 +38,7 @@ def scope_of(
     """None if nothing narrows the search. A thread with no date is in no span of time."""
     if source is None and since is None and before is None and among is None:
         return None
-    since, before = _moment(since, "since"), _moment(before, "before")
+    since, before = moment(since, "since"), moment(before, "before")
     if since and before and since >= before:
         raise WhysoError(f"no date is both since {since} and before {before}")
     rows = store.db.rows(
@@ -60,16 +60,16 @@ def scope_of(
     return Scope(frozenset(id for id, _, _ in rows), coverage)
 
 
-def _moment(date: str | None, what: str) -> str | None:
+def moment(date: str | None, what: str) -> str | None:
     """A date as the start of the store's own form, so that the two compare as text."""
     if date is None or _YEAR_OR_MONTH.fullmatch(date := date.strip()):
         return date
     try:
-        moment = datetime.fromisoformat(date)
-        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+        parsed = datetime.fromisoformat(date)
+        parsed = parsed.astimezone(UTC) if parsed.tzinfo else parsed
     except (ValueError, OverflowError) as error:
         raise WhysoError(
             f"{what} needs a date such as 2024, 2024-02 or 2024-02-01, and {date!r:.40} is not one"
         ) from error
-    written = moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+    written = parsed.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
     return written.removesuffix("T00:00:00Z")

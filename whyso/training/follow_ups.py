@@ -83,8 +83,9 @@ def train_follow_ups(data: DataFolder, out: Path, embedder: Embedder) -> dict[st
     (out / WEIGHTS).write_text(classifier.model_dump_json() + "\n", encoding="utf-8")
     held_out = examples_in(written.held_out)
     groups = {
-        "follow_ups": [example for example in held_out if example.kind not in ("own", "tried")],
+        "follow_ups": [e for e in held_out if e.kind not in ("own", "tried", "project")],
         "tried": [example for example in held_out if example.kind == "tried"],
+        "project": [example for example in held_out if example.kind == "project"],
         "hard_subjects": [example for example in held_out if example.kind == "own"],
         "dev_subjects": _labelled(data, "dev"),
     }

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -82,7 +82,8 @@ def train_rules(data: DataFolder, out: Path, settings: Settings, reporter: Repor
         raise SourceError(f"{data.path} has none of the corpora whose rules are labelled")
     written = Written.model_validate_json((_LABELS / "written_rules.json").read_bytes())
     examples = [Example(t, 1) for t in written.rules] + [Example(t, 0) for t in written.others]
-    embedder, ordinary, compared = Embedder(settings.cache, reporter), [], []
+    embedder, ordinary = Embedder(settings.cache, reporter), []
+    compared: list[tuple[Features, bool]] = []
     for corpus in corpora:
         reporter.say(f"Reading {corpus}.")
         examples += [
@@ -133,7 +134,8 @@ def tune_network(examples: Sequence[Example], out: Path, reporter: Reporter) -> 
     torch.manual_seed(0)
     base, device = model_folder(EMBEDDER, reporter), best_device()
     with loading(EMBEDDER):
-        tokenizer, network = AutoTokenizer.from_pretrained(base), Network(base).to(device).eval()
+        tokenizer: Any = AutoTokenizer.from_pretrained(base)
+        network = Network(base).to(device).eval()
     tokens_of = partial(tokenizer, truncation=True, max_length=_TOKENS)
     draw, batches = random.Random(0), []
     for _ in range(_EPOCHS):  # Sentences of like length share a batch, which spares padding.

@@ -134,7 +134,7 @@ class Grouping:
         return weigh(_EVIDENCE, evidence)
 
     def _echoes(self, one: int, other: int, among: set[int]) -> dict[int, float]:
-        """The other statements that are like both, each with how much. The most alike come first."""
+        """The other statements that are like both, each with how much, the most alike first."""
         first, second = self._same[one], self._same[other]
         both = {at: sqrt(first[at] * second[at]) for at in first if at in second and at in among}
         return dict(sorted(both.items(), key=lambda each: -each[1]))
@@ -148,7 +148,7 @@ class Grouping:
         return in_two_threads and self._voices[one] != self._voices[other]
 
     def _rule(self, members: Sequence[int], covers: Callable[[int], bool]) -> Rule:
-        """The clearest quote comes first. Newer ones are preferred: they show it holds."""
+        """The clearest quote comes first. Newer ones show that it still holds."""
         pair = members[:2]
         further = [
             at

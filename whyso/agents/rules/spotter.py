@@ -25,8 +25,8 @@ class Spotter(Scorer):
         sieved = np.array(
             [log_odds(card.sieve, text) if could_be_rule(text) else -np.inf for text in sentences]
         )
-        passed = np.flatnonzero(sieved >= card.mesh)
-        if len(passed):
+        passed = np.flatnonzero(sieved >= card.mesh).tolist()
+        if passed:
             read = self._logits([without_urls(sentences[at]) for at in passed], pooler=False)
             chances[passed] = 1 / (1 + np.exp(-(sieved[passed] + read) / 2))
         return list(map(float, chances))

@@ -14,7 +14,7 @@ def note_closer(db: Database, id: int, thread: Thread) -> None:
     opener = thread.posts[0].author
     is_merged = thread.kind == "pull" and thread.ending == "done"
     if is_merged or opener not in (thread.closed_by, UNKNOWN_AUTHOR):
-        db.rows("INSERT INTO closers VALUES (?, ?, ?)", [id, _project(thread), thread.closed_by])
+        db.rows("INSERT INTO closers VALUES (?, ?, ?)", [id, project_of(thread), thread.closed_by])
 
 
 def maintainers_in(db: Database, thread: Thread) -> tuple[str, ...]:
@@ -23,9 +23,9 @@ def maintainers_in(db: Database, thread: Thread) -> tuple[str, ...]:
         "SELECT value FROM json_each(?) WHERE EXISTS"
         " (SELECT 1 FROM closers WHERE project = ? AND person = value)"
     )
-    return tuple(db.column(sql, [json.dumps(authors), _project(thread)]))
+    return tuple(db.column(sql, [json.dumps(authors), project_of(thread)]))
 
 
-def _project(thread: Thread) -> str:
+def project_of(thread: Thread) -> str:
     """The tracker, and the key without its number."""
     return f"{thread.tracker} {re.sub(r'[#!-]?[0-9]{1,20}$', '', thread.key)}".lower()

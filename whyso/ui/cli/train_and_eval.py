@@ -47,6 +47,9 @@ def train(
     pair_epochs: Annotated[int | None, Option(min=1, help="Its passes over the pairs.")] = None,
     pairs: Annotated[int | None, Option(min=3, help="Teach it a sample of pairs.")] = None,
     seed: int = 0,
+    rules: Annotated[
+        bool, Option("--rules", help="Train what finds a project's rules, not the miner.")
+    ] = False,
     ranking: Annotated[
         bool, Option("--ranking", help="Fit the weights of search, not the miner.")
     ] = False,
@@ -70,6 +73,12 @@ def train(
         if epochs or threads or pair_base or pair_epochs or pairs or recipe != "default":
             raise BadParameter("--reader takes only --data, --out, --base and --seed")
         _train_reader(data, out, base, seed)
+        return
+    if rules:
+        from whyso.training.rules import train_rules
+
+        train_rules(DataFolder(data), out, load_settings(), reporter)
+        reporter.say(f"Wrote {out}. Copy its two files into whyso/agents/rules/weights.")
         return
     if ranking:
         from whyso.training.ranking import train_ranking

@@ -34,9 +34,9 @@ def areas_of(landmarks: Sequence[Landmark], embedder: "Embedder") -> Iterator[Ar
         [(name, _)] = counts.most_common(1)
         areas.append((name, [at for at in left if name in names[at]]))
         left = [at for at in left if name not in names[at]]
-    for name, places in [*areas, (None, left)]:
+    for heading, places in [*areas, (None, left)]:
         if places:
-            yield Area(name=name, landmarks=tuple(landmarks[at] for at in places))
+            yield Area(name=heading, landmarks=tuple(landmarks[at] for at in places))
 
 
 def _names_of(thread: Thread) -> list[str]:
