@@ -51,8 +51,8 @@ def candidates_for(
         if id not in within and _adds_nothing(candidate.thread, list(threads)):
             del committed[id]
     # A reader that has room for only the first few still gets some of each.
-    threads = iter(said.items())
-    return dict(filter(None, chain.from_iterable(zip_longest(threads, threads, committed.items()))))
+    pairs = iter(said.items())
+    return dict(filter(None, chain.from_iterable(zip_longest(pairs, pairs, committed.items()))))
 
 
 class _Found:

@@ -5,7 +5,6 @@ tree-sitter parses these about ten times as fast as Pygments lexes them, and kno
 
 import pkgutil
 import re
-from collections.abc import Iterator
 from functools import cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -66,7 +65,7 @@ def has_grammar(path: str) -> bool:
     return PurePosixPath(path).suffix.lower() in _BY_SUFFIX
 
 
-def parsed_pieces(path: str, source: str) -> Iterator[Piece]:
+def parsed_pieces(path: str, source: str) -> list[Piece]:
     data, suffix = source.encode(errors="replace"), PurePosixPath(path).suffix.lower()
     is_cpp = suffix == ".h" and _CPP_HEADER.search(data)
     language, query = _grammar(_BY_SUFFIX[".cpp" if is_cpp else suffix])
@@ -78,15 +77,22 @@ def parsed_pieces(path: str, source: str) -> Iterator[Piece]:
     )
     root = Parser(language).parse(parsed).root_node
     found = QueryCursor(query).captures(root).get("found", [])
-    line, done = 1, 0
-    for node in sorted(found, key=lambda node: node.start_byte):
-        start = node.start_byte
-        line, done = line + data.count(b"\n", done, start), start
-        text = data[start : node.end_byte].decode(errors="replace").rstrip()
+    pieces: list[Piece] = []
+    line, done = data.count(b"\n") + 1, len(data)
+    # Finding a node's neighbour takes a pass over them all, so it is done once for each run.
+    for node in sorted(found, key=lambda node: -node.start_byte):
+        start, end = node.byte_range
         follows_code = bool(data[data.rfind(b"\n", 0, start) + 1 : start].strip())
         is_docstring = node.type == "string"
-        definition = _definition(root, node, follows_code, is_docstring)
-        yield Piece(line, line + text.count("\n"), text, follows_code, is_docstring, definition)
+        if pieces and not (follows_code or is_docstring or data[end:done].strip()):
+            definition = pieces[-1].definition
+        else:
+            definition = _definition(root, node, follows_code, is_docstring)
+        line, done = line - data.count(b"\n", start, done), start
+        text = data[start:end].decode(errors="replace").rstrip()
+        last = line + text.count("\n")
+        pieces.append(Piece(line, last, text, follows_code, is_docstring, definition))
+    return pieces[::-1]
 
 
 @cache
@@ -117,7 +123,6 @@ def _definition(root: Node, comment: Node, follows_code: bool, is_docstring: boo
 
 
 def _below(comment: Node) -> Node | None:
-    """None for all but the last lines of a long run of comments."""
     below = comment.next_named_sibling
     for _ in range(_MOST_STEPS):
         if below is None or not _PASSED_OVER.search(below.type):
