@@ -29,10 +29,11 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 @contextmanager
 def loading(name: str, converted: Path | None = None) -> Iterator[None]:
     """Keeps transformers' load reports off the screen, and words a failure in one line."""
-    from transformers.utils import logging as transformers_logging
+    if not converted:  # A converted model is run without transformers, which is slow to import.
+        from transformers.utils import logging as transformers_logging
 
-    transformers_logging.set_verbosity(logging.ERROR)
-    transformers_logging.disable_progress_bar()
+        transformers_logging.set_verbosity(logging.ERROR)
+        transformers_logging.disable_progress_bar()
     try:
         yield
     except WhysoError:

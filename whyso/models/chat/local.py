@@ -12,9 +12,9 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic import PrivateAttr
 
 from whyso.errors import ModelError
+from whyso.lazy import LOADING
 from whyso.models.chat.batching import Batcher
 from whyso.models.chat.engines import Engine, Int8Engine, Request, TorchEngine
-from whyso.models.chat.templates import encode_chat
 from whyso.models.devices import best_device
 from whyso.models.downloads import loading, model_folder, prepared_folder, save_int8
 from whyso.progress import Reporter
@@ -62,6 +62,9 @@ class LocalChatModel(BaseChatModel):
         cancelled: threading.Event | None = None,
         **_: Any,
     ) -> ChatResult:
+        with LOADING:
+            from whyso.models.chat.templates import encode_chat
+
         def is_finished(tokens: list[int]) -> bool:
             text = self._decode(tokens)
             if (cancelled and cancelled.is_set()) or any(mark in text for mark in stop or ()):
