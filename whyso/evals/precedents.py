@@ -73,6 +73,8 @@ def score_duplicates(runner: Runner, corpus: str) -> Report:
         raise SourceError(f"no thread of {corpus} was closed as a duplicate of an earlier one")
 
     def tried(case: Duplicate) -> list[str]:
+        if not any(map(str.isalpha, case.thread.title)):
+            return []  # `tried` refuses a title such as "?", and takes "4" for a key.
         found = whyso.tried(case.thread.title, before=case.thread.created)
         return [attempt.thread.key for attempt in found.attempts]
 
