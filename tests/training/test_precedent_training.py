@@ -13,7 +13,7 @@ def test_a_fitted_ranker_puts_the_labelled_thread_first(demo):
     examples = [example for label in labels for example in examples_of(demo._search, label)]
     ranker = fit(examples)
     for example in examples[:3]:
-        assert example.worth(next(iter(ranker.chances(example.listed)))) == 1
+        assert example.credit(next(iter(ranker.chances(example.listed)))) == 1
     assert max(ranker.chances(examples[3].listed).values()) < ranker.enough
     assert not {"PARCEL-11", "PARCEL-12"} & {e.thread.key for e in examples[-1].listed.values()}
 

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from whyso.agents.precedents.idea import Idea, idea_in, idea_of
-from whyso.agents.precedents.ranker import MOST_ATTEMPTS, WEIGHTS, Ranker, described, with_company
+from whyso.agents.precedents.ranker import WEIGHTS, Ranker, described, with_company, worth_showing
 from whyso.agents.precedents.shortlist import Listed
 from whyso.evals.corpora import corpus_settings
 from whyso.evals.duplicates import duplicates_in
@@ -28,7 +28,7 @@ from whyso.training.linear import fit_choices
 LABELS = Path(__file__).with_name("labels") / "precedents.jsonl"
 
 _PENALTY = 5.0  # pulls the weights towards 0
-_PRECISION = 0.7  # of the attempts that are shown for typed ideas; the threshold is set by it
+_PRECISION = 0.72  # of the attempts that are shown for typed ideas; the threshold is set by it
 
 
 class Label(BaseModel):
@@ -46,7 +46,7 @@ class Example(NamedTuple):
     label: Label
     listed: dict[int, Listed]
 
-    def worth(self, id: int) -> float:
+    def credit(self, id: int) -> float:
         key = self.listed[id].thread.key
         return 1 if key in self.label.same else 0.5 if key in self.label.partly else 0
 
@@ -95,15 +95,15 @@ def fit(examples: Sequence[Example]) -> Ranker:
     )
     ranker = Ranker(alone=alone, together=together, enough=0)
     typed = [example for example in examples if example.label.idea]
-    chances, worths = np.array(sorted(_first_five(ranker, typed), reverse=True)).T
-    precise = np.cumsum(worths) >= _PRECISION * np.arange(1, len(worths) + 1)
+    chances, credits = np.array(sorted(_first_five(ranker, typed), reverse=True)).T
+    precise = np.cumsum(credits) >= _PRECISION * np.arange(1, len(credits) + 1)
     enough = chances[precise].min(initial=chances[0])
     return ranker.model_copy(update={"enough": round(float(enough), 2)})
 
 
 def _weights(rows: Iterable[tuple[Example, int, dict[str, float]]]) -> dict[str, float]:
     """The features are centred first, so that the pull on the weights does not move the odds."""
-    known = [(row, e.worth(id) == 1) for e, id, row in rows if e.worth(id) != 0.5]
+    known = [(row, e.credit(id) == 1) for e, id, row in rows if e.credit(id) != 0.5]
     means = {name: float(np.mean([row[name] for row, _ in known])) for name in known[0][0]}
     centred = (({n: row[n] - mean for n, mean in means.items()}, same) for row, same in known)
     choices = ([(row | {"bias": 1}, same), ({}, not same)] for row, same in centred)
@@ -114,5 +114,5 @@ def _weights(rows: Iterable[tuple[Example, int, dict[str, float]]]) -> dict[str,
 
 def _first_five(ranker: Ranker, examples: Iterable[Example]) -> Iterator[tuple[float, float]]:
     for example in examples:
-        best = list(ranker.chances(example.listed).items())[:MOST_ATTEMPTS]
-        yield from ((chance, example.worth(id)) for id, chance in best)
+        for id, chance in worth_showing(ranker.chances(example.listed)).items():
+            yield chance, example.credit(id)

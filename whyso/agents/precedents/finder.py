@@ -1,7 +1,7 @@
 """Lists the earlier requests and attempts for an idea, each with its fate."""
 
 from whyso.agents.fates import fate_of
-from whyso.agents.precedents.idea import Idea, idea_in, idea_of, thread_name_in
+from whyso.agents.precedents.idea import idea_in, idea_of, thread_name_in
 from whyso.agents.precedents.ranker import MOST_ATTEMPTS, described, read_ranker
 from whyso.agents.precedents.shortlist import twins_of
 from whyso.errors import StoreError
@@ -21,7 +21,8 @@ def precedents_of(search: Search, text: str) -> Precedents:
     # The links of a thread that the user has left out of the search are left out with it.
     named = twins_of(store, own) if own and search.covers(own) else []
     search = search.narrowed(_earlier_discussions(search, own))
-    ids = dict.fromkeys([*filter(search.covers, named), *_same_idea(search, idea)])
+    alike = read_ranker().same_idea(described(search, idea))
+    ids = dict.fromkeys([*filter(search.covers, named), *alike])
     if not ids and search.index.is_partial():
         raise StoreError(
             "some threads are not yet embedded, so whyso cannot tell that this idea is new; "
@@ -33,12 +34,6 @@ def precedents_of(search: Search, text: str) -> Precedents:
         searched=search.searched(),
         warnings=(*gaps(search), *missing_comments(store)),
     )
-
-
-def _same_idea(search: Search, idea: Idea) -> list[int]:
-    ranker = read_ranker()
-    chances = ranker.chances(described(search, idea))
-    return [id for id, chance in chances.items() if chance >= ranker.enough]
 
 
 def _attempt(search: Search, id: int) -> Attempt:

@@ -4,7 +4,7 @@ Two texts on one topic are near as wholes. What tells them apart is a rare word 
 counterpart in the other.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from statistics import fmean
 from typing import NamedTuple
@@ -14,6 +14,7 @@ import numpy as np
 from whyso.agents.precedents.idea import Idea, idea_of
 from whyso.agents.precedents.shortlist import Listed
 from whyso.models.encoders import Vectors
+from whyso.models.linear import Features
 from whyso.retrieval import keywords
 from whyso.retrieval.search import Search
 from whyso.text.words import STOP_WORDS, stems
@@ -21,8 +22,9 @@ from whyso.text.words import STOP_WORDS, stems
 _FIRST_SENTENCES = 3
 # The threads at these places show how near the mere topic comes.
 _CROWD = slice(4, 20)
-# A small store has no crowd. It is then taken to be as thin as in the loneliest training ideas.
+# A small store has no crowd. It is then taken to be as thin as for a lonely idea in a large one.
 _THINNEST_CROWD = {"near": 0.7, "title_cosine": 0.2, "opening_cosine": 0.28}
+_COMPETED_IN = ("near", "title_met", "rare_cosine")
 
 Rarity = Callable[[str], float]
 
@@ -53,9 +55,15 @@ def compared(search: Search, idea: Idea, listed: dict[int, Listed]) -> dict[int,
         crowd[f"crowd_{name}"] = max(fmean(values[_CROWD] or [0]), thinnest)
         crowd[f"best_{name}"] = values[0]
     return {
-        id: each._replace(features=row | crowd)
+        id: each._replace(features=row | crowd | _leads(row, rows))
         for (id, each), row in zip(listed.items(), rows, strict=True)
     }
+
+
+def _leads(own: Features, rows: Sequence[Features]) -> dict[str, float]:
+    """How far a thread is ahead of the best of the others, or behind it."""
+    others = [row for row in rows if row is not own] or [own]
+    return {f"lead_{name}": own[name] - max(row[name] for row in others) for name in _COMPETED_IN}
 
 
 def _rarity_in(search: Search) -> Rarity:

@@ -17,19 +17,34 @@ SHIPPED = Path(__file__).parents[1] / "weights"
 WEIGHTS = "precedents.json"
 MOST_ATTEMPTS = 5
 
+# One precedent tells the user that the idea is not new. Others add less, so they must be surer.
+_DEARER = 3  # times the odds
+
 
 class Ranker(BaseModel, frozen=True):
     """Two logistic regressions. The second also sees what the first made of linked threads."""
 
     alone: dict[str, float]
     together: dict[str, float]
-    enough: float  # the least chance at which a thread is shown
+    enough: float  # the least `worth_showing` of a thread that is shown
 
     def chances(self, listed: Mapping[int, Listed]) -> dict[int, float]:
         """By thread id, the likeliest first."""
         rows = with_company(self.alone, listed)
         chances = {id: _chance(self.together, row) for id, row in rows.items()}
         return dict(sorted(chances.items(), key=lambda each: -each[1]))
+
+    def same_idea(self, listed: Mapping[int, Listed]) -> list[int]:
+        worths = worth_showing(self.chances(listed))
+        return [id for id, worth in worths.items() if worth >= self.enough]
+
+
+def worth_showing(chances: Mapping[int, float]) -> dict[int, float]:
+    """The first thread's chance, and the discounted chances of the next four."""
+    return {
+        id: chance / (chance + _DEARER * (1 - chance)) if place else chance
+        for place, (id, chance) in enumerate(list(chances.items())[:MOST_ATTEMPTS])
+    }
 
 
 @cache
