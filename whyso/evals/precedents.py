@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from whyso.agents.precedents.finder import precedents_of
 from whyso.agents.precedents.idea import idea_in
 from whyso.agents.precedents.ranker import MOST_ATTEMPTS, described, read_ranker
 from whyso.api import Whyso
@@ -62,8 +63,7 @@ class Asked(BaseModel, frozen=True):
 def score_duplicates(runner: Runner, corpus: str) -> Report:
     """Each duplicate's title is the idea, and only the threads opened before it are searched."""
     settings = corpus_settings(runner.data, corpus, runner.settings, runner.reporter)
-    store, whyso = Store(settings.home), Whyso(settings, runner.reporter)
-    plain = PlainSearch(settings, runner.reporter)
+    store, plain = Store(settings.home), PlainSearch(settings, runner.reporter)
     search = Search(store, Embedder(settings.cache, runner.reporter))
     cases = [
         Duplicate(store.heading(id), {store.heading(each).key for each in earlier})
@@ -72,19 +72,21 @@ def score_duplicates(runner: Runner, corpus: str) -> Report:
     if not cases:
         raise SourceError(f"no thread of {corpus} was closed as a duplicate of an earlier one")
 
+    def earlier_than(case: Duplicate) -> Search:
+        return search.narrowed(scope_of(store, before=case.thread.created))
+
     def tried(case: Duplicate) -> list[str]:
         if not any(map(str.isalpha, case.thread.title)):
             return []  # `tried` refuses a title such as "?", and takes "4" for a key.
-        found = whyso.tried(case.thread.title, before=case.thread.created)
+        found = precedents_of(earlier_than(case), case.thread.title)
         return [attempt.thread.key for attempt in found.attempts]
 
     def ranked(case: Duplicate) -> list[str]:
-        earlier = search.narrowed(scope_of(store, before=case.thread.created))
-        listed = described(earlier, idea_in(case.thread.title))
+        listed = described(earlier_than(case), idea_in(case.thread.title))
         return [listed[id].thread.key for id in read_ranker().chances(listed)][:MOST_ATTEMPTS]
 
     def hybrid(case: Duplicate) -> list[str]:
-        return plain.hybrid(case.thread.title, scope_of(store, before=case.thread.created)).threads
+        return plain.hybrid(case.thread.title, earlier_than(case).scope).threads
 
     def count(case: Duplicate, keys: list[str]) -> dict[str, float]:
         return {"duplicates": 1, "found": not case.named.isdisjoint(keys), "shown": len(keys)}
