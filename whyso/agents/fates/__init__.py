@@ -11,11 +11,11 @@ from whyso.agents.fates.clues import closing_of
 from whyso.agents.fates.model import Classifier, shipped
 from whyso.agents.fates.record import possible_fates
 from whyso.records import Fate, Quote, Thread
+from whyso.retrieval.landings import as_landed, landing_of
 from whyso.retrieval.store import Store
 
 if TYPE_CHECKING:
-    from whyso.retrieval.landings import as_landed, landing_of
-from whyso.retrieval.search import Search
+    from whyso.retrieval.search import Search
 
 _LEAST_CHANCE = 0.6  # at which a fate is stated
 
