@@ -3,67 +3,89 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from whyso.agents.extractor import Extractor, Finding
-from whyso.agents.rewordings import Rewordings
+from whyso.agents.extractor import Extractor, Finding, with_warning
+from whyso.agents.people import likeliest_to_know
+from whyso.agents.rewordings.matcher import Weighed
 from whyso.reader.reading import Reading, Reason
-from whyso.records import Answer, Correction, Quote
+from whyso.records import Answer, Correction, Notice, Precedents, Quote, Thread
 from whyso.retrieval import lineage
 from whyso.retrieval.search import Search
 
+_LONGEST_POINTER = 300
 
-class Corrector:
-    def __init__(self, search: Search) -> None:
-        self._store, self._rewordings = search.store, Rewordings(search)
 
-    def corrected(self, finding: Finding, search: Search) -> tuple[Finding, list[Correction]]:
-        """What is to be read, and the question's corrections within `search`, the newest first."""
-        rows = self._store.corrections.named(self._rewordings.corrections_of(finding.question))
-        corrections: list[Correction] = []
-        for correction in map(self._store.corrections.correction, reversed(rows)):
-            thread = correction.heading(correction.thread)
-            covered = not thread or search.covers(lineage.id_of(self._store, thread))
-            if correction.applies and covered and not _is_overruled(correction, corrections):
-                corrections.append(correction)
-        wrong = _wrong_threads(search, corrections)
-        candidates = {id: each for id, each in finding.candidates.items() if id not in wrong}
-        named = [id for id in finding.named if id not in wrong]
-        return replace(finding, candidates=candidates, named=named), corrections
+def within(search: Search, nearest: Sequence[Weighed]) -> list[Weighed]:
+    """Without the corrections about threads that a narrowed search leaves out."""
+    return [
+        each
+        for each in nearest
+        if all(search.covers(lineage.id_of(search.store, t)) for t in each.correction.threads[:1])
+    ]
+
+
+def without_wrong(finding: Finding, search: Search, nearest: Sequence[Weighed]) -> Finding:
+    wrong = {lineage.id_of(search.store, thread) for thread in _wrong_threads(nearest)}
+    candidates = {id: each for id, each in finding.candidates.items() if id not in wrong}
+    named = [id for id in finding.named if id not in wrong]
+    return replace(finding, candidates=candidates, named=named)
+
+
+def without_wrong_attempts(found: Precedents, nearest: Sequence[Weighed]) -> Precedents:
+    wrong = {thread.identity for thread in _wrong_threads(nearest)}
+    attempts = tuple(each for each in found.attempts if each.thread.identity not in wrong)
+    return found.model_copy(update={"attempts": attempts})
 
 
 def corrected_answer(
-    extractor: Extractor,
-    finding: Finding,
-    readings: dict[int, Reading],
-    corrections: Sequence[Correction],
+    extractor: Extractor, finding: Finding, readings: dict[int, Reading], nearest: Sequence[Weighed]
 ) -> tuple[Answer, int | None]:
     """As `Extractor.answer`, where a person's word counts for more than a reader's."""
     # A reader with tools may have found a wrong thread again.
-    wrong = _wrong_threads(extractor.search, corrections)
-    readings = {id: reading for id, reading in readings.items() if id not in wrong}
-    marked = [(c.threads[0], c.quote) for c in corrections if c.quote]
-    if marked:
-        lead = lineage.id_of(extractor.store, marked[0][0])
-        quotes = [quote for thread, quote in marked if thread == marked[0][0]]
-        read = readings.get(lead) or Reading(
-            thread=extractor.store.thread(lead), chance=1, answers=True
-        )
+    wrong, store = {thread.identity for thread in _wrong_threads(nearest)}, extractor.store
+    readings = {id: each for id, each in readings.items() if each.thread.identity not in wrong}
+    if marked := [(each.threads[0], each.quote) for each in _in_force(nearest) if each.quote]:
+        quotes = [quote for thread, quote in marked if thread.identity == marked[0][0].identity]
+        lead = lineage.id_of(store, marked[0][0])
+        read = readings.get(lead) or Reading(thread=store.thread(lead), chance=1, answers=True)
         others = {id: r for id, r in readings.items() if id != lead and not r.false_premise}
         readings = {lead: _led_by(list(dict.fromkeys(quotes)), read), **others}
         finding = replace(finding, named=())
     answer, first = extractor.answer(finding, readings)
-    return answer.model_copy(update={"corrections": tuple(corrections)}), first
+    answer = with_corrections(answer, nearest)
+    is_known = answer.contrary or any(each.kind == "note" for each in answer.corrections)
+    if answer.status == "not_recorded" and not is_known:
+        answer = answer.model_copy(update={"people": likeliest_to_know(finding)})
+    return answer, first
 
 
-def _is_overruled(correction: Correction, newer: Sequence[Correction]) -> bool:
+def with_corrections(answer: Answer, nearest: Sequence[Weighed]) -> Answer:
+    if similar := similar_to(nearest):
+        text = (
+            f'A similar question has a correction. To see it, ask: "{similar[:_LONGEST_POINTER]}"'
+        )
+        return with_warning(answer, Notice(code="similar_corrected", text=text))
+    return answer.model_copy(update={"corrections": tuple(_in_force(nearest))})
+
+
+def similar_to(nearest: Sequence[Weighed]) -> str | None:
+    """The corrected question that may well be the one asked, unless one is taken to be."""
+    best = max((each for each in nearest if each.is_similar), key=lambda w: w.margin, default=None)
+    return best.correction.question if best and not best.is_same else None
+
+
+def _in_force(nearest: Sequence[Weighed]) -> list[Correction]:
     """A thread cannot both be wrong and hold the reason, so the later word on that stands."""
-    return any(
-        other.thread == correction.thread and {other.kind, correction.kind} == {"quote", "wrong"}
-        for other in newer
-    )
+    kept: list[Correction] = []
+    for own in (each.correction for each in nearest if each.is_same):
+        if not any(
+            k.thread == own.thread and {k.kind, own.kind} == {"quote", "wrong"} for k in kept
+        ):
+            kept.append(own)
+    return kept
 
 
-def _wrong_threads(search: Search, corrections: Sequence[Correction]) -> set[int]:
-    return {lineage.id_of(search.store, c.threads[0]) for c in corrections if c.kind == "wrong"}
+def _wrong_threads(nearest: Sequence[Weighed]) -> list[Thread]:
+    return [each.threads[0] for each in _in_force(nearest) if each.kind == "wrong"]
 
 
 def _led_by(quotes: Sequence[Quote], read: Reading) -> Reading:
@@ -78,5 +100,5 @@ def _led_by(quotes: Sequence[Quote], read: Reading) -> Reading:
         for quote, reason in own.items()
         if quote not in quotes
     ]
-    led = {"chance": 1.0, "answers": True, "reasons": tuple(reasons)}
-    return read.model_copy(update=led) if agrees else Reading(thread=read.thread, **led)
+    read = read if agrees else Reading(thread=read.thread, chance=1, answers=True)
+    return read.model_copy(update={"chance": 1.0, "answers": True, "reasons": tuple(reasons)})

@@ -29,7 +29,13 @@ from langsmith import tracing_context
 from whyso.agents.branch import Branch, analysis_of
 from whyso.agents.brief import Brief, given_brief
 from whyso.agents.checking import with_checked_options
-from whyso.agents.correcting import Corrector, corrected_answer
+from whyso.agents.correcting import (
+    corrected_answer,
+    with_corrections,
+    within,
+    without_wrong,
+    without_wrong_attempts,
+)
 from whyso.agents.extractor import Finding
 from whyso.agents.follow_ups import SEE_OVERVIEW, FollowUps, Turn
 from whyso.agents.memory import Memories
@@ -39,11 +45,13 @@ from whyso.agents.precedents.answer import answer_with
 from whyso.agents.precedents.finder import precedents_of
 from whyso.agents.question_kinds import WITH_A_SUBJECT, Kind
 from whyso.agents.rereading import following, reread
+from whyso.agents.rewordings.chat import judged
+from whyso.agents.rewordings.matcher import Matcher, Weighed
 from whyso.agents.run import Kit, Run
 from whyso.agents.ways import QUOTING, way_for
 from whyso.errors import ModelError
 from whyso.reader.reading import Reading
-from whyso.records import Analysis, Answer, Correction, Explanation, Notice, Step, Strategy
+from whyso.records import Analysis, Answer, Explanation, Notice, Step, Strategy
 
 AfterReading = Literal["reread", "mine", "__end__"]
 
@@ -55,7 +63,7 @@ class State(TypedDict, total=False):
 
     question: str
     turn: Turn | None
-    corrections: Sequence[Correction]
+    corrected: Sequence[Weighed]  # the corrections that may be of this question
     kind: Kind  # "own" unless the question follows on from `turn`
     finding: Finding
     readings: dict[int, Reading]
@@ -71,7 +79,7 @@ class Graph:
     def __init__(self, kit: Kit) -> None:
         self.kit, self._extractor, self._way = kit, kit.extractor, way_for(kit.chat_model)
         self._follow_ups = FollowUps(kit.extractor)
-        self._corrector, self.memories = Corrector(kit.search), Memories(kit.search.store)
+        self._matcher, self.memories = Matcher(kit.search), Memories(kit.search.store)
         self._compiled = self._compile()
 
     def answer(
@@ -176,24 +184,25 @@ class Graph:
         self, state: State, runtime: Runtime[Run]
     ) -> Command[Literal["extract", "follow_up", "tried"]]:
         """Searches the store, unless the question follows on from the last one."""
-        question = state["question"]
-        kind = self._follow_ups.kind_of(question, state.get("turn"))
+        run, question, turn = runtime.context, state["question"], state["turn"]
+        kind = self._follow_ups.kind_of(question, turn)
+        if kind in ("own", "tried"):
+            update: State = {"kind": kind, "corrected": self._corrected(question, run)}
+        else:  # A bare "why?" asks the last question again.
+            again = turn["question"] if turn and kind == "reason" and not turn["option"] else None
+            update = {"kind": kind, "corrected": self._corrected(again, run) if again else ()}
         if kind != "own":
-            return Command(update={"kind": kind}, goto="tried" if kind == "tried" else "follow_up")
+            return Command(update=update, goto="tried" if kind == "tried" else "follow_up")
         if self._follow_ups.is_about_the_project(question):
-            runtime.context.warnings.append(SEE_OVERVIEW)
-        extractor = runtime.context.extractor
-        finding, corrections = self._corrector.corrected(extractor.find(question), extractor.search)
-        update = {"kind": kind, "finding": finding, "corrections": corrections}
-        return Command(update=update, goto="extract")
+            run.warnings.append(SEE_OVERVIEW)
+        return Command(update=update | {"finding": run.extractor.find(question)}, goto="extract")
 
     def extract(self, state: State, runtime: Runtime[Run]) -> Command[AfterReading]:
-        """The trained reader reads the threads that were found."""
-        extractor = runtime.context.extractor
-        readings = extractor.read(state["finding"])
-        answer, first = corrected_answer(
-            extractor, state["finding"], readings, state["corrections"]
-        )
+        """The trained reader reads the threads that were found, and corrections have their say."""
+        extractor, corrected = runtime.context.extractor, state["corrected"]
+        finding = without_wrong(state["finding"], extractor.search, corrected)
+        readings = extractor.read(finding)
+        answer, first = corrected_answer(extractor, finding, readings, corrected)
         update = {"answer": answer, "readings": readings, "turn": _turn_of(answer, first)}
         return Command(update=update, goto=_after_first_reading(answer, runtime.context))
 
@@ -202,32 +211,34 @@ class Graph:
         assert turn
         with noting_use(run.mining_uses):
             answer, turn = self._follow_ups.answer(question, state["kind"], turn, quick=run.quick)
-        update = {"answer": answer, "turn": turn}
+        update = {"answer": with_corrections(answer, state["corrected"]), "turn": turn}
         return Command(update=update, goto=_after_first_reading(answer, run))
 
     def tried(self, state: State, runtime: Runtime[Run]) -> State:
         search, question = runtime.context.extractor.search, state["question"]
         found = precedents_of(search, self._follow_ups.idea_in(question))
+        found = without_wrong_attempts(found, state["corrected"])
         found = self.kit.rulebook.raised_in(search, found)
         answer, turn = answer_with(search.store, question, found)
-        return {"answer": answer, "turn": turn}
+        return {"answer": with_corrections(answer, state["corrected"]), "turn": turn}
 
     def reread(self, state: State, runtime: Runtime[Run]) -> Command[Literal["mine", "__end__"]]:
         """A capable chat model reads the same threads. If it fails, the first answer stands."""
-        run, kind = runtime.context, state["kind"]
+        run, kind, corrected = runtime.context, state["kind"], state["corrected"]
         if followed := state["turn"] if kind != "own" else None:
             earlier = self._extractor.find(followed["question"], within=[followed["thread"]])
             finding, first = following(state["question"], earlier), self._extractor.read(earlier)
         else:
             finding, first = state["finding"], state["readings"]
         try:
+            corrected = corrected if followed else judged(run.chat, finding.question, corrected)
+            finding = without_wrong(finding, self.kit.search, corrected)
             readings = reread(run, finding, first)
         except ModelError as error:
             run.model_failed("This is the trained reader's answer", error)
             run.quick = True  # A model that has just failed is not asked for an analysis too.
             return Command(goto=_after_reading(state["answer"], run))
-        corrections = state.get("corrections", ())
-        answer, lead = corrected_answer(run.extractor, finding, readings, corrections)
+        answer, lead = corrected_answer(run.extractor, finding, readings, corrected)
         told = {"read_by": self.kit.chat_model.name, "asks_why": kind in ("own", "reason", "rival")}
         answer = answer.model_copy(update=told)
         update = {"answer": answer, "turn": followed or _turn_of(answer, lead), "lead": lead}
@@ -296,6 +307,10 @@ class Graph:
                 run.model_failed(branch.aspect, branch.error)
         analysis = self._way.weigh(run, branches)
         return {"analysis": _signed(analysis, run) if analysis else None}
+
+    def _corrected(self, question: str, run: Run) -> list[Weighed]:
+        nearest = self._matcher.nearest(question) if self.kit.settings.corrections else []
+        return within(run.extractor.search, nearest)
 
     def _updates(self, state: State, run: Run) -> Iterator[State]:
         """Runs the graph from `state`, and yields what each node returns as soon as it does."""

@@ -3,26 +3,28 @@
 import getpass
 import re
 from contextlib import suppress
+from pathlib import Path
 
 from whyso.errors import StoreError, WhysoError
-from whyso.records import UNKNOWN_AUTHOR, Correction, Quote, Thread
+from whyso.lazy import LOADING
+from whyso.progress import Reporter
+from whyso.records import UNKNOWN_AUTHOR, Added, Correction, Quote, Thread
 from whyso.retrieval import keywords
+from whyso.retrieval.git import GitFolder
 from whyso.retrieval.store import Store
-from whyso.retrieval.store.corrections import Row, fingerprint
+from whyso.retrieval.store.corrections import Row, checked, fingerprint
 from whyso.retrieval.store.encoding import digest
 from whyso.retrieval.store.sources import now
-from whyso.settings import LONGEST_QUESTION
-from whyso.text.words import well_formed, words
-
-LONGEST_NOTE, LONGEST_NAME = 2000, 200
+from whyso.settings import LONGEST_QUESTION, expand_home
+from whyso.text.words import well_formed
 
 _QUOTE_ID = re.compile(r"q[0-9a-f]{12}")
 _THREADS_TRIED_FIRST = 200
 
 
 class Corrections:
-    def __init__(self, store: Store) -> None:
-        self._store, self._rows = store, store.corrections
+    def __init__(self, store: Store, reporter: Reporter) -> None:
+        self._store, self._rows, self._reporter = store, store.corrections, reporter
 
     def add(
         self,
@@ -48,9 +50,9 @@ class Corrections:
             )
         if newer is not None and outdated is None:
             raise WhysoError("a newer thread goes with the outdated one whose place it took")
-        row = checked(Row("", question, "note", note or "", author or _user(), now()))
+        row = Row("", question, "note", note or "", author or _user(), now())
         if quote is not None:
-            home, said = self._sentence(quote.strip(), row.question, thread)
+            home, said = self._sentence(quote.strip(), question[:LONGEST_QUESTION], thread)
             row = _about(home, row)._replace(
                 kind="quote", post=said.post, fingerprint=fingerprint(said.text)
             )
@@ -58,13 +60,11 @@ class Corrections:
             row = _about(self._heading(wrong), row)._replace(kind="wrong")
         elif outdated is not None:
             row = self._outdated(row, self._heading(outdated), newer)
-        elif not row.text:
-            raise WhysoError("give the reason as a quote or a note, or a wrong or outdated thread")
+        row = checked(row)
         # The same words from the same person are one correction, which is made anew.
         row = row._replace(id="c" + digest(repr(row._replace(date="")))[:10])
         with self._store.db.transaction():
-            self._rows.delete(row.id)
-            self._rows.add(row)
+            self._rows.put(row)
             return self._named(row.id)
 
     def listed(self) -> list[Correction]:
@@ -76,6 +76,27 @@ class Corrections:
         correction = self._named(id.strip())
         self._rows.delete(correction.id)
         return correction
+
+    def export(self, file: str | Path) -> int:
+        """Writes them all over the file's own, and says how many there are."""
+        with LOADING:
+            from whyso.retrieval.correction_files import write_corrections
+
+        written, dropped = write_corrections(self._store, expand_home(file))
+        if dropped:
+            self._reporter.say(
+                f"{dropped:,} of the corrections that {file} held are not in this store, so they "
+                "have left the file. To keep other people's, `whyso add` it before you export."
+            )
+        return written
+
+    def read(self, file: str | Path) -> Added | None:
+        """Takes in a file that `export` wrote. None if it is anything else."""
+        with LOADING:
+            from whyso.retrieval.correction_files import holds_corrections, read_corrections
+
+        path = expand_home(file)
+        return read_corrections(self._store, path) if holds_corrections(path) else None
 
     def sentences(self, key: str) -> list[Quote]:
         """A thread's sentences, any of which may be marked as the reason."""
@@ -105,7 +126,7 @@ class Corrections:
         if key:
             threads = store.find(well_formed(key))
         else:
-            terms = keywords.query_terms(question)
+            terms = keywords.query_terms(well_formed(question))
             threads = [*keywords.best_threads(store.db, terms, _THREADS_TRIED_FIRST, None)]
             threads += store.ids()
         for thread in map(store.thread, dict.fromkeys(threads)):
@@ -115,29 +136,14 @@ class Corrections:
         raise StoreError(f"no sentence in the store has the id {id}; {advice}")
 
 
-def checked(row: Row) -> Row:
-    """The row with what a person typed on one line each, if that is within its limits."""
-    typed = {}
-    for field, what, longest in (
-        ("question", "question", LONGEST_QUESTION),
-        ("text", "note", LONGEST_NOTE),
-        ("author", "author's name", LONGEST_NAME),
-    ):
-        if len(getattr(row, field)) > longest:
-            raise WhysoError(f"the {what} has over {longest:,} characters; shorten it")
-        typed[field] = " ".join(well_formed(getattr(row, field)).split())
-    if not words(typed["question"]):
-        raise WhysoError("give the question whose answer is to be corrected")
-    return row._replace(
-        question=typed["question"], text=typed["text"], author=typed["author"] or UNKNOWN_AUTHOR
-    )
-
-
 def _about(thread: Thread, row: Row) -> Row:
     return row._replace(tracker=thread.tracker, thread=thread.key)
 
 
 def _user() -> str:
+    with suppress(WhysoError):
+        if name := GitFolder(Path()).run("config", "user.name", may_find_nothing=True).strip():
+            return name
     with suppress(OSError, KeyError):  # A container's user may have no name.
         return getpass.getuser()
     return UNKNOWN_AUTHOR

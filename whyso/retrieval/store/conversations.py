@@ -119,6 +119,13 @@ class Conversations:
         standing = Standing(self._db, bodies.split())
         if (left := redacted(answer, standing)) is not answer:
             Chores(self._db).note("scrub")
+            # A follow-up's subject is a question that was typed, or else one made of a title.
+            self._db.rows(
+                "UPDATE answers SET turn = 'null' WHERE id = ? AND NOT EXISTS"
+                " (SELECT 1 FROM answers AS own WHERE own.visitor = answers.visitor"
+                " AND own.question = answers.turn ->> 'question')",
+                [id],
+            )
         self._db.rows(
             "UPDATE answers SET bodies = ?, answer = ? WHERE id = ?",
             [" ".join(sorted(standing.bodies)), fields_json(left), id],

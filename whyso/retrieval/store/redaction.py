@@ -5,7 +5,7 @@ here as long as it holds threads' words only in Quotes, Threads and Claims.
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
@@ -108,8 +108,8 @@ def _rebuilt(value: Any, change: Callable[[Any], Any]) -> Any:
     parts = {}
     for name, field in type(value).model_fields.items():
         parts[name] = part = _rebuilt(whole := getattr(value, name), change)
-        if part is _GONE and type(None) in get_args(field.annotation):
-            parts[name] = None
-        elif part is _GONE or (whole and part == () and field.is_required()):
+        if field.is_required() and (part is _GONE or (whole and part == ())):
             return _GONE
+        if part is _GONE:
+            parts[name] = field.get_default()
     return value.model_copy(update=parts)

@@ -1,6 +1,8 @@
 """The store as the rest of whyso sees it: finds and reads threads, and keeps what was mined."""
 
+import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -95,6 +97,10 @@ class Store:
     def heading(self, id: int) -> Thread:
         """A thread without its posts."""
         return read_heading(self.db, id)
+
+    def keys_of(self, ids: Iterable[int]) -> dict[int, str]:
+        sql = "SELECT threads.id, threads.key FROM json_each(?) JOIN threads ON threads.id = value"
+        return dict(self.db.rows(sql, [json.dumps(list(ids))]))
 
     def thread(self, id: int) -> Thread:
         return read_thread(self.db, id)

@@ -1,10 +1,10 @@
 """`whyso ask`: hands a question to the API, and its answer to the renderer."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from whyso.ui.cli.batch import questions_in, run_each
 from whyso.ui.cli.console import new_page, print_json
@@ -19,6 +19,7 @@ from whyso.ui.cli.options import (
     open_whyso,
     reporter,
 )
+from whyso.ui.render.markdown.answer import answer_markdown
 from whyso.ui.render.terminal.answer import print_answer
 
 
@@ -46,9 +47,14 @@ def ask(
         bool | None, Option("--check/--no-check", help="Have the model check the mined options.")
     ] = None,
     miner: Miner = None,
+    format: Annotated[
+        Literal["text", "markdown"], Option(help="markdown: with a link for each quote, to paste.")
+    ] = "text",
     json: Json = False,
 ) -> None:
     """Answer a question with quotes, then have the agents weigh the trade-off."""
+    if json and format != "text":
+        raise BadParameter("give --json or --format, and not both")
     whyso = open_whyso(
         quick=quick, web=web, model=model, base_url=base_url, check=check, miner=miner
     )
@@ -72,6 +78,9 @@ def ask(
         if json:
             *_, answer = versions
             print_json(answer)
+        elif format == "markdown":
+            *_, answer = versions
+            print(answer_markdown(answer), end="\n\n" if from_input else "\n", flush=True)
         else:
             answer = print_answer(new_page(), versions, advise=not whyso.has_capable_model)
             if from_input:

@@ -1,13 +1,17 @@
-"""An Answer as a block of Markdown for another model's prompt."""
+"""An Answer as Markdown: a block for another model's prompt, or a text for people to paste."""
 
 from collections.abc import Iterable, Iterator
 
 from whyso.records import Answer, Quote, Thread, alias_of
 from whyso.ui.render import wording
+from whyso.ui.render.correction_outline import has_note, how_to_write_down, verdict
+from whyso.ui.render.markdown.analysis import tradeoff_lines
 from whyso.ui.render.markdown.block import Row, bounded, ending
+from whyso.ui.render.markdown.corrections import correction_rows, people_rows
 from whyso.ui.render.markdown.inline import literal, own_words, quoted, titled
-from whyso.ui.render.markdown.precedents import precedents_context
+from whyso.ui.render.markdown.precedents import precedents_comment, precedents_context
 from whyso.ui.render.outline import Item, Level, Listed, Outline, Possible, Said, outline
+from whyso.ui.render.precedent_outline import verdict as precedents_verdict
 
 # A model sees no colour or layout, so the first line tells it how far to trust the rest.
 _VERDICTS: dict[Level, str] = {
@@ -21,22 +25,55 @@ _VERDICTS: dict[Level, str] = {
 
 def answer_context(answer: Answer) -> str:
     if answer.precedents:
-        return precedents_context(answer.precedents)
+        corrections = (row.text for row in correction_rows(answer))
+        return "\n".join([*corrections, precedents_context(answer.precedents)])
     shown = outline(answer)
-    rows = [*_outline_rows(shown), *ending(answer.searched, answer.warnings)]
+    first = (has_note(answer) and verdict(answer, shown)) or _VERDICTS[shown.level]
+    rows = [*correction_rows(answer), Row(0, first), *_outline_rows(shown), *people_rows(answer)]
+    rows += ending(answer.searched, answer.warnings)
+    if answer.people:
+        rows.append(Row(2, literal(how_to_write_down(answer))))
     if shown.more:
         tool = "read_thread" if answer.searched.keywords else "show"
         rows.append(Row(0, f"More: call {tool} with the key {literal(alias_of(shown.more.key))}"))
     return bounded(rows)
 
 
+def answer_markdown(answer: Answer) -> str:
+    """The whole answer, with a link for each quote."""
+    if answer.precedents:
+        found = precedents_comment(answer.precedents) or precedents_verdict(answer.precedents)
+        body = [[found]]
+    else:
+        body = _paragraphs(answer)
+    paragraphs = [
+        [f"### {literal(answer.question)}"],
+        [row.text for row in correction_rows(answer)],
+        *body,
+        *([literal(f"Warning: {notice.text}")] for notice in answer.warnings),
+    ]
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if any(lines))
+
+
 def citations(thread: Thread, quotes: Iterable[Quote]) -> str:
     return "\n".join([f"From {titled(thread)}", *(f"- {quoted(quote)}" for quote in quotes)])
 
 
+def _paragraphs(answer: Answer) -> list[list[str]]:
+    shown = outline(answer)
+    written = f"{wording.IN_SHORT}, {wording.BY_A_MODEL}: {literal(shown.written)}"
+    return [
+        [wording.UNSURE if shown.level == "unsure" else verdict(answer, shown) or ""],
+        [row.text for row in (*_outline_rows(shown), *people_rows(answer))],
+        [written] if shown.written else [],
+        [wording.PARTIAL] if shown.partial else [],
+        tradeoff_lines(answer.analysis, answer) if answer.analysis else [],
+        [literal(wording.searched(answer.searched))],
+    ]
+
+
 def _outline_rows(shown: Outline) -> Iterator[Row]:
     """When room is short, the reasons and the first line under each other heading are kept."""
-    yield Row(0, _VERDICTS[shown.level])
     for heading, items in shown.sections.items():
         for place, item in enumerate(items):
             rank = 1 if heading in ("because", "said", "positions", "elsewhere") else 1 + place

@@ -1,0 +1,110 @@
+"""Corrections in answers, with the real matcher and a scripted reader."""
+
+import pytest
+from helpers import POLLING, POLLING_REPLIES, FakeModel, jira_issue
+from scripted_reader import POLLING_MARKS, add, marks, reading
+
+from whyso.agents.rewordings.matcher import Matcher
+from whyso.ui.render.markdown.answer import answer_context
+
+
+def ask(whyso, question, **options):
+    return whyso.ask(question, quick=True, early=True, **options)
+
+
+def sentence(whyso, key, words):
+    return next(quote for quote in whyso.corrections.sentences(key) if words in quote.text)
+
+
+@pytest.fixture
+def whyso(demo_home):
+    return reading(POLLING_MARKS, marks("PARCEL-3", "Redis"))
+
+
+def test_a_marked_sentence_leads_and_the_readers_other_marks_go(whyso):
+    quote = sentence(whyso, "PARCEL-3", "Postgres")
+    made = whyso.corrections.add(POLLING, quote=quote.id, author="Ann")
+    [answer] = whyso.stream(POLLING, quick=True, early=True, conversation="one")
+    assert answer.corrections == (made,) and answer.sure and answer.because == (quote.id,)
+    assert answer.threads[0].key == "PARCEL-3" and answer.choice is None
+    [why] = whyso.stream("why?", quick=True, early=True, conversation="one")
+    assert why.corrections == (made,)
+    whyso.corrections.undo(made.id)
+    assert ask(whyso, POLLING).threads[0].key == "PARCEL-1"
+
+
+def test_a_marked_sentence_answers_what_the_reader_declined(demo_home):
+    whyso = reading(answers=False)
+    quote = sentence(whyso, "PARCEL-1", "corporate proxies")
+    whyso.corrections.add(POLLING, quote=quote.id)
+    answer = ask(whyso, POLLING)
+    assert (answer.status, answer.reasons, answer.people) == ("answered", (quote,), ())
+
+
+def test_a_wrong_thread_does_not_lead_until_somebody_marks_a_reason_in_it(whyso):
+    whyso.corrections.add(POLLING, wrong="PARCEL-1")
+    assert "PARCEL-1" not in [thread.key for thread in ask(whyso, POLLING).threads]
+    assert ask(whyso, "Why does a dead connection look healthy?").threads[0].key == "PARCEL-1"
+    whyso.corrections.add(POLLING, quote=sentence(whyso, "PARCEL-1", "corporate").id)
+    answer = ask(whyso, POLLING)
+    assert answer.threads[0].key == "PARCEL-1" and [c.kind for c in answer.corrections] == ["quote"]
+
+
+def test_rewordings_get_a_correction_and_other_questions_do_not(whyso):
+    whyso.corrections.add(POLLING, note="Proxies cut idle sockets.")
+    whyso.corrections.add("Why was PARCEL-3 needed?", note="Jobs were lost.")
+    matcher = Matcher(whyso._search)
+    reached = {
+        "why long polling instead of websockets": True,
+        "How come the workers long-poll and don't use WebSockets?": True,
+        "What is the reason for long polling over WebSockets in workers?": True,
+        "Why do workers use WebSockets rather than long polling?": False,
+        "Why don't workers use long polling?": False,
+        "Why is the long poll's timeout 30 seconds?": False,
+        "Why isn't the queue kept in Redis?": False,
+        "Why was PARCEL-4 needed?": False,
+    }
+    assert {q: any(each.is_same for each in matcher.nearest(q)) for q in reached} == reached
+
+
+def test_with_no_corrections_nothing_is_embedded(whyso, monkeypatch):
+    monkeypatch.setattr(whyso._search.embedder, "embed", None)
+    assert Matcher(whyso._search).nearest(POLLING) == []
+
+
+def test_a_narrowed_search_leaves_out_corrections_about_other_sources(whyso):
+    add(whyso, jira_issue("EX-1", ["We poll because of firewalls."]))
+    whyso.corrections.add(POLLING, quote=sentence(whyso, "EX-1", "firewalls").id)
+    assert ask(whyso, POLLING).threads[0].key == "EX-1"
+    assert not ask(whyso, POLLING, source="fictional-parcel").corrections
+
+
+def test_a_note_is_no_quote_and_takes_the_place_of_whom_to_ask(demo_home):
+    whyso = reading(answers=False)
+    comments = [
+        {"body": "The thumbnail cache is cleared at midnight.", "author": {"name": name}}
+        for name in ("maria", "Hadoop QA", "release-bot")
+    ]
+    add(whyso, jira_issue("EX-1", comments, summary="Clear the thumbnail cache"))
+    question = "Why is the thumbnail cache cleared at midnight?"
+    unknown = ask(whyso, question)
+    assert [person.name for person in unknown.people] == ["maria", "reporter"]
+    assert "whyso correct" in answer_context(unknown)
+    assert not ask(whyso, "Why do cats purr?").people
+    whyso.corrections.add(question, note="Traffic is lowest then.", author="Ann")
+    answer = ask(whyso, question)
+    assert (answer.status, answer.reasons, answer.people) == ("not_recorded", (), ())
+    _, first, second, *rest = answer_context(answer).splitlines()
+    assert "Ann wrote this down" in first and second == "  - Their note: Traffic is lowest then."
+    assert "Nothing on record" not in "".join(rest)
+
+
+@pytest.mark.parametrize("same", [[], [1]])
+def test_a_capable_model_says_which_question_is_the_same(demo_home, same):
+    model = FakeModel(rules={"Which are the same question?": {"same": same}} | POLLING_REPLIES)
+    whyso = reading(POLLING_MARKS, model=model)
+    quote = sentence(whyso, "PARCEL-1", "looks healthy")
+    whyso.corrections.add("why no push to the workers over a socket", quote=quote.id)
+    answer = whyso.read(POLLING)
+    assert answer.read_by and len(answer.corrections) == len(same)
+    assert (answer.reasons[0] == quote) == bool(same)
