@@ -75,7 +75,9 @@ def read_corrections(store: Store, path: Path) -> Added:
         "they apply once their source is added"
     )
     warnings = (Notice(code="corrections_waiting", text=text),) if waiting else ()
-    return Added(source=path.name, is_corrections=True, warnings=warnings, **effects)
+    return Added(source=path.name, is_corrections=True, warnings=warnings).model_copy(
+        update=effects
+    )
 
 
 def _has_rows(file: File) -> bool:

@@ -210,6 +210,8 @@ def test_a_removed_thread_takes_its_title_and_all_else_with_it(whyso, answer, na
     for left in (shown(whyso, id) for id in ids):
         assert [thread.key for thread in left.threads] == keys
         assert left.sure == (name == "second") and left.warnings[0].code == "text_removed"
+    whyso.remove(keys[0])
+    assert not any(shown(whyso, id).threads or shown(whyso, id).quotes() for id in ids)
 
 
 def test_a_changed_title_goes_and_a_new_comment_changes_nothing(whyso, answer, tmp_path):

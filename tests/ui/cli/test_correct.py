@@ -105,9 +105,8 @@ def test_an_export_scores_the_store_as_it_answers_without_its_corrections(cli, d
     cli("correct", REDIS, "--wrong", "PARCEL-1")
     cli("correct", "--export", tmp_path / "ours.jsonl")
     ran = cli("eval", "answers", "--data", tmp_path / "ours.jsonl", "--no-baselines", "--json")
-    [report] = ran.objects()
-    own = report["systems"]["whyso"]
-    assert report["questions"] == 2
+    [own] = ran.objects()
+    assert own["questions"] == 2
     assert (own["blind_answered"], own["blind_reason@1"], own["blind_declined"]) == (1, 0, 1)
 
 
@@ -122,5 +121,5 @@ def test_markdown_is_what_the_page_copies(cli, corrected):
 
 def test_the_evaluation_runs_on_the_sample(cli):
     [report] = cli("eval", "corrections", "--split", "train", "--json").objects()
-    assert set(report["systems"]) == {"quote", "note", "wrong"}
-    assert report["systems"]["quote"]["reached_or_pointed"] > 0
+    assert set(report["compared"]) == {"note", "wrong"}
+    assert report["reached_or_pointed"] > 0

@@ -97,7 +97,8 @@ class Likeness:
         rarity = np.array([max(keywords.rarity(count, self._count), 0.05) for count in holders])
         cosines = self._search.index.nearest(vectors[0], _PASSAGES) if self.searches else {}
         by_words = keywords.best_passages(db, asked, _PASSAGES) if self.searches else {}
-        near, passages, threads = _by_rank(cosines), _by_rank(cosines, by_words), defaultdict(float)
+        near, passages = _by_rank(cosines), _by_rank(cosines, by_words)
+        threads: dict[int, float] = defaultdict(float)
         for id, (thread, _) in keywords.read_passages(db, passages).items():
             threads[thread] += passages[id]
         return Profile(

@@ -121,9 +121,10 @@ class Matcher:
         if not (rows := self._rows.questions(embedder.name)):
             return None
         missing = {id: question for id, question, _, vector in rows if vector is None}
-        vectors = embedder.embed(list(missing.values())) if missing else []
-        made = {id: v.astype("<f2").tobytes() for id, v in zip(missing, vectors, strict=True)}
-        if made:
+        made = {}
+        if missing:
+            vectors = embedder.embed(list(missing.values())).astype("<f2")
+            made = {id: vector.tobytes() for id, vector in zip(missing, vectors, strict=True)}
             with suppress(StoreError):  # A read-only store makes them anew each time.
                 self._rows.keep_vectors(embedder.name, made)
         with self._store.db.decoding("a correction's vector"):

@@ -35,7 +35,8 @@ def slimmed(answer: Answer) -> Answer:
         if not isinstance(value, Thread):
             return value
         solutions = tuple(solution for solution in value.solutions if solution.id in named)
-        return value.model_copy(update={"posts": (), "problem": (), "solutions": solutions})
+        unshown = dict.fromkeys(("posts", "wordless_reviews", "links", "problem"), ())
+        return value.model_copy(update={**unshown, "solutions": solutions})
 
     kept: Answer = _rebuilt(answer, slim)
     return kept
