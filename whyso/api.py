@@ -85,7 +85,8 @@ class Whyso:
         self._decider = Decider(self._store, self._mining, lambda: self._extractor)
         self._blamer = Blamer(self._store, self._decider, lambda: self._extractor)
         self._on_demand = OnDemand(self._store, self._fetch_thread if self.settings.fetch else None)
-        self.conversations, self.corrections = self._store.conversations, Corrections(self._store)
+        self.conversations = self._store.conversations
+        self.corrections = Corrections(self._store, self._reporter)
 
     def keep_to_known_sites(self) -> None:
         """For a shared server: from now on, fetch only from the sites of the live sources."""
@@ -98,6 +99,8 @@ class Whyso:
     def add(self, source: str | Path, *, restricted: bool = False, embed: bool = True) -> Added:
         """Reads a file, folder, archive or live tracker. Without `embed`, call `embed()` later."""
         self._on_demand.require_allowed_site(source)
+        if added := self.corrections.read(source):
+            return added
         added = self._importer.add(source, restricted=restricted, restore=True)
         return self._embedded(added) if embed else added
 

@@ -54,6 +54,7 @@ class Settings(BaseSettings):
     web_fallback: Literal["brave", "mojeek", "startpage", "yahoo"] | None = None
     check: bool = False
     fetch: bool = True
+    corrections: bool = True  # whether answers heed them
     chat_any_site: bool = False
     aspects: int | None = Field(default=None, ge=1, le=6)
     passages: int | None = Field(default=None, ge=1, le=10)

@@ -62,7 +62,15 @@ class Corpus:
     """A labelled corpus in its store, where the labels' threads are looked up."""
 
     def __init__(self, data: DataFolder, name: str, settings: Settings, reporter: Reporter) -> None:
-        self.name, self.digest = name, content_digest(data.corpus_path(name))
+        self.name = name
+        if data.path.is_file():
+            # The corrections are the labels, so whyso must answer without them.
+            own = {"check": False, "fetch": False, "corrections": False}
+            self.settings = settings.model_copy(update=own)
+            self._store = Store(settings.home)
+            self.digest = digest(self._store.db.column("SELECT digest FROM threads ORDER BY id"))
+            return
+        self.digest = content_digest(data.corpus_path(name))
         self.settings = corpus_settings(data, name, settings, reporter)
         self._store = Store(self.settings.home)
 

@@ -77,6 +77,14 @@ _HEADINGS = {
     "same_idea": "Attempts shown that are the same idea",
     "any_same_idea": "Ideas for which one is the same",
     "first_five": "Its first five, however unlikely",
+    # Corrections
+    "rewordings_reached": "Rewordings that get their correction",
+    "others_reached": "Questions that get another's correction",
+    "reached_or_pointed": "Rewordings that get it, or are pointed to its question",
+    "pointed_elsewhere": "Questions that are pointed to another question",
+    "quote": "A marked sentence",
+    "note": "A note",
+    "wrong": "A wrong thread",
     # Written rationale
     "precision": "Precision",
     "recall": "Recall",

@@ -103,7 +103,10 @@ class Case:
 
 
 class DataFolder:
-    """A folder that holds `labelled/` and `corpora/`; if none is given, the bundled sample."""
+    """A folder that holds `labelled/` and `corpora/`; if none is given, the bundled sample.
+
+    It may be a file of corrections instead, whose questions are the test of the user's own store.
+    """
 
     def __init__(self, path: Path | None) -> None:
         self.path, self.is_sample = path or SAMPLE, path is None
@@ -128,7 +131,11 @@ class DataFolder:
         return self._rows_if_any(f"questions/{split}.jsonl", QuestionedThread)
 
     def blind_questions(self, split: Split) -> list[BlindQuestion]:
-        return self._rows_if_any(f"questions/blind-{split}.jsonl", BlindQuestion)
+        if not self.path.is_file():
+            rows = self._rows_if_any(f"questions/blind-{split}.jsonl", BlindQuestion)
+            return [row for row in rows if row.scored]
+        rows = _rows(self.path, BlindQuestion) if split == "test" else []
+        return [row.model_copy(update={"corpus": "store"}) for row in rows if row.scored]
 
     def corpus_path(self, corpus: str) -> Path:
         folder = self.path / "corpora"

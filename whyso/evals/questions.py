@@ -75,3 +75,4 @@ class BlindQuestion(BaseModel):
     question: str
     reasons: list[Reason] = []
     answer: str | None = None
+    scored: bool = True  # false where a team's corrections do not say what the right answer is

@@ -27,6 +27,8 @@ SECTIONS = {
     "precedents": ("Has this been tried? People's duplicates", "precedents"),
     "precedent-ideas": ("Has this been tried? Written ideas", "precedents --judge SHEET.csv"),
     "rules": ("Standing rules", "rules --judge SHEET.csv"),
+    "corrections": ("Whom a correction reaches", "corrections"),
+    "corrections-chat": ("The same, by a chat model", "corrections --model NAME"),
     "published": ("The published study", "published"),
     "published-not-leaking": ("The study, less leaking problems", "published --no-leaking"),
     "judge": ("The local judge against people", "judge"),

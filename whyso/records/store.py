@@ -67,4 +67,5 @@ class Added(BaseModel, frozen=True):
     unchanged: int = 0
     removed: int = 0
     is_repository: bool = False  # then its threads are commits, comments in code and documents
+    is_corrections: bool = False  # then it counts corrections, and no source was added
     warnings: tuple[Notice, ...] = ()

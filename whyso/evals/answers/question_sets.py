@@ -50,6 +50,8 @@ def labelled_questions(
     """
     if questions := _both_sets(data, split, limit):
         return questions
+    if data.path.is_file():
+        raise SourceError(f"{data.path} has no marked sentence or note for the split {split}")
     rows = data.questions(split)[:limit]
     if not rows:
         raise SourceError(f"{data.path / 'labelled'} has no questions for the split {split}")

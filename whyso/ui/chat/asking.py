@@ -14,7 +14,7 @@ from whyso.ui.render.html.conversations import conversations_html, linked_html, 
 from whyso.ui.render.html.progress import warnings_html
 from whyso.ui.render.html.store import welcome_html
 from whyso.ui.render.html.tags import Html, tag
-from whyso.ui.render.markdown.answer import answer_context as answer_markdown
+from whyso.ui.render.markdown.answer import answer_markdown
 
 _READING = "Reading the threads"
 _NOT_YOURS = Notice(

@@ -12,6 +12,7 @@ import typer
 from whyso.errors import WhysoError
 from whyso.ui.cli import (
     ask,
+    correct,
     eval_answers,
     eval_decisions,
     eval_precedents,
@@ -46,6 +47,7 @@ for command in (
     store.status,
     ask.ask,
     tried.tried,
+    correct.correct,
     views.show,
     store.mine,
     search.search,
@@ -75,6 +77,7 @@ for evaluation in (
     train_and_eval.fates,
     eval_precedents.precedents,
     eval_rules.rules,
+    eval_answers.corrections,
     eval_rationale.published,
     eval_rationale.rationale,
     eval_rationale.analysis,

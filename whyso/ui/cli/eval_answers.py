@@ -1,4 +1,4 @@
-"""The command that scores the recorded answers to labelled questions."""
+"""The commands that score the answers to labelled questions, and the reach of corrections."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +10,7 @@ from whyso.ui.cli.options import (
     BaseUrl,
     Data,
     Json,
+    Limit,
     Miner,
     Model,
     ResultsFolder,
@@ -20,7 +21,13 @@ from whyso.ui.cli.train_and_eval import print_report
 
 
 def answers(
-    data: Data = None,
+    data: Annotated[
+        Path | None,
+        Option(
+            help="The folder that holds labelled/ and corpora/; or a file that `correct --export` "
+            "wrote, to score your own store; else a tiny bundled sample."
+        ),
+    ] = None,
     split: SplitOption = "test",
     limit: Annotated[
         int | None, Option(min=1, help="Ask only so many of each set of questions.")
@@ -58,3 +65,19 @@ def answers(
     if reports.mail:
         print("\nThe questions about mail archives alone:")
         print_report(reports.mail, json)
+
+
+def corrections(
+    data: Data = None,
+    split: SplitOption = "dev",
+    limit: Limit = None,
+    model: Model = None,
+    base_url: BaseUrl = None,
+    folder: ResultsFolder = None,
+    json: Json = False,
+) -> None:
+    """Correct every labelled question, and see which other wordings get each correction."""
+    from whyso.evals.corrections import score_corrections
+
+    runner = open_runner(data, folder, limit, model=model, base_url=base_url)
+    print_report(score_corrections(runner, split), json)

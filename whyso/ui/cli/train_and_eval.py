@@ -62,6 +62,9 @@ def train(
     precedents: Annotated[
         bool, Option("--precedents", help="Fit the weights by which tried finds the same idea.")
     ] = False,
+    rewordings: Annotated[
+        bool, Option("--rewordings", help="Fit the weights that match a corrected question.")
+    ] = False,
     json: Json = False,
 ) -> None:
     """Train a miner or the reader on the train split, and choose its thresholds on dev."""
@@ -96,6 +99,12 @@ def train(
         from whyso.training.precedents import train_precedents
 
         train_precedents(DataFolder(data), out, load_settings(), reporter)
+        reporter.say(f"Wrote {out}. Copy its file into whyso/agents/weights.")
+        return
+    if rewordings:
+        from whyso.training.rewordings import train_rewordings
+
+        train_rewordings(DataFolder(data), out, load_settings(), reporter)
         reporter.say(f"Wrote {out}. Copy its file into whyso/agents/weights.")
         return
     from whyso.miner.card import PaperRecipe, Recipe

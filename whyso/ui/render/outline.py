@@ -185,7 +185,7 @@ def _unsure(answer: Answer, screen: Screen) -> Outline:
 
 def _went_in(answer: Answer, first: Thread | None) -> list[str]:
     """Several threads are listed above it, so it names its own."""
-    if first != answer.threads[0] or not answer.went_in:
+    if not answer.went_in or first != answer.threads[0]:
         return []
     keys = ", ".join(wording.short_key(each.key, answer.threads[0]) for each in answer.went_in)
     return [f"{keys}, for {alias_of(answer.threads[0].key)}"]

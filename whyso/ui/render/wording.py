@@ -205,7 +205,8 @@ def model_use(use: ModelUse) -> str:
 
 def effects(added: Added) -> str:
     removed = f", {added.removed:,} removed" if added.removed else ""
-    new = _parts(added.added) if added.is_repository else counted(added.added, "thread")
+    noun = "correction" if added.is_corrections else "thread"
+    new = _parts(added.added) if added.is_repository else counted(added.added, noun)
     others = f"{added.updated:,} updated, {added.unchanged:,} unchanged{removed}"
     return f"{new} added, {others}"
 

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from whyso.records import Answer
 from whyso.ui.render import wording
+from whyso.ui.render.correction_outline import verdict
 from whyso.ui.render.outline import Item, Listed, Outline, Possible, Said, outline
 from whyso.ui.render.terminal.analysis import print_analysis
+from whyso.ui.render.terminal.corrections import print_corrections, print_people
 from whyso.ui.render.terminal.page import COLOURS, Page
 from whyso.ui.render.terminal.precedents import print_precedents
 
@@ -33,8 +35,6 @@ def print_answer(page: Page, versions: Iterable[Answer], *, advise: bool = False
 
 
 def _print_outline(page: Page, shown: Outline) -> None:
-    if shown.level in wording.VERDICTS:
-        page.line((wording.VERDICTS[shown.level], "bold"))
     for heading, items in shown.sections.items():
         page.section(wording.HEADINGS[heading], COLOURS.get(heading, ""))
         for item in items:
@@ -52,7 +52,8 @@ def _print_reread(page: Page, answer: Answer, before: Answer) -> None:
     shown, first = outline(answer), outline(before)
     page.line()
     page.line((wording.read_by(answer), "bold"))
-    if shown.level == "sure" and (shown.level, shown.sections) == (first.level, first.sections):
+    is_same = (shown.sections, answer.corrections) == (first.sections, before.corrections)
+    if shown.level == first.level == "sure" and is_same:
         page.line(wording.SAME_QUOTES)
         _print_outline(page, replace(shown, sections={}))
     else:
@@ -60,11 +61,15 @@ def _print_reread(page: Page, answer: Answer, before: Answer) -> None:
 
 
 def _print_recorded(page: Page, answer: Answer, advise: bool) -> None:
+    print_corrections(page, answer)
     if answer.precedents:
         print_precedents(page, answer.precedents)
         return
     shown = outline(answer)
+    if line := verdict(answer, shown):
+        page.line((line, "bold"))
     _print_outline(page, shown)
+    print_people(page, answer)
     if advise and shown.level == "unsure":
         page.line((wording.ADVICE, "dim"))
     page.links()
