@@ -26,7 +26,7 @@ def test_any_sentence_can_be_marked_as_the_reason_and_that_can_be_undone(page, s
     first = colleague.follow(colleague.act("ask", question=POLLING)).select_one(
         ".correction, .answer"
     )
-    assert re.search(r"by Ada, \d{4}-\d\d-\d\d", first.text)
+    assert re.search(r"On \d{4}-\d\d-\d\d, Ada marked", first.text)
     open_tab(page, "Corrections")
     expect(page.locator("#corrections .entry")).to_contain_text("I measured 10,000")
     press(page, "Undo")
@@ -52,6 +52,7 @@ def test_a_thread_can_be_called_outdated_or_wrong(page):
 def test_with_nothing_on_record_people_are_named_and_a_reason_can_be_written_down(page):
     turn = ask(page, "Why is the worker's mascot a purple giraffe?")
     expect(turn).to_contain_text("Nothing on record")
+    expect(turn.locator(".people .item").first).to_be_visible()
     press(turn, "Write the reason down")
     turn = save(page, note="It <b>sees</b> far.")
     expect(turn.locator(".correction .note")).to_have_text("It <b>sees</b> far.")

@@ -110,7 +110,7 @@ def _read_each(
             cause = _without_paths(str(error), paths, name)
             yield failure(cause if name in cause else f"{name}: {cause}")
         else:
-            yield added
+            yield added.model_copy(update={"source": _without_paths(added.source, paths, name)})
             for notice in added.warnings:
                 yield notice.model_copy(update={"text": _without_paths(notice.text, paths, name)})
     yield from visit.whyso.embed()

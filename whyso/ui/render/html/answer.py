@@ -2,17 +2,17 @@
 
 from whyso.records import Answer, Quote, Thread
 from whyso.ui.render import wording
+from whyso.ui.render.correction_outline import has_note, verdict
 from whyso.ui.render.html.corrections import correction_button, correction_html, people_html
 from whyso.ui.render.html.precedents import precedents_html
-from whyso.ui.render.html.quotes import quotation, title
+from whyso.ui.render.html.quotes import own_words, quotation, title
 from whyso.ui.render.html.tags import Html, part, tag
 from whyso.ui.render.outline import Item, Listed, Outline, Possible, Said, outline, sentences_shown
 
 
 def answer_html(answer: Answer, *, advise: bool = False) -> Html:
     """With `advise`, an unsure answer points to a chat model."""
-    leading = [quote for quote in answer.reasons if quote.id in answer.because]
-    corrections = tag("div", (correction_html(each, shown=leading) for each in answer.corrections))
+    corrections = tag("div", (correction_html(each, answer) for each in answer.corrections))
     found = precedents_html(answer.precedents) if answer.precedents else _recorded(answer, advise)
     return tag("div", corrections, found)
 
@@ -28,17 +28,18 @@ def _recorded(answer: Answer, advise: bool) -> Html:
     notes = [wording.read_by(answer) + "."] if answer.read_by else []
     notes += [wording.searched(answer.searched)]
     notes += [wording.model_use(answer.model_use)] if answer.model_use.calls else []
-    invitation = tag("p.invitation", "Do you know why? ", correction_button("note"))
+    is_missing = answer.status == "not_recorded" and not has_note(answer)
     return tag(
         f"div.answer.{shown.level}",
-        [tag("h3", wording.VERDICTS[shown.level])] if shown.level in wording.VERDICTS else [],
+        [tag("h3", said)] if (said := verdict(answer, shown)) else [],
         sections,
         [part("written", wording.IN_SHORT, [written])] if shown.written else [],
         [tag("p.caveat", wording.PARTIAL)] if shown.partial else [],
         [tag("p.caveat", wording.UNSURE)] if unsure else [],
         [tag("p.muted", wording.ADVICE)] if unsure and advise else [],
         [people_html(answer.people)] if answer.people else [],
-        [invitation] if answer.status == "not_recorded" else _runners_up(answer, shown),
+        [tag("p", "Do you know why? ", correction_button("note"))] if is_missing else [],
+        _runners_up(answer, shown),
         tag("p.muted", " ".join(notes)),
     )
 
@@ -72,4 +73,4 @@ def _item(item: Item) -> Html:
             sentence = [quotation(item.quote, item.thread)] if item.quote else []
             return tag("div.item", title(item.thread), sentence)
         case str():
-            return tag("div.item", tag("span.muted", item))
+            return tag("div.item", own_words(item))

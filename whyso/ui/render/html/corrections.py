@@ -2,22 +2,17 @@
 
 from collections.abc import Sequence
 
-from whyso.records import Correction, CorrectionKind, Person, Quote, Thread, alias_of
+from whyso.records import Answer, Correction, CorrectionKind, Person, Quote, Thread
 from whyso.ui.render import wording
+from whyso.ui.render.correction_outline import MAY_KNOW, told
 from whyso.ui.render.html.quotes import name_of, quotation, title
-from whyso.ui.render.html.tags import Html, button, tag
+from whyso.ui.render.html.tags import Html, button, part, tag
 
 KINDS: dict[CorrectionKind, str] = {
     "quote": "This is the reason",
     "note": "Write the reason down",
     "wrong": "Wrong thread",
     "outdated": "This no longer holds",
-}
-_SAID: dict[CorrectionKind, str] = {
-    "quote": "Marked as the reason",
-    "note": "Written down",
-    "wrong": "Marked as the wrong thread",
-    "outdated": "Marked as no longer holding",
 }
 
 
@@ -28,25 +23,19 @@ def correction_button(
     return button("button.small", KINDS[kind], "begin_correction", kind=kind, **about)
 
 
-def correction_html(correction: Correction, *, shown: Sequence[Quote] = ()) -> Html:
-    """A sentence that is `shown` just beneath it is not repeated."""
-    by = f" by {correction.author}, {wording.day(correction.date)}"
-    thread, quote = correction.heading(correction.thread), correction.quote
-    about: list[Html] = []
-    if quote and quote.id in {each.id for each in shown}:
-        by += ": " + wording.quoted_above([quote.text]).replace("above", "below", 1)
-    elif quote:
-        about = [quotation(quote, thread, where=alias_of(quote.thread))]
-    elif correction.thread:
-        about = [tag("p", _thread(correction, correction.thread))]
-    if correction.newer:
-        about.append(tag("p", "Now: ", _thread(correction, correction.newer)))
+def correction_html(correction: Correction, answer: Answer | None = None) -> Html:
+    """`answer` is the one that is shown beneath it."""
+    shown, home = told(correction, answer), correction.heading(correction.thread)
     return tag(
         f"div.correction.by-{correction.kind}",
-        tag("p.by", tag("b", _SAID[correction.kind]), by),
-        [tag("p.note", correction.text)] if correction.text else [],
-        about,
-        [] if correction.applies else [tag("p.muted", "What it is about has left the store.")],
+        tag("p.by", tag("b", shown.heading), " ", shown.by),
+        [quotation(shown.quote, home)] if shown.quote else [],
+        [tag("p.note", shown.note)] if shown.note else [],
+        (
+            tag("p.within", lead, thread if isinstance(thread, str) else title(thread))
+            for lead, thread in shown.threads
+        ),
+        (tag("cite", remark) for remark in shown.remarks),
     )
 
 
@@ -66,7 +55,7 @@ def people_html(people: Sequence[Person]) -> Html:
         tag("div.item", tag("b", person.name), tag("p.within", "in ", title(person.thread)))
         for person in people
     )
-    return tag("div.part.people", tag("h4", "May know"), rows)
+    return part("people", MAY_KNOW, rows)
 
 
 def _listed(correction: Correction) -> Html:
@@ -76,8 +65,3 @@ def _listed(correction: Correction) -> Html:
     )
     heading = tag("div.row", tag("h3", correction.question), undo)
     return tag("section.entry", heading, correction_html(correction))
-
-
-def _thread(correction: Correction, key: str) -> Html | str:
-    thread = correction.heading(key)
-    return title(thread) if thread else alias_of(key)

@@ -3,6 +3,7 @@
 from whyso.records import Quote, Thread, alias_of
 from whyso.ui.render import wording
 from whyso.ui.render.html.tags import Html, button, link, tag
+from whyso.ui.render.standing_outline import Command
 
 
 def quotation(quote: Quote, thread: Thread | None, *, where: str = "") -> Html:
@@ -23,6 +24,10 @@ def title(thread: Thread, *, opens: bool = True) -> Html:
     )
     facts = tag("span.muted", " · ".join(wording.facts(thread)), link(thread.url))
     return tag("span", key, " ", thread.title, " ", facts)
+
+
+def own_words(text: str) -> Html:
+    return tag("code" if isinstance(text, Command) else "span.muted", text)
 
 
 def name_of(thread: Thread) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from whyso.records import History, Quote, Thread
 from whyso.ui.render import wording
 from whyso.ui.render.decision_outline import Line, change_lines, decision_sections, verdict
-from whyso.ui.render.html.quotes import quotation, title
+from whyso.ui.render.html.quotes import own_words, quotation, title
 from whyso.ui.render.html.tags import Html, button, part, tag
 
 
@@ -90,4 +90,4 @@ def _line(line: Line, thread: Thread) -> Html:
         case Thread():
             return tag(spec, lead, title(line.content))
         case str():
-            return tag(spec, tag("span.muted", line.content))
+            return tag(spec, own_words(line.content))
