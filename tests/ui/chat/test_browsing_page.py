@@ -73,7 +73,7 @@ def test_a_topic_that_is_typed_while_the_page_is_busy_is_kept(page, site, monkey
     over.set()
     expect(page.locator(".timeline")).to_contain_text("PARCEL-11")
     expect(page.get_by_role("textbox", name="Topic")).to_have_value("payload size limit")
-    expect(page.locator(".timeline li > .badge").first).not_to_be_empty()
+    expect(page.locator(".timeline li").first).to_contain_text("adopted")
 
 
 def test_earlier_attempts_are_listed_with_their_fate_in_words(page):

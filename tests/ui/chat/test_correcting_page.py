@@ -42,7 +42,7 @@ def test_a_thread_can_be_called_outdated_or_wrong(page):
     press(page, "Save")
     expect(page.locator("#toast")).to_contain_text("PARCEL-99 is not in the store")
     turn = save(page, note="We back off per queue now.", newer="PARCEL-6")
-    expect(turn.locator(".correction")).to_contain_text(re.compile("per queue now.*PARCEL-6"))
+    expect(turn.locator(".correction")).to_contain_text(re.compile("PARCEL-6.*per queue now"))
     press(turn, "Wrong thread")
     turn = save(page)
     expect(turn.locator(".correction").first).to_contain_text("wrong thread")
@@ -50,10 +50,10 @@ def test_a_thread_can_be_called_outdated_or_wrong(page):
 
 
 def test_with_nothing_on_record_people_are_named_and_a_reason_can_be_written_down(page):
-    turn = ask(page, "Why is the worker's mascot a purple giraffe?")
+    turn = ask(page, "Why does the dashboard show a failed job's payload in red?")
     expect(turn).to_contain_text("Nothing on record")
     expect(turn.locator(".people .item").first).to_be_visible()
     press(turn, "Write the reason down")
-    turn = save(page, note="It <b>sees</b> far.")
-    expect(turn.locator(".correction .note")).to_have_text("It <b>sees</b> far.")
-    expect(turn.locator("blockquote", has_text="sees")).to_have_count(0)
+    turn = save(page, note="It <b>stands</b> out.")
+    expect(turn.locator(".correction .note")).to_have_text("It <b>stands</b> out.")
+    expect(turn.locator("blockquote", has_text="stands")).to_have_count(0)

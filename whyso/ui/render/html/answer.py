@@ -28,7 +28,7 @@ def _recorded(answer: Answer, advise: bool) -> Html:
     notes = [wording.read_by(answer) + "."] if answer.read_by else []
     notes += [wording.searched(answer.searched)]
     notes += [wording.model_use(answer.model_use)] if answer.model_use.calls else []
-    is_missing = answer.status == "not_recorded" and not has_note(answer)
+    is_missing = answer.status == "not_recorded" and answer.asks_why and not has_note(answer)
     return tag(
         f"div.answer.{shown.level}",
         [tag("h3", said)] if (said := verdict(answer, shown)) else [],

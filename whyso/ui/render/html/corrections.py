@@ -26,15 +26,16 @@ def correction_button(
 def correction_html(correction: Correction, answer: Answer | None = None) -> Html:
     """`answer` is the one that is shown beneath it."""
     shown, home = told(correction, answer), correction.heading(correction.thread)
+    whose = [] if correction.kind == "note" else [tag("span.muted", "Their note: ")]
     return tag(
         f"div.correction.by-{correction.kind}",
         tag("p.by", tag("b", shown.heading), " ", shown.by),
         [quotation(shown.quote, home)] if shown.quote else [],
-        [tag("p.note", shown.note)] if shown.note else [],
         (
             tag("p.within", lead, thread if isinstance(thread, str) else title(thread))
             for lead, thread in shown.threads
         ),
+        [tag("p.note", whose, shown.note)] if shown.note else [],
         (tag("cite", remark) for remark in shown.remarks),
     )
 

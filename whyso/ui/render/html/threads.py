@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from whyso.records import History, Quote, Thread
+from whyso.records import Change, History, Quote, Thread
 from whyso.ui.render import wording
 from whyso.ui.render.decision_outline import Line, change_lines, decision_sections, verdict
 from whyso.ui.render.html.quotes import own_words, quotation, title
@@ -24,17 +24,7 @@ class Shelf(NamedTuple):
 
 
 def history_html(found: History) -> Html:
-    changes = (
-        tag(
-            f"li.{change.outcome}",
-            tag("time", wording.day(change.date)),
-            " ",
-            tag("span.badge", wording.OUTCOMES[change.outcome]),
-            tag("div", title(change.thread)),
-            (_line(line, change.thread) for line in change_lines(change)),
-        )
-        for change in found.changes
-    )
+    changes = map(_change, found.changes)
     line = tag("ol.timeline", changes) if found.changes else tag("h3", wording.NOT_RECORDED)
     return tag("div", line, tag("p.muted", wording.searched(found.searched)))
 
@@ -60,6 +50,19 @@ def decision_html(thread: Thread) -> Html:
     )
     said = verdict(thread)
     return tag("div.answer", [tag("p.muted", said)] if said else [], sections)
+
+
+def _change(change: Change) -> Html:
+    """Its colour shows its outcome, which is put in words here unless its quote's lead does it."""
+    is_said = change.quote and change.outcome != "open"
+    outcome = [] if is_said else [" ", tag("span.badge", wording.OUTCOMES[change.outcome])]
+    return tag(
+        f"li.{change.outcome}",
+        tag("time", wording.day(change.date)),
+        outcome,
+        tag("div", title(change.thread)),
+        (_line(line, change.thread) for line in change_lines(change)),
+    )
 
 
 def _pages(shelf: Shelf) -> Html:
