@@ -1,7 +1,7 @@
 """The places where one of two threads refers to the other, and what a model is told of each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -50,6 +50,13 @@ def clues_of(earlier: Thread, later: Thread) -> list[Clue]:
         own, newer = (t.title.replace(name, f" {THE_OTHER} ") for t in (earlier, later))
         clues.append(Clue("in_titles", newer, earlier_title=own))
     return clues
+
+
+def opening_mention(earlier: Thread, later: Thread, clues: Sequence[Clue]) -> Clue | None:
+    """Where the later thread's opening names the earlier, if that had been settled by then."""
+    if (earlier.closed or "~") > (later.created or ""):
+        return None
+    return next((c for c in clues if c.place == "in_later" and c.opening and c.quote), None)
 
 
 def features_of(clue: Clue, later_title: str, titles_alike: float) -> dict[str, float]:

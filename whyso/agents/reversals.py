@@ -12,7 +12,8 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from whyso.agents.reversal_clues import Clue, clues_of, features_of, holds_title
+from whyso.agents.reversal_clues import Clue, clues_of, features_of, holds_title, opening_mention
+from whyso.agents.reversal_titles import TitleJudge
 from whyso.models.encoders import Embedder, Vectors
 from whyso.models.linear import softmax
 from whyso.records import Reversal, Thread
@@ -26,6 +27,7 @@ KINDS: tuple[Kind, ...] = ("reverted", "replaced", "neither")
 WEIGHTS = "reversals.json"
 
 _LEAST_CHANCE = 0.7  # at which a reversal is stated
+_LEAST_BY_TITLES = 0.6
 _MOST_CANDIDATES = 30
 _MOST_CLUES = 12  # of one pair of threads
 _MOST_TITLE_HOLDERS = 20  # A title that more threads say is a common phrase.
@@ -36,6 +38,7 @@ class Classifier(BaseModel, frozen=True):
 
     features: dict[str, list[float]]
     meaning: list[list[float]]  # a row for each number of the embedder's vector
+    titles: TitleJudge = TitleJudge()
 
     def chances(self, features: dict[str, float], meaning: Vectors) -> np.ndarray:
         scores = meaning @ np.array(self.meaning)
@@ -126,11 +129,23 @@ def _judged(earlier: Thread, later: Thread, embedder: Embedder) -> Reversal | No
         if reverted + replaced >= _LEAST_CHANCE
     ]
     if not likely:
-        return None
+        return _judged_by_titles(earlier, later, clues, embedder)
     # The title is shown in any case, so a sentence is the better evidence.
     clue, reverted, replaced = max(likely, key=lambda each: (bool(each[0].quote), sum(each[1:])))
     kind: Literal["reverted", "replaced"] = "reverted" if reverted >= replaced else "replaced"
     return Reversal(thread=later, quote=clue.quote, kind=kind)
+
+
+def _judged_by_titles(
+    earlier: Thread, later: Thread, clues: Sequence[Clue], embedder: Embedder
+) -> Reversal | None:
+    judge, clue = _shipped().titles, opening_mention(earlier, later, clues)
+    act = judge.act_of(later.title)
+    if not (act and clue):
+        return None
+    if judge.chance(earlier.title, later.title, clue.text, embedder) < _LEAST_BY_TITLES:
+        return None
+    return Reversal(thread=later, quote=clue.quote, kind=act)
 
 
 def _is_reverted(search: Search, id: int) -> bool:

@@ -16,14 +16,15 @@ import numpy as np
 from pydantic import BaseModel
 from scipy.sparse import csr_array, hstack
 
-from whyso.agents.reversal_clues import Clue, Place, clues_of, features_of
+from whyso.agents.reversal_clues import THE_OTHER, Clue, Place, clues_of, features_of, opening_mention
+from whyso.agents.reversal_titles import Act, TitleJudge
 from whyso.agents.reversals import KINDS, WEIGHTS, Classifier, Kind, described
 from whyso.evals.labelled import DataFolder
 from whyso.evals.reversals import Pair
 from whyso.models.encoders import Embedder, Vectors
 from whyso.records import Thread
 from whyso.text.words import without_urls, words
-from whyso.training.linear import fit_sparse, sparse_table
+from whyso.training.linear import fit_sparse, fit_yes_or_no, sparse_table
 from whyso.training.reader.own_labels import Offsets
 
 _LABELS = Path(__file__).with_name("labels")
@@ -50,6 +51,8 @@ class Written(BaseModel):
     # Titles that bring a name in, and those that only touch it.
     introducing: list[str]
     touching: list[str]
+    title_verbs: dict[Act, list[str]]
+    pairs: dict[Kind, list[tuple[str, str, str]]]  # two titles, and the later thread's opening
 
 
 class Example(NamedTuple):
@@ -62,15 +65,19 @@ class Example(NamedTuple):
 def train_reversals(data: DataFolder, out: Path, embedder: Embedder) -> None:
     """Writes `reversals.json` into the folder `out`. It skips corpora that `data` lacks."""
     held = {path.name.partition(".")[0] for path in (data.path / "corpora").iterdir()}
-    examples, real = [], []
+    examples, real, titled = [], [], []
     for pair in labelled_pairs():
         threads = data.threads(pair.corpus) if pair.corpus in held else {}
         if pair.earlier in threads and pair.later in threads:
             examples += examples_of(pair, threads, embedder)
-            real.append(threads[pair.later])
+            earlier, later = threads[pair.earlier], threads[pair.later]
+            real.append(later)
+            if clue := opening_mention(earlier, later, clues_of(earlier, later)):
+                titled.append((earlier.title, later.title, clue.text, pair.kind))
     examples += written_examples(real, embedder)
     out.mkdir(parents=True, exist_ok=True)
-    (out / WEIGHTS).write_text(fit(examples).model_dump_json() + "\n", encoding="utf-8")
+    fitted = fit(examples).model_copy(update={"titles": fit_titles(titled, embedder)})
+    (out / WEIGHTS).write_text(fitted.model_dump_json() + "\n", encoding="utf-8")
 
 
 def labelled_pairs() -> list[LabelledPair]:
@@ -96,8 +103,7 @@ def written_examples(threads: Sequence[Thread], embedder: Embedder) -> Iterator[
     Nearly all real examples are no reversals. Beside bare written ones, they would teach that any
     long sentence, or any word of a real project, speaks against a reversal.
     """
-    written = Written.model_validate_json((_LABELS / "written_reversals.json").read_bytes())
-    draw = random.Random(0)
+    written, draw = _written(), random.Random(0)
     titles = [*written.later_titles["neither"], *(thread.title for thread in threads)]
     filler = [*titles, *(quote.text for thread in threads for quote in thread.sentences()[:3])]
     clues = [(_padded(clue, filler, draw), kind) for clue, kind in _written_clues(written, draw)]
@@ -125,6 +131,27 @@ def fit(examples: Sequence[Example]) -> Classifier:
         features=dict(zip(names, weights[: len(names)].round(2).tolist(), strict=True)),
         meaning=(weights[len(names) :] * _MEANING_SCALE).round(2).tolist(),
     )
+
+
+def fit_titles(real: Sequence[tuple[str, str, str, Kind]], embedder: Embedder) -> TitleJudge:
+    """On the real and the written pairs whose later title could undo something."""
+    written = _written()
+    judge = TitleJudge(acts={v: act for act, verbs in written.title_verbs.items() for v in verbs})
+    made = [
+        (earlier, later, next(s for s in opening.split(". ") if THE_OTHER in s), kind)
+        for kind, pairs in written.pairs.items()
+        for earlier, later, opening in pairs
+    ]
+    examples = [
+        (judge.features(earlier, later, mention, embedder), kind != "neither")
+        for earlier, later, mention, kind in [*real, *made]
+        if judge.act_of(later)
+    ]
+    return judge.model_copy(update={"weights": fit_yes_or_no(examples)})
+
+
+def _written() -> Written:
+    return Written.model_validate_json((_LABELS / "written_reversals.json").read_bytes())
 
 
 def _written_clues(written: Written, draw: random.Random) -> Iterator[tuple[Clue, Kind]]:
