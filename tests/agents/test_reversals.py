@@ -55,6 +55,33 @@ def test_a_title_alone_may_show_it(undoers, title, undoes):
     assert undoers(pull(1, TITLE), pull(2, title)) == [("o/r#2", "reverted", None)] * undoes
 
 
+@pytest.mark.parametrize(
+    ("title", "kind"),
+    [
+        ("Lower the number of open cursors to 20", "replaced"),
+        ("Remove the cap on the number of open cursors", "reverted"),
+        ("Log the number of open cursors", None),
+        ("Remove an unused import", None),
+    ],
+)
+def test_two_titles_and_a_plain_mention_may_show_it(undoers, title, kind):
+    said = "The cap from #1 keeps coming up in bug reports."
+    found = undoers(pull(1, "Cap the number of open cursors"), pull(2, title, said))
+    assert found == ([("o/r#2", kind, said)] if kind else [])
+
+
+@pytest.mark.parametrize(("last", "undoes"), [("Fixed in 3fa9c1e.", True), ("Won't do.", False)])
+def test_a_closed_issue_undoes_a_decision_only_if_it_was_done(undoers, last, undoes):
+    issue = pull(2, "Stale reads", "This reverts #1.", last, state="closed")
+    issue["url"] = "https://github.com/o/r/issues/2"
+    assert bool(undoers(pull(1, TITLE), issue)) == undoes
+
+
+def test_the_demos_raised_limit_replaces_the_first(demo):
+    [found] = reversals_of(demo._search, demo._store.find_one("PARCEL-4"))
+    assert (found.kind, found.thread.key) == ("replaced", "PARCEL-11")
+
+
 def test_the_old_thread_may_say_it(undoers):
     found = undoers(pull(1, TITLE, "It saves a query.", "Reverted in #2."), pull(2, "Fix reads"))
     assert found == [("o/r#2", "reverted", "Reverted in #2.")]

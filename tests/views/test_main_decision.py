@@ -16,19 +16,22 @@ from whyso.ui.render.html.threads import decisions_html, history_html, thread_ht
 from whyso.ui.render.markdown.adr import decision_record
 from whyso.ui.render.markdown.context import decision_context, history_context
 from whyso.views.main_decision.card import Card
+from whyso.views.main_decision.cues import Cues
 
 PROBLEM = "The cache grows without bound."
 RANDOM = "We could evict entries at random."
 HOT = "Chance throws out hot entries too."
 LRU = "Drop whatever was least recently used."
 WHY = "That keeps the working set in memory."
+HOT_PATH = "It would put a lock on the hot path."
 NIT = "Rename this variable to size."
 CARD = Card(
     choice={"choice": 1},
+    pro={"reason": 1},
+    con={"against": 1},
+    rival={"bias": -2, "objections": 5},
+    titled={"bias": -5},
     outcomes={"adopted": {"done": 5}},
-    reason={"reason": 1},
-    against={"bias": -5},
-    alternative={"bias": -2, "objections": 5},
 )
 
 
@@ -58,7 +61,7 @@ class Reader:
             return np.where([text == sentence for text in window.texts], 8.0, -8.0)
 
         return [
-            Marks(*(marked(w, each) for each in (WHY, LRU, "", "")), 0.0, 0.0, np.zeros(3))
+            Marks(*(marked(w, each) for each in (WHY, LRU, HOT_PATH, "")), 0.0, 0.0, np.zeros(3))
             for w in windows
         ]
 
@@ -72,6 +75,7 @@ def tracker(monkeypatch, no_embedding, tmp_path):
     monkeypatch.setattr(Whyso, "_search", extractor.search)
     monkeypatch.setattr("whyso.agents.mining.Mining.mine", staticmethod(mine))
     monkeypatch.setattr("whyso.views.main_decision.decider.shipped_card", lambda: CARD)
+    monkeypatch.setattr("whyso.views.main_decision.decider.shipped_cues", Cues)
     monkeypatch.setattr("whyso.agents.reversals.reversals_of", lambda *_: [])
 
     def opened(*others, **fields):
@@ -166,6 +170,35 @@ def test_the_words_that_close_a_fixed_issue_say_which_option_went_in(
     assert tracker(posts=posts).show("T-1").decision.choice.text == chosen
 
 
+@pytest.mark.parametrize(
+    ("fate", "outcome", "reason"),
+    [("refused", "rejected", HOT_PATH), ("done", "adopted", WHY), ("stalled", "open", WHY)],
+)
+def test_a_closed_pull_requests_fate_gives_its_outcome_and_the_side_of_its_reason(
+    tracker, monkeypatch, fate, outcome, reason
+):
+    monkeypatch.setattr("whyso.agents.standing.read_fate", lambda *_: (fate, None))
+    posts = [{"text": WHY}, {"text": HOT_PATH}]
+    whyso = tracker(url="https://github.com/o/r/pull/1", state="closed", posts=posts)
+    decision = whyso.show("T-1").decision
+    assert (decision.titled, decision.outcome, decision.reasons[0].text) == (True, outcome, reason)
+
+
+def test_a_reason_that_is_unsure_is_left_out(tracker, monkeypatch, cli):
+    unsure = CARD.model_copy(update={"pro": {"bias": -1, "reason": 0.1}})
+    monkeypatch.setattr("whyso.views.main_decision.decider.shipped_card", lambda: unsure)
+    record, shown = decision_record(tracker().adr("T-1")), cli("show", "T-1").out
+    assert LRU in shown and "Because" not in shown and WHY not in record
+
+
+def test_the_end_of_a_long_thread_is_read(tracker):
+    chatter = [{"text": f"This is remark {n}, {'which goes on ' * 40}and ends."} for n in range(20)]
+    thread = tracker(
+        posts=[*chatter, {"text": f"{LRU} {WHY}"}, {"text": f"{RANDOM} {HOT} {NIT} {PROBLEM}"}]
+    ).show("T-1")
+    assert thread.decision.choice.text == LRU
+
+
 def test_a_thread_without_options_says_so(tracker, cli):
     tracker(posts=[{"text": "Thanks for the release."}])
     assert "found no design decision" in cli("show", "T-1").out
@@ -229,7 +262,7 @@ def test_a_log_keeps_its_numbers_and_never_overwrites_what_a_person_wrote(tracke
     assert "0009-older.md" in last.index.read_text()
 
 
-@pytest.mark.parametrize("arguments", [[], ["T-1", "--all", "log"]])
+@pytest.mark.parametrize("arguments", [[], ["T-1", "--all", "log"], ["--all", __file__]])
 def test_adr_takes_a_key_or_a_folder(cli, arguments):
     ran = cli("adr", *arguments)
     assert ran.code == 2 and "--all" in ran.err

@@ -12,6 +12,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
+from whyso.agents.fates import fate_of
 from whyso.agents.reversal_clues import Clue, clues_of, features_of, holds_title, opening_mention
 from whyso.agents.reversal_titles import TitleJudge
 from whyso.models.encoders import Embedder, Vectors
@@ -77,7 +78,9 @@ def undoing(search: Search, id: int) -> dict[int, Reversal]:
         # A thread that was closed in favour of another decided nothing.
         if other in successors and earlier.ending != "done":
             continue
-        if reversal := _judged(earlier, store.thread(other), search.embedder):
+        reversal = _judged(earlier, store.thread(other), search.embedder)
+        # An issue that is only "closed" must show that it was done, and so must what it undoes.
+        if reversal and (reversal.thread.ending == "done" or _were_done(search, id, other)):
             found[other] = reversal
     # The record itself says so, as in a decision record's "Superseded by".
     for other in successors if earlier.ending == "done" else ():
@@ -89,7 +92,7 @@ def undoing(search: Search, id: int) -> dict[int, Reversal]:
 
 
 def candidates(store: Store, id: int, earlier: Thread) -> list[int]:
-    """The later threads that went in, and are tied to this one by its title, a link or a name."""
+    """The later threads that may have gone in, tied to this one by its title, a link or a name."""
     holders = keywords.threads_with(store.db, earlier.title) - {id} - ties.in_repository(store)
     holders = holders if len(holders) <= _MOST_TITLE_HOLDERS else set()
     tied = [
@@ -103,7 +106,7 @@ def candidates(store: Store, id: int, earlier: Thread) -> list[int]:
     return [
         other
         for other, later in headings.items()
-        if later.ending == "done"
+        if (later.ending == "done" or (later.kind, later.ending) == ("issue", "closed"))
         and lineage.is_later(later, earlier)
         and not any(holds_title(later.title, title) for title in longer if title != later.title)
     ][:_MOST_CANDIDATES]
@@ -146,6 +149,10 @@ def _judged_by_titles(
     if judge.chance(earlier.title, later.title, clue.text, embedder) < _LEAST_BY_TITLES:
         return None
     return Reversal(thread=later, quote=clue.quote, kind=act)
+
+
+def _were_done(search: Search, *ids: int) -> bool:
+    return all(fate_of(search, id).fate == "done" for id in ids)
 
 
 def _is_reverted(search: Search, id: int) -> bool:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from whyso.api import Whyso
 from whyso.errors import SourceError
-from whyso.evals.corpora import Corpora
+from whyso.evals.corpora import Corpus
 from whyso.evals.evaluation import CaseSet, Evaluation, counted
 from whyso.evals.figures import Measure, Report
 from whyso.evals.labelled import DataFolder, Split
@@ -100,12 +100,15 @@ def score_decisions(
     if export and export.exists():
         raise SourceError(f"{export} exists; name a new file, since it may hold somebody's work")
     verdicts = Verdicts(judge) if judge else None
-    corpora = Corpora(runner.data, runner.settings, runner.reporter)
-    opened = cache(lambda name: Whyso(corpora[name].settings, runner.reporter))
+    # A thread is shown by its key, so nothing is searched by meaning.
+    corpus = cache(
+        lambda name: Corpus(runner.data, name, runner.settings, runner.reporter, embed=False)
+    )
+    opened = cache(lambda name: Whyso(corpus(name).settings, runner.reporter))
     rows = sampled_threads(runner.data, split, runner.limit or THREADS)
     shown = []
     for row in rows:
-        key = corpora[row.corpus].key_of(row.thread, row.sentences[0].post)
+        key = corpus(row.corpus).key_of(row.thread, row.sentences[0].post)
         if key is None:
             raise SourceError(f"{row.thread} is labelled, but is not in {row.corpus}")
         shown.append(shown_of(opened(row.corpus).show(key)))

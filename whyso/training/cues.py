@@ -28,6 +28,8 @@ _PENALTY = 1.0
 _MEANING_SCALE = 2.0  # spares the embedder's small numbers some of the penalty
 _LEAST_USES = 8  # of a phrase that gets weights of its own
 _WRITTEN_WORTH = 6.0
+_PADDINGS = ((0, 6), (0, 14), (4, 4), (6, 12))  # words before and after a written sentence
+_LEAST_WEIGHT = 0.12  # that is worth keeping
 _LONGEST = 400  # characters
 # The share that is kept of the commonest kinds of sentence.
 _KEPT: dict[Cue, float] = {"other": 0.3, "option": 0.4, "pro": 0.6, "con": 0.7}
@@ -51,7 +53,7 @@ def cue_examples(data: DataFolder, without: Collection[str]) -> list[Example]:
         if not {row.thread, *(sentence.post for sentence in row.sentences)} & {*without}:
             examples += _of_questions(row, draw)
     written = TypeAdapter(dict[Cue, list[str]]).validate_json(_WRITTEN.read_bytes())
-    return examples + [Example(t, cue, _WRITTEN_WORTH) for cue in written for t in written[cue]]
+    return examples + list(_written_examples(written, examples, draw))
 
 
 def fit_cues(examples: Sequence[Example], embedder: Embedder) -> Cues:
@@ -67,10 +69,24 @@ def fit_cues(examples: Sequence[Example], embedder: Embedder) -> Cues:
         np.array([example.worth for example in examples]),
         _PENALTY,
     )
+    phrases = zip(names, weights[: len(names)].round(2), strict=True)
     return Cues(
-        phrases=dict(zip(names, weights[: len(names)].round(2).tolist(), strict=True)),
+        phrases={name: row.tolist() for name, row in phrases if abs(row).max() >= _LEAST_WEIGHT},
         meaning=(weights[len(names) :] * _MEANING_SCALE).round(2).tolist(),
     )
+
+
+def _written_examples(
+    written: dict[Cue, list[str]], real: Sequence[Example], draw: random.Random
+) -> Iterator[Example]:
+    """Each is also seen among real words, or any long sentence would speak against a verdict."""
+    filler = [example.text.split() for example in real if example.cue == "other"]
+    for cue, texts in written.items():
+        for text in texts:
+            yield Example(text, cue, _WRITTEN_WORTH)
+            for before, after in _PADDINGS:
+                padded = [*draw.choice(filler)[:before], text[:-1], *draw.choice(filler)[:after]]
+                yield Example(" ".join(padded) + text[-1], cue, _WRITTEN_WORTH / 2)
 
 
 def _of_case(case: Case) -> Iterator[Example]:

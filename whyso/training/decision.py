@@ -1,47 +1,68 @@
-"""Fits the weights that choose a thread's main decision.
+"""Fits the weights that choose a thread's main decision, and the thresholds at which it is told.
 
-They weigh what the miner and the reader say, so they are fitted on threads that neither has learnt
-from: the dev threads, the dev questions, and the questions that were held out from the reader.
+Both come from the model-labelled threads in `labels/decisions.jsonl`: the weights from those of the
+train split, none of which the miner has learnt from, and the thresholds from those of dev.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
 
 from whyso.agents.endings import recorded_outcome, with_recorded_outcomes
-from whyso.evals.labelled import Case, DataFolder, SolutionLabel
-from whyso.evals.questions import QuestionedThread
+from whyso.agents.standing import with_standing
+from whyso.errors import SourceError
+from whyso.evals.corpora import corpus_settings
+from whyso.evals.labelled import DataFolder
 from whyso.miner.card import SHIPPED
 from whyso.miner.loading import open_miner
 from whyso.models.encoders import Embedder
+from whyso.models.linear import Features
 from whyso.progress import Reporter
 from whyso.reader.marks import OUTCOMES
 from whyso.reader.trained import TrainedReader
-from whyso.records import Outcome, Thread
+from whyso.records import MainDecision, Outcome, Thread
+from whyso.retrieval.store import Store
 from whyso.settings import Settings
-from whyso.text.words import say_the_same
-from whyso.training.linear import Choice, fit_choices, fit_yes_or_no
-from whyso.training.questions import is_held_out
+from whyso.training.cues import cue_examples, fit_cues
+from whyso.training.linear import fit_choices, fit_yes_or_no
+from whyso.training.reader.own_labels import Offsets
 from whyso.views.main_decision import features
-from whyso.views.main_decision.card import CARD, Card
-from whyso.views.main_decision.reading import ReadThread, Sentence, read_for_decision
-from whyso.views.main_decision.weighing import (
-    is_titled,
-    likeliest_choice,
-    may_state_the_choice,
-    other_options,
-)
+from whyso.views.main_decision.card import CARD, CUES_FILE, Card
+from whyso.views.main_decision.reading import ReadThread, read_for_decision
+from whyso.views.main_decision.telling import told
+from whyso.views.main_decision.weighing import is_titled, likeliest_choice, weighed
 
-_PENALTY = 3.0  # With only a few hundred threads, the weights must stay small.
+_LABELS = Path(__file__).with_name("labels") / "decisions.jsonl"
+
+_PENALTY = 10.0  # With only a few hundred threads, the weights must stay small.
+_GRID = [step / 20 for step in range(3, 20)]
+
+
+class LabelledDecision(BaseModel):
+    """Each list has every sentence that would be right in that part."""
+
+    corpus: str
+    thread: str
+    split: Literal["train", "dev"]
+    outcome: Outcome
+    titled: bool  # the title states the option
+    choice: list[Offsets] = []
+    pro: list[Offsets] = []
+    con: list[Offsets] = []
+    rivals: list[Offsets] = []
 
 
 class Labels(NamedTuple):
-    """A thread's main decision. Sentences are named by their Quote ids."""
+    """The same, with sentences named by their Quote ids."""
 
     outcome: Outcome
+    titled: bool
     choice: frozenset[str]
-    reasons: frozenset[str]
-    against: frozenset[str]
+    pro: frozenset[str]
+    con: frozenset[str]
     rivals: frozenset[str]
 
 
@@ -49,157 +70,165 @@ Example = tuple[ReadThread, Labels]
 
 
 def train_decision(data: DataFolder, out: Path, settings: Settings, reporter: Reporter) -> None:
+    """It skips the labelled threads whose corpora `data` lacks."""
+    held = {path.name.partition(".")[0] for path in (data.path / "corpora").glob("*")}
+    rows = [row for row in labelled_decisions() if row.corpus in held]
+    if {row.split for row in rows} != {"train", "dev"}:
+        raise SourceError(f"{data.path} lacks the public trackers whose decisions are labelled")
     embedder, miner = Embedder(settings.cache, reporter), open_miner(SHIPPED, reporter)
-    reader = TrainedReader(embedder, settings.cache, reporter)
-    labelled, examples = list(_labelled_threads(data)), list[Example]()
-    for thread, labels in labelled:
+    mark = TrainedReader(embedder, settings.cache, reporter).mark
+    cues = fit_cues(cue_examples(data, without={row.thread for row in rows}), embedder)
+    store_of = cache(
+        lambda corpus: Store(corpus_settings(data, corpus, settings, reporter, embed=False).home)
+    )
+    examples: dict[str, list[Example]] = {"train": [], "dev": []}
+    for done, row in enumerate(rows, 1):
+        store = store_of(row.corpus)
+        thread = store.thread(id := store.find_one(row.thread))
         rationale = miner.mine(thread)
-        mined = with_recorded_outcomes(thread.with_rationale(rationale))
-        examples.append((read_for_decision(mined, rationale.roles, reader.mark, embedder), labels))
-        reporter.step("Reading threads", len(examples), len(labelled))
-    card = fit_card(examples)
+        mined = with_standing(store, id, with_recorded_outcomes(thread.with_rationale(rationale)))
+        read = read_for_decision(mined, rationale.roles, mark, embedder, cues)
+        examples[row.split] += [(read, labels_in(thread, row))] if read.sentences else []
+        reporter.step("Reading threads", done, len(rows))
+    card = with_thresholds(fit_card(examples["train"]), examples["dev"])
     out.mkdir(parents=True, exist_ok=True)
     (out / CARD).write_text(card.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    (out / CUES_FILE).write_text(cues.model_dump_json() + "\n", encoding="utf-8")
+
+
+def labelled_decisions() -> list[LabelledDecision]:
+    return list(map(LabelledDecision.model_validate_json, _LABELS.read_bytes().splitlines()))
+
+
+def labels_in(thread: Thread, row: LabelledDecision) -> Labels:
+    def ids(sentences: list[Offsets]) -> frozenset[str]:
+        return frozenset(quote.id for each in sentences if (quote := each.quote_in(thread)))
+
+    return Labels(row.outcome, row.titled, *map(ids, (row.choice, row.pro, row.con, row.rivals)))
 
 
 def fit_card(examples: Sequence[Example]) -> Card:
-    examples = [(read, labels) for read, labels in examples if read.sentences]
-    choice = fit_choices(map(_choice_of_option, examples), penalty=_PENALTY)
-    outcomes, reasons, against = list[Choice](), list[Choice](), list[Choice]()
-    alternatives = []
-    for read, labels in examples:
-        chosen = _chosen(Card(choice=choice), read, labels)
-        if chosen is None and not is_titled(read.thread):
-            continue
-        if chosen and recorded_outcome(read.thread) == "open":
-            outcomes.append(_outcome_choice(read, chosen, labels.outcome))
-        table = features.argument_features(read, chosen, labels.outcome)
-        others = [sentence is not chosen for sentence in read.sentences]
-        reasons.append(_choice_among(read, table, others, labels.reasons))
-        against.append(_choice_among(read, table, others, labels.against))
-        alternatives += [
-            (
-                features.alternative_features(read, chosen, option, lead),
-                lead.quote.id in labels.rivals,
-            )
-            for option, lead in other_options(read, chosen)
-        ]
-    names = {name: 0 for each in outcomes for own, _ in each for name in own}
-    weights = fit_choices(outcomes, list(names))
-    return Card(
-        choice=choice,
-        outcomes={
-            outcome: {
-                name.removeprefix(f"{outcome} "): weight
-                for name, weight in weights.items()
-                if name.startswith(f"{outcome} ")
-            }
-            for outcome in OUTCOMES[:2]
-        },
-        reason=fit_choices(reasons, penalty=_PENALTY),
-        against=fit_choices(against, penalty=_PENALTY),
-        alternative=fit_yes_or_no(alternatives),
-    )
+    """Each stage is fitted on what the earlier ones really give."""
 
+    def fitted(tables: Sequence[features.Table], part: str) -> Features:
+        choices = (
+            [(own, is_right), ({}, not is_right)]
+            for (read, labels), table in zip(examples, tables, strict=True)
+            for own, sentence in zip(table, read.sentences, strict=True)
+            for is_right in [sentence.quote.id in getattr(labels, part)]
+        )
+        return fit_choices(choices, penalty=_PENALTY)
 
-def labels_of_case(case: Case) -> Labels:
-    """The main option is the one with most sentences, among those that ended as the thread did."""
-    label, thread = case.label, case.thread
-
-    def weight(solution: SolutionLabel) -> tuple[bool, bool, int]:
-        opens = any(label.sentences[i].post == thread.opening_id for i in solution.sentences)
-        size = len(solution.sentences) + sum(len(a.sentences) for a in solution.arguments)
-        return _fits_ending(thread, solution.outcome), opens and is_titled(thread), size
-
-    def argued(stance: str) -> frozenset[str]:
-        return case.quote_ids(i for a in main.arguments if a.stance == stance for i in a.sentences)
-
-    if not label.solutions:
-        return Labels("open", *[frozenset[str]()] * 4)
-    main = max(label.solutions, key=weight)
-    sides = ("con", "pro") if main.outcome == "rejected" else ("pro", "con")
-    rivals = [s for s in label.solutions if _competed(s.outcome, main.outcome)]
-    return Labels(
-        main.outcome,
-        choice=case.quote_ids(main.sentences),
-        reasons=argued(sides[0]),
-        against=argued(sides[1]),
-        rivals=case.quote_ids(index for solution in rivals for index in solution.sentences),
-    )
-
-
-def labels_of_questions(thread: Thread, row: QuestionedThread) -> Labels | None:
-    """The labellers asked about the main decision first."""
-    quotes = thread.sentences()
-
-    def ids(indexes: Iterable[int]) -> frozenset[str]:
-        labelled = [row.sentences[index] for index in indexes]
-        pairs = ((q, s) for s in labelled for q in quotes if q.post == s.post)
-        return frozenset(q.id for q, s in pairs if say_the_same(q.text, s.text))
-
-    main = next((q for q in row.questions if _fits_ending(thread, q.outcome)), None)
-    if main is None:
-        return None
-    rivals = [i for q in row.questions if _competed(q.outcome, main.outcome) for i in q.choice]
-    return Labels(main.outcome, *map(ids, (main.choice, main.reasons, main.against, rivals)))
-
-
-def _labelled_threads(data: DataFolder) -> Iterator[tuple[Thread, Labels]]:
-    for case in data.cases("dev"):
-        yield case.labelled_part(), labels_of_case(case)
-    taken = {label.thread for label in (*data.labels("train"), *data.labels("dev"))}
-    for row in [*filter(is_held_out, data.questioned("train")), *data.questioned("dev")]:
-        thread = data.threads(row.corpus).get(row.thread) or _mail_thread(data, row)
-        if thread and row.thread not in taken and (labels := labels_of_questions(thread, row)):
-            seen = {sentence.post for sentence in row.sentences}
-            posts = tuple(post for post in thread.posts if post.id in seen or not post.sentences)
-            yield thread.model_copy(update={"posts": posts}), labels
-
-
-def _mail_thread(data: DataFolder, row: QuestionedThread) -> Thread | None:
-    """Labels group mail by subject and whyso by references, so a mail's own id finds it."""
-    first = {sentence.post for sentence in row.sentences[:1]}
-    mails = (thread for thread in data.threads(row.corpus).values() if thread.kind == "mail")
-    return next((thread for thread in mails if any(p.id in first for p in thread.posts)), None)
-
-
-def _fits_ending(thread: Thread, outcome: Outcome) -> bool:
-    """In a thread that was fixed, the main decision is what went in, and not what lost."""
-    expected = "adopted" if thread.ending == "done" else recorded_outcome(thread)
-    return expected in ("open", outcome)
-
-
-def _competed(other: Outcome, main: Outcome) -> bool:
-    """No label says which options competed. A sign of it is that just one of the two lost."""
-    return (other == "rejected") != (main == "rejected")
-
-
-def _choice_among(
-    read: ReadThread, table: features.Table, allowed: Sequence[bool], right: frozenset[str]
-) -> Choice:
-    """The allowed sentences, and last "none of these"."""
-    rows = zip(table, read.sentences, allowed, strict=True)
-    found = [(own, sentence.quote.id in right) for own, sentence, is_allowed in rows if is_allowed]
-    return [*found, (dict.fromkeys(table[0], 0.0), not any(is_right for _, is_right in found))]
-
-
-def _choice_of_option(example: Example) -> Choice:
-    read, labels = example
-    allowed = [may_state_the_choice(read, sentence) for sentence in read.sentences]
-    return _choice_among(read, features.choice_features(read), allowed, labels.choice)
-
-
-def _chosen(card: Card, read: ReadThread, labels: Labels) -> Sentence | None:
-    """The sentence that would be shown if it is a right one, and else the first right one."""
-    right = [sentence for sentence in read.sentences if sentence.quote.id in labels.choice]
-    likeliest, _ = likeliest_choice(card, read)
-    return likeliest if likeliest in right else next(iter(right), None)
-
-
-def _outcome_choice(read: ReadThread, chosen: Sentence, right: Outcome) -> Choice:
-    """Adopted and rejected each have their own weights. Open has none."""
-    own = features.outcome_features(read, chosen)
-    return [
-        ({f"{each} {name}": value for name, value in own.items() if each != "open"}, each == right)
-        for each in OUTCOMES
+    tables = [features.sentence_features(read) for read, _ in examples]
+    card = Card(choice=fitted(tables, "choice"))
+    tables = [
+        features.beside_choice(read, table, likeliest_choice(card, read, table).sentence)
+        for (read, _), table in zip(examples, tables, strict=True)
     ]
+    issues = [
+        (read, labels)
+        for read, labels in examples
+        if read.thread.kind == "issue" and not read.thread.bug
+    ]
+    card = Card(
+        choice=card.choice,
+        pro=fitted(tables, "pro"),
+        con=fitted(tables, "con"),
+        rival=fitted(tables, "rivals"),
+        titled=fit_yes_or_no((features.title_features(r), labels.titled) for r, labels in issues),
+    )
+    return card.model_copy(update={"outcomes": _fit_outcomes(card, examples)})
+
+
+def with_thresholds(card: Card, examples: Sequence[Example]) -> Card:
+    """Each is the lowest at which the promised share of what it lets through is right."""
+    found = [(weighed(card, read), labels) for read, labels in examples]
+    least = card.thresholds
+    for name, (share, verdicts, titled) in PROMISES.items():
+        among = [each for each in found if titled in (None, is_titled(each[0].read.thread))]
+        for value in _GRID:
+            least = least.model_copy(update={name: value})
+            said = [
+                is_right for w, labels in among for is_right in verdicts(told(w, least), labels)
+            ]
+            if sum(said) >= share * len(said):
+                break
+    return card.model_copy(update={"thresholds": least})
+
+
+class Promise(NamedTuple):
+    share: float
+    verdicts: Callable[[MainDecision, Labels], list[bool]]  # one for each thing that is shown
+    titled: bool | None = None  # if given, it is only about threads that `is_titled` says so of
+
+
+def _choices(shown: MainDecision, labels: Labels) -> list[bool]:
+    return [shown.choice.id in labels.choice] if shown.choice else []
+
+
+def _titles(shown: MainDecision, labels: Labels) -> list[bool]:
+    return [labels.titled] * shown.titled
+
+
+def _outcomes(shown: MainDecision, labels: Labels) -> list[bool]:
+    is_of_a_rival = shown.choice is not None and shown.choice.id in labels.rivals
+    return [shown.outcome == labels.outcome and not is_of_a_rival] * (shown.outcome != "open")
+
+
+def _reasons(shown: MainDecision, labels: Labels) -> list[bool]:
+    right = labels.con if shown.outcome == "rejected" else labels.pro
+    return [quote.id in right for quote in shown.reasons]
+
+
+def _costs(shown: MainDecision, labels: Labels) -> list[bool]:
+    right = labels.pro if shown.outcome == "rejected" else labels.con
+    return [quote.id in right for quote in shown.against]
+
+
+def _alternatives(shown: MainDecision, labels: Labels) -> list[bool]:
+    return [each.quote.id in labels.rivals for each in shown.alternatives]
+
+
+# In the order in which they are chosen, since what is said of an option depends on the option.
+PROMISES = {
+    "choice": Promise(0.7, _choices, titled=False),
+    "beside_title": Promise(0.9, _choices, titled=True),
+    "titled": Promise(0.75, _titles, titled=False),
+    "outcome": Promise(0.88, _outcomes),
+    "reason": Promise(0.75, lambda shown, labels: _reasons(shown, labels)[:1]),
+    "more": Promise(0.75, lambda shown, labels: _reasons(shown, labels)[1:]),
+    "against": Promise(0.65, _costs),
+    "alternative": Promise(0.7, _alternatives),
+}
+
+
+def _fit_outcomes(card: Card, examples: Sequence[Example]) -> dict[Outcome, Features]:
+    """Adopted and rejected each have their own weights. Open has none."""
+    choices = [
+        [
+            ({f"{each} {name}": x for name, x in own.items() if each != "open"}, each == right)
+            for each in OUTCOMES
+        ]
+        for own, right in _unrecorded_outcomes(card, examples)
+    ]
+    names = {name: 0 for each in choices for own, _ in each for name in own}
+    weights = fit_choices(choices, list(names))
+    return {
+        outcome: {
+            name.removeprefix(f"{outcome} "): weight
+            for name, weight in weights.items()
+            if name.startswith(f"{outcome} ")
+        }
+        for outcome in OUTCOMES[:2]
+    }
+
+
+def _unrecorded_outcomes(
+    card: Card, examples: Sequence[Example]
+) -> Iterator[tuple[Features, Outcome]]:
+    for read, labels in examples:
+        if recorded_outcome(read.thread) == "open":
+            found = weighed(card, read)
+            chosen = found.choice.sentence
+            own = features.outcome_features(read, chosen, found.pro, found.con)
+            yield own, "open" if chosen.quote.id in labels.rivals else labels.outcome

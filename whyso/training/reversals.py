@@ -16,7 +16,14 @@ import numpy as np
 from pydantic import BaseModel
 from scipy.sparse import csr_array, hstack
 
-from whyso.agents.reversal_clues import THE_OTHER, Clue, Place, clues_of, features_of, opening_mention
+from whyso.agents.reversal_clues import (
+    THE_OTHER,
+    Clue,
+    Place,
+    clues_of,
+    features_of,
+    opening_mention,
+)
 from whyso.agents.reversal_titles import Act, TitleJudge
 from whyso.agents.reversals import KINDS, WEIGHTS, Classifier, Kind, described
 from whyso.evals.labelled import DataFolder

@@ -3,7 +3,7 @@
 from math import log1p
 from typing import TYPE_CHECKING
 
-from whyso.agents.endings import recorded_outcome
+from whyso.agents.endings import is_closed_unmerged, recorded_outcome
 from whyso.agents.options import Matters
 from whyso.errors import WhysoError
 from whyso.progress import Reporter
@@ -43,11 +43,12 @@ def decision_in(
 def decision_log(decider: Decider, limit: int, reporter: Reporter) -> list[Decision]:
     """The most discussed decisions whose outcome and reason whyso can state, the oldest first."""
     found: list[Thread] = []
-    for id in most_discussed(decider.store)[: limit * _TRIES_A_RECORD]:
+    tried = most_discussed(decider.store)[: limit * _TRIES_A_RECORD]
+    for id in tried:
         decision = decider.decision_of(id).decision or MainDecision()
         if decision.outcome != "open" and decision.reasons:
             found.append(decider.as_it_stands(id))
-            reporter.step("Reading decisions", len(found), limit)
+            reporter.step("Reading decisions", len(found), min(limit, len(tried)))
         if len(found) == limit:
             break
     return [_sorted_out(thread) for thread in sorted(found, key=lineage.date_of)]
@@ -59,13 +60,11 @@ def most_discussed(store: Store) -> list[int]:
     weights = {}
     for id in store.ids():
         thread = store.heading(id)
-        # A decision record needs no record of its own. A mail thread has no ending to go by.
+        # A decision record needs no record of its own. Mail has no ending to go by, and a pull
+        # request that closed unmerged may have been refused.
         is_settled = thread.ending in ("done", "closed") or recorded_outcome(thread) != "open"
-        if (
-            thread.kind != "record"
-            and not thread.in_repository
-            and (is_settled or thread.kind == "mail")
-        ):
+        may_be = is_settled or thread.kind == "mail" or is_closed_unmerged(thread)
+        if may_be and thread.kind != "record" and not thread.in_repository:
             cited = len(lineage.linked(store, id, incoming=True))
             weights[id] = log1p(posts.get(id, 0)) + log1p(cited) - thread.bug - (not is_settled)
     return sorted(weights, key=lambda id: -weights[id])

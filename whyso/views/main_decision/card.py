@@ -9,40 +9,49 @@ from pydantic import BaseModel
 from whyso.models.linear import Features
 from whyso.reader import card as reader_card
 from whyso.records import Outcome
+from whyso.views.main_decision.cues import Cues
 
 CARD = "decision.json"
-SHIPPED = Path(__file__).parent / "weights" / CARD
+CUES_FILE = "cues.json"
+SHIPPED = Path(__file__).parent / "weights"
 
 # Raise it when the code decides differently with the same weights, so that stores decide again.
-_CODE_VERSION = 1
+_CODE_VERSION = 2
 
 
 class Thresholds(BaseModel, frozen=True):
-    """The least chance at which each thing is said."""
+    """The least chance at which each thing is said. Training chooses them on the dev threads."""
 
-    choice: float = 0.15
-    beside_title: float = 0.3  # the choice, where the title already states the option
-    reason: float = 0.15
-    more: float = 0.22  # a second or third reason
-    against: float = 0.45
-    outcome: float = 0.75
-    alternative: float = 0.25
+    choice: float = 0.5
+    beside_title: float = 0.5  # the choice, where the title already states the option
+    titled: float = 0.5  # that an issue's title states it, where no sentence surely does
+    outcome: float = 0.5
+    reason: float = 0.5
+    more: float = 0.5  # a second or third reason
+    against: float = 0.5
+    alternative: float = 0.5
 
 
 class Card(BaseModel, frozen=True):
     """Each mapping has a weight for the feature of the same name."""
 
     thresholds: Thresholds = Thresholds()
-    choice: Features = {}  # which sentence states the option
+    choice: Features = {}  # whether a sentence states the option
+    pro: Features = {}  # whether it speaks for the option
+    con: Features = {}
+    rival: Features = {}  # whether it states an option that competed
+    titled: Features = {}
     outcomes: dict[Outcome, Features] = {}
-    reason: Features = {}  # which sentence says why it ended so
-    against: Features = {}  # which sentence weighs the other way
-    alternative: Features = {}  # whether one of the miner's options competed with it
 
 
 @cache
 def shipped_card() -> Card:
-    return Card.model_validate_json(SHIPPED.read_bytes())
+    return Card.model_validate_json((SHIPPED / CARD).read_bytes())
+
+
+@cache
+def shipped_cues() -> Cues:
+    return Cues.model_validate_json((SHIPPED / CUES_FILE).read_bytes())
 
 
 @cache
@@ -50,6 +59,6 @@ def decider_version() -> str:
     """Changes whenever the reader or these weights do. It loads no model."""
     digest = hashlib.sha256(str(_CODE_VERSION).encode())
     reader = (reader_card.SHIPPED / name for name in (reader_card.CARD, reader_card.WEIGHTS))
-    for path in (SHIPPED, *reader):
+    for path in (SHIPPED / CARD, SHIPPED / CUES_FILE, *reader):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from whyso.agents.endings import with_outcome
-from whyso.agents.mining import Mined, Mining
+from whyso.agents.mining import Mining
 from whyso.agents.standing import with_standing
 from whyso.lazy import LOADING
-from whyso.records import MainDecision, Thread
+from whyso.records import MainDecision, Rationale, Thread
 from whyso.retrieval.landings import as_landed, landing_of, went_in_with
 from whyso.retrieval.store import Store
-from whyso.views.main_decision.card import decider_version, shipped_card
+from whyso.views.main_decision.card import decider_version, shipped_card, shipped_cues
 from whyso.views.main_decision.stated import as_written, stated_decision
 
 if TYPE_CHECKING:
@@ -28,13 +28,14 @@ class Decider:
             return as_written(self.store.thread(id))
         mined = self.mining.mined(id)
         landed = as_landed(mined.thread, landing_of(self.store, id))
-        version = decider_version() + " landed" * (landed.ending != mined.thread.ending)
-        mined, decision = mined._replace(thread=landed), mined.rationale.decision
+        thread, decision = with_standing(self.store, id, landed), mined.rationale.decision
+        # Other threads and commits can change how this one ended, and so what it decided.
+        version = f"{decider_version()} {thread.ending} {thread.fate}"
         if decision is None or mined.rationale.decided_by != version:
-            decision = stated_decision(mined.thread) or self._read(mined)
+            decision = stated_decision(thread) or self._read(thread, mined.rationale)
             kept = mined.rationale.model_copy(update={"decision": decision, "decided_by": version})
             self.store.keep_rationale(id, mined.edition, mined.miner, kept)
-        return with_standing(self.store, id, _with_decision(mined.thread, decision))
+        return _with_decision(thread, decision)
 
     def as_it_stands(self, id: int) -> Thread:
         """As `decision_of`, with what other threads add: what went in, and what undid it."""
@@ -49,15 +50,14 @@ class Decider:
         decision = (thread.decision or MainDecision()).model_copy(update=found)
         return thread.model_copy(update={"decision": decision})
 
-    def _read(self, mined: Mined) -> MainDecision:
+    def _read(self, thread: Thread, rationale: Rationale) -> MainDecision:
         with LOADING:
             from whyso.views.main_decision.reading import read_for_decision
-            from whyso.views.main_decision.weighing import decide
+            from whyso.views.main_decision.telling import decide
 
         extractor = self._extractor()
-        read = read_for_decision(
-            mined.thread, mined.rationale.roles, extractor.reader.mark, extractor.search.embedder
-        )
+        mark, embedder = extractor.reader.mark, extractor.search.embedder
+        read = read_for_decision(thread, rationale.roles, mark, embedder, shipped_cues())
         return decide(shipped_card(), read)
 
 

@@ -15,9 +15,11 @@ from whyso.reader.selection import Prospect
 from whyso.reader.windows import Window, windows_of
 from whyso.records import Quote, Thread
 from whyso.text.words import without_urls
+from whyso.views.main_decision.cues import Cue, Cues
 
 # So a very long thread takes no more reading than a short one.
 _MOST_WINDOWS = 8
+_LAST_WINDOWS = 2  # are read as well, since they say how it ended
 
 Roles = Mapping[str, tuple[float, float, float]]
 Vector = NDArray[np.float32]
@@ -34,12 +36,14 @@ class Sentence:
     leans: bool  # it cannot be understood without the sentence before it
     roles: tuple[float, float, float]  # that it states a solution, an argument and the problem
     vector: Vector
+    cues: dict[Cue, float]
 
 
 @dataclass(frozen=True, eq=False)
 class ReadThread:
-    thread: Thread
+    thread: Thread  # mined, and with its fate
     title: Vector
+    title_cues: dict[Cue, float]
     sentences: list[Sentence]  # in the thread's order
 
 
@@ -48,12 +52,14 @@ def read_for_decision(
     roles: Roles,
     mark: Callable[[str, Sequence[Window]], list[Marks]],
     embedder: Embedder,
+    cues: Cues,
 ) -> ReadThread:
     windows = _most_argued(list(windows_of(thread)), roles)
     marks = mark(f"Why {thread.title}?", windows) if windows else []
     read = sentences_read(_reader_card(), [Prospect(window, {}) for window in windows], marks)
-    texts = [each.prospect.window.texts[each.place] for each in read]
-    title, *vectors = embedder.embed([without_urls(thread.title), *texts])
+    texts = [without_urls(thread.title), *(each.prospect.window.texts[each.place] for each in read)]
+    vectors = embedder.embed(texts)
+    title_cues, *cued = cues.of(texts, vectors)
     sentences = [
         Sentence(
             quote=each.quote,
@@ -63,10 +69,11 @@ def read_for_decision(
             leans=leans_back(_reader_card(), each),
             roles=_roles_of(each.quote, roles),
             vector=vector,
+            cues=own,
         )
-        for each, vector in zip(read, vectors, strict=True)
+        for each, vector, own in zip(read, vectors[1:], cued, strict=True)
     ]
-    return ReadThread(thread, title, sentences)
+    return ReadThread(thread, vectors[0], title_cues, sentences)
 
 
 @cache
@@ -75,10 +82,11 @@ def _reader_card() -> Card:
 
 
 def _most_argued(windows: list[Window], roles: Roles) -> list[Window]:
-    """The opening, and the windows in which the miner found most options and arguments."""
+    """The opening, the end, and the windows in which the miner found most options and arguments."""
     argued = [sum(sum(_roles_of(q, roles)[:2]) for q in window.quotes) for window in windows]
     best = sorted(range(len(windows)), key=lambda index: (index > 0, -argued[index]))
-    return [windows[index] for index in sorted(best[:_MOST_WINDOWS])]
+    chosen = {*best[:_MOST_WINDOWS], *range(len(windows))[-_LAST_WINDOWS:]}
+    return [windows[index] for index in sorted(chosen)]
 
 
 def _roles_of(quote: Quote, roles: Roles) -> tuple[float, float, float]:

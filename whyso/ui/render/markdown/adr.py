@@ -17,7 +17,9 @@ def decision_record(found: Decision, successor: str = "") -> str:
     thread, decision = found.thread, found.thread.decision or MainDecision()
     status = json.dumps(status_of(thread, successor), ensure_ascii=False)
     date = date_of(thread)
-    problem, options = [quoted(quote) for quote in decision.problem], _options(thread, decision)
+    # The sentence that states the problem may have been taken as the reason.
+    problem = [quoted(quote) for quote in decision.problem or thread.problem[:1]]
+    options = _options(thread, decision)
     sections = {
         "Context and Problem Statement": problem or [f"See {keyed(thread)}."],
         "Considered Options": ["\n".join(f"* {link(name, url)}" for name, url, _ in options)],
@@ -52,7 +54,7 @@ def status_of(thread: Thread, successor: str = "") -> str:
     if decision.outcome != "open":
         return "accepted" if decision.outcome == "adopted" else "rejected"
     # Something went in, though whyso cannot tell which sentence states it.
-    if decision.went_in or (not decision.is_stated and thread.ending == "done"):
+    if decision.went_in or (not decision.is_stated and "done" in (thread.ending, thread.fate)):
         return "accepted"
     return "closed" if thread.ending in ("dropped", "closed") else "proposed"
 
@@ -66,7 +68,9 @@ def _outcome(thread: Thread, decision: MainDecision) -> list[str]:
     blocks = [literal(said)] if said else []
     if decision.is_stated:
         choice = decision.choice
-        option = quoted(choice) if choice and not decision.titled else f'"{literal(thread.title)}"'
+        option = f'"{literal(thread.title)}"'
+        if choice and not decision.titled:
+            option = _with_context(choice, decision)
         reasons = [_with_context(quote, decision) for quote in decision.reasons[:1]]
         because = f", because {reasons[0]}" if reasons else ""
         blocks.append(f"{_OPTION[decision.outcome]} option: {option}{because}")
