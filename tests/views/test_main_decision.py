@@ -12,7 +12,7 @@ from whyso.miner.stated_options import with_stated_options
 from whyso.reader.marks import Marks
 from whyso.records import Argument, Link, Rationale, Reversal, Solution, Thread
 from whyso.ui.cli.decision_log import write_log
-from whyso.ui.render.html.threads import decisions_html, history_html, thread_html
+from whyso.ui.render.html.threads import decision_html, history_html
 from whyso.ui.render.markdown.adr import decision_record
 from whyso.ui.render.markdown.context import decision_context, history_context
 from whyso.views.main_decision.card import Card
@@ -121,10 +121,10 @@ def test_an_ending_settles_or_rules_out_what_became_of_the_openers_request(
 def test_show_tells_the_decision_and_only_its_real_alternatives(tracker, cli):
     thread = tracker().show("T-1")
     shown = cli("show", "T-1").out
-    for view in (shown, decision_context(thread), decisions_html([thread])):
+    for view in (shown, decision_context(thread), decision_html(thread)):
         places = [view.index(sentence) for sentence in (PROBLEM, LRU, WHY, RANDOM, HOT)]
         assert places == sorted(places) and "Chosen" in view and NIT not in view
-    assert "Chosen" in thread_html(thread, "") and NIT in cli("show", "T-1", "--all").out
+    assert NIT in cli("show", "T-1", "--all").out
     [tree] = cli("show", "T-1", "--json").objects()
     assert [each["outcome"] for each in tree["solutions"]] == ["rejected", "adopted", "adopted"]
     assert (tree["decision"]["choice"]["text"], tree["decision"]["outcome"]) == (LRU, "adopted")
