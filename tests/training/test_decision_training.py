@@ -49,8 +49,10 @@ def test_fitted_weights_tell_the_decision_and_dev_can_silence_a_reason():
     assert not decide(with_thresholds(card, [example(reason_is_right=False)]), read).reasons
 
 
-def test_cues_learn_verdicts_and_leave_out_the_named_threads():
+def test_cues_learn_verdicts_and_leave_out_the_named_threads(monkeypatch):
     data = DataFolder(None)
+    cases = data.cases("dev")
+    monkeypatch.setattr(data, "cases", lambda _: cases)
     taught = cue_examples(data, without=())
     assert len(cue_examples(data, {row.thread for row in data.questioned("train")})) < len(taught)
     texts = ["Patch applied, thanks.", "I won't merge that."]

@@ -177,9 +177,12 @@ def test_the_words_that_close_a_fixed_issue_say_which_option_went_in(
 def test_a_closed_pull_requests_fate_gives_its_outcome_and_the_side_of_its_reason(
     tracker, monkeypatch, fate, outcome, reason
 ):
-    monkeypatch.setattr("whyso.agents.standing.read_fate", lambda *_: (fate, None))
+    monkeypatch.setattr(
+        "whyso.views.main_decision.decider.with_standing",
+        lambda _, __, thread: thread.model_copy(update={"kind": "pull", "fate": fate}),
+    )
     posts = [{"text": WHY}, {"text": HOT_PATH}]
-    whyso = tracker(url="https://github.com/o/r/pull/1", state="closed", posts=posts)
+    whyso = tracker(state="closed", posts=posts)
     decision = whyso.show("T-1").decision
     assert (decision.titled, decision.outcome, decision.reasons[0].text) == (True, outcome, reason)
 
@@ -189,6 +192,13 @@ def test_a_reason_that_is_unsure_is_left_out(tracker, monkeypatch, cli):
     monkeypatch.setattr("whyso.views.main_decision.decider.shipped_card", lambda: unsure)
     record, shown = decision_record(tracker().adr("T-1")), cli("show", "T-1").out
     assert LRU in shown and "Because" not in shown and WHY not in record
+
+
+def test_a_record_with_no_sure_option_offers_the_most_argued(tracker, monkeypatch):
+    unsure = CARD.model_copy(update={"choice": {"bias": -5}})
+    monkeypatch.setattr("whyso.views.main_decision.decider.shipped_card", lambda: unsure)
+    record = decision_record(tracker().adr("T-1"))
+    assert "cannot tell" in record and "argued most about" in record and RANDOM in record
 
 
 def test_the_end_of_a_long_thread_is_read(tracker):
@@ -218,9 +228,11 @@ def test_every_view_leads_with_what_undid_the_decision(tracker, monkeypatch, cli
     newer = Reversal(thread=Thread(key="T-9", title="Evict by age"), quote=None, kind="replaced")
     monkeypatch.setattr("whyso.agents.reversals.reversals_of", lambda *_: [newer])
     whyso = tracker()
-    hit = SimpleNamespace(thread=1, features={"coverage": 1, "cosine": 1})
+    hit = SimpleNamespace(thread=1, features={"coverage": 1, "cosine": 1}, passages={})
     search = SimpleNamespace(store=whyso._store, shortlist=lambda *_, **__: [hit])
+    search.narrowed, search.covers = lambda *_, **__: search, bool
     monkeypatch.setattr("whyso.views.history._scores", lambda *_: {1: 1.0})
+    monkeypatch.setattr("whyso.views.history._commits_on", lambda *_: [])
     monkeypatch.setattr("whyso.views.history.gaps", lambda _: ())
     record = decision_record(whyso.adr("T-1"))
     monkeypatch.setattr(Whyso, "_search", search)

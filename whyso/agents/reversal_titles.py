@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from whyso.models.encoders import Embedder
 from whyso.models.linear import Features, weigh
-from whyso.text.words import stems, words
+from whyso.text.words import identifiers, stems, words
 
 Act = Literal["reverted", "replaced"]
 
@@ -29,6 +29,10 @@ class TitleJudge(BaseModel, frozen=True):
         return self.acts.get(_verb(title))
 
     def chance(self, earlier: str, later: str, mention: str, embedder: Embedder) -> float:
+        names = [{*identifiers(title)} for title in (earlier, later)]
+        # Two names from one code base share most of their words, and are still two things.
+        if all(names) and not names[0] & names[1]:
+            return 0.0
         return float(expit(weigh(self.weights, self.features(earlier, later, mention, embedder))))
 
     def features(self, earlier: str, later: str, mention: str, embedder: Embedder) -> Features:

@@ -80,7 +80,7 @@ def _written_examples(
     written: dict[Cue, list[str]], real: Sequence[Example], draw: random.Random
 ) -> Iterator[Example]:
     """Each is also seen among real words, or any long sentence would speak against a verdict."""
-    filler = [example.text.split() for example in real if example.cue == "other"]
+    filler = [example.text.split() for example in real if example.cue == "other"] or [[]]
     for cue, texts in written.items():
         for text in texts:
             yield Example(text, cue, _WRITTEN_WORTH)

@@ -191,7 +191,7 @@ def _alternatives(shown: MainDecision, labels: Labels) -> list[bool]:
 
 # In the order in which they are chosen, since what is said of an option depends on the option.
 PROMISES = {
-    "choice": Promise(0.7, _choices, titled=False),
+    "choice": Promise(0.75, _choices, titled=False),
     "beside_title": Promise(0.9, _choices, titled=True),
     "titled": Promise(0.75, _titles, titled=False),
     "outcome": Promise(0.88, _outcomes),

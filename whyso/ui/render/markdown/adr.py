@@ -4,7 +4,7 @@ import json
 
 from whyso.records import Decision, MainDecision, Outcome, Quote, Stance, Thread, alias_of
 from whyso.ui.render import wording
-from whyso.ui.render.decision_outline import outcome_word, verdict
+from whyso.ui.render.decision_outline import verdict
 from whyso.ui.render.markdown.inline import keyed, link, literal, quoted, titled
 
 _OPTION: dict[Outcome, str] = {"adopted": "Chosen", "rejected": "Rejected", "open": "Proposed"}
@@ -106,11 +106,15 @@ def _with_context(quote: Quote, decision: MainDecision) -> str:
 
 
 def _separate_matters(found: Decision) -> list[str]:
-    settled = [s for s in found.separate if outcome_word(s.outcome) and s.arguments]
-    if not settled:
+    """The most discussed first. With no decision to show, those that seem unsettled count too."""
+    is_stated = bool(found.thread.decision and found.thread.decision.is_stated)
+    argued = [s for s in found.separate if s.arguments and (s.outcome != "open" or not is_stated)]
+    if not argued:
         return []
-    items = (f"* `{s.id}`, {s.outcome}: {quoted(s.quotes[0])}" for s in settled[:_MOST_SEPARATE])
-    return [
-        "The thread also took up these matters. `--solution ID` records one of them.",
-        "\n".join(items),
-    ]
+    argued.sort(key=lambda solution: -len(solution.quotes) - len(solution.argued()))
+    items = (
+        f"* `{s.id}`{'' if s.outcome == 'open' else ', ' + s.outcome}: {quoted(s.quotes[0])}"
+        for s in argued[:_MOST_SEPARATE]
+    )
+    lead = "also took up these matters" if is_stated else "argued most about these options"
+    return [f"The thread {lead}. `--solution ID` records one of them.", "\n".join(items)]
