@@ -26,7 +26,7 @@ LAST_READING = "last-reading.txt"  # in a corpus's store: a digest of all that i
 
 
 def corpus_settings(
-    data: DataFolder, corpus: str, settings: Settings, reporter: Reporter
+    data: DataFolder, corpus: str, settings: Settings, reporter: Reporter, *, embed: bool = True
 ) -> Settings:
     """Settings whose store holds that corpus and nothing else. The user's store is not touched."""
     path = data.corpus_path(corpus).resolve()
@@ -35,7 +35,7 @@ def corpus_settings(
     own = settings.model_copy(update={"home": home, "check": False, "fetch": False})
     whyso = Whyso(own, reporter)
     _read_if_changed(whyso, path)
-    if failures := whyso.embed():
+    if embed and (failures := whyso.embed()):
         raise ModelError(failures[0].text)
     return own
 
@@ -61,7 +61,15 @@ def _read_if_changed(whyso: Whyso, corpus: Path) -> None:
 class Corpus:
     """A labelled corpus in its store, where the labels' threads are looked up."""
 
-    def __init__(self, data: DataFolder, name: str, settings: Settings, reporter: Reporter) -> None:
+    def __init__(
+        self,
+        data: DataFolder,
+        name: str,
+        settings: Settings,
+        reporter: Reporter,
+        *,
+        embed: bool = True,
+    ) -> None:
         self.name = name
         if data.path.is_file():
             # The corrections are the labels, so whyso must answer without them.
@@ -71,7 +79,7 @@ class Corpus:
             self.digest = digest(self._store.db.column("SELECT digest FROM threads ORDER BY id"))
             return
         self.digest = content_digest(data.corpus_path(name))
-        self.settings = corpus_settings(data, name, settings, reporter)
+        self.settings = corpus_settings(data, name, settings, reporter, embed=embed)
         self._store = Store(self.settings.home)
 
     @property

@@ -93,7 +93,7 @@ def train(
         from whyso.training.decision import train_decision
 
         train_decision(DataFolder(data), out, load_settings(), reporter)
-        reporter.say(f"Wrote {out}. Copy its file into whyso/views/main_decision/weights.")
+        reporter.say(f"Wrote {out}. Copy its files into whyso/views/main_decision/weights.")
         return
     if precedents:
         from whyso.training.precedents import train_precedents

@@ -90,7 +90,12 @@ def adr(
     ] = None,
     folder: Annotated[
         Path | None,
-        Option("--all", metavar="FOLDER", help="Write the project's main decisions into it."),
+        Option(
+            "--all",
+            metavar="FOLDER",
+            file_okay=False,
+            help="Write the project's main decisions into it.",
+        ),
     ] = None,
     limit: Annotated[int, Option(min=1, help="With --all: the most records to write.")] = 50,
     miner: Miner = None,
