@@ -45,6 +45,7 @@ class Settings(BaseSettings):
     miner: Literal["chat"] | Path | None = None
     # Whether the chat miner may be asked about a thread that `whyso mine` has not given it yet.
     mine_on_demand: bool = True
+    ray: str = ""  # HOST:PORT of the Ray cluster on which `add`, `sync` and `mine` run models
     model: str = ""  # With no chat model, the agents quote and write nothing.
     base_url: str | None = None
     timeout: float = Field(default=120, gt=0)

@@ -7,7 +7,7 @@ and the views both mine through this module.
 
 import random
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property
@@ -29,6 +29,9 @@ from whyso.settings import Settings
 
 # After so many failures in a row, the fault is taken to be the model's and not the threads'.
 _MOST_FAILURES_IN_A_ROW = 8
+
+_Edition = tuple[int, str]  # a thread's id, and how it stood when it was read
+MineAll = Callable[[Iterable[tuple[_Edition, Thread]]], Iterator[tuple[_Edition, Rationale]]]
 
 # Questions that run at once share one miner, and each must report only its own tokens.
 _uses: ContextVar[list[ModelUse]] = ContextVar("uses")
@@ -169,8 +172,13 @@ class Mining:
         chat = self._chat
         return sum(chat.tokens_to_send(self._store.thread(id)) for id in ids) if chat else 0
 
-    def mine_all(self, ids: Sequence[int]) -> None:
-        """Each result is kept as it comes, so a run that is stopped loses one thread at most."""
+    def mine_all(self, ids: Sequence[int], elsewhere: MineAll | None = None) -> None:
+        """Each result is kept as it comes, so a run that is stopped loses only what is at work."""
+        if elsewhere:
+            for count, (read, rationale) in enumerate(elsewhere(self._as_they_stand(ids)), 1):
+                self._store.keep_rationale(*read, self._trained_version, rationale)
+                self._reporter.step("Mining threads", count, len(ids))
+            return
         if not self._chat:
             for count, id in enumerate(ids, 1):
                 self._mined(id, None)
@@ -184,6 +192,14 @@ class Mining:
                 "Ctrl-C stops it, and keeps the threads that are done."
             )
             self._ask_for_all(self._chat, ids)
+
+    def _as_they_stand(self, ids: Sequence[int]) -> Iterator[tuple[_Edition, Thread]]:
+        for id in ids:
+            with self._store.db.transaction(writes=False):
+                if not self._store.has(id):
+                    continue
+                thread, edition = self._store.thread(id), self._store.edition(id)
+            yield (id, edition), thread
 
     def _ask_for_all(self, chat: ChatMining, ids: Sequence[int]) -> None:
         failures, in_a_row, tried = list[Notice](), 0, 0

@@ -1,7 +1,7 @@
 """Passage vectors. SQLite keeps them; an approximate index picks those worth comparing exactly."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -16,28 +16,31 @@ _PASSAGES_A_COMMIT = 256
 _COMPARED_EXACTLY = 1500
 _LAST_EMBEDDED = 1000  # passages
 
+_Batch = tuple[list[str], list[str]]  # the digests of some passages, and their texts
+# Gives each batch's digests back with its vectors, in order. It may read some batches ahead.
+EmbedAll = Callable[[Iterable[_Batch]], Iterator[tuple[list[str], Vectors]]]
+
 
 class VectorIndex:
     def __init__(self, store: Store, embedder: Embedder) -> None:
         self._store, self._db, self._embedder = store, store.db, embedder
         self._approximate = ApproximateIndex(store.db, embedder.name)
 
-    def embed_missing(self, reporter: Reporter) -> None:
+    def embed_missing(self, reporter: Reporter, elsewhere: EmbedAll | None = None) -> None:
         """Commits as it goes: an interrupted run loses little, and others can search meanwhile."""
         missing = self._store.unembedded(self._embedder.name)
-        for start in range(0, len(missing), _PASSAGES_A_COMMIT):
-            reporter.step("Embedding passages", start, len(missing))
-            digests = dict(missing[start : start + _PASSAGES_A_COMMIT])
-            passages = read_passages(self._db, digests)
-            if not passages:
-                continue
-            vectors = self._embedder.embed([passage.titled() for _, passage in passages.values()])
+        if missing:
+            reporter.step("Embedding passages", 0, len(missing))
+        done = 0
+        for digests, vectors in (elsewhere or self._embed_here)(self._batches(missing)):
             with self._db.transaction():
-                for id, vector in zip(passages, vectors.astype("<f2"), strict=True):
+                for digest, vector in zip(digests, vectors.astype("<f2"), strict=True):
                     self._db.rows(
                         "INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)",
-                        [digests[id], self._embedder.name, vector.tobytes()],
+                        [digest, self._embedder.name, vector.tobytes()],
                     )
+            if (done := done + len(digests)) < len(missing):
+                reporter.step("Embedding passages", done, len(missing))
         if missing:
             reporter.step("Embedding passages", len(missing), len(missing))
         # Those of another embedder cannot be compared with these.
@@ -72,6 +75,16 @@ class VectorIndex:
                 [_LAST_EMBEDDED, self._embedder.name],
             )
         )
+
+    def _batches(self, missing: Sequence[tuple[int, str]]) -> Iterator[_Batch]:
+        for start in range(0, len(missing), _PASSAGES_A_COMMIT):
+            digests = dict(missing[start : start + _PASSAGES_A_COMMIT])
+            if passages := read_passages(self._db, digests):
+                texts = [passage.titled() for _, passage in passages.values()]
+                yield [digests[id] for id in passages], texts
+
+    def _embed_here(self, batches: Iterable[_Batch]) -> Iterator[tuple[list[str], Vectors]]:
+        return ((digests, self._embedder.embed(texts)) for digests, texts in batches)
 
     def _rows_in(self, scope: Scope) -> list[int]:
         return self._db.column(

@@ -15,16 +15,26 @@ from whyso.ui.cli.pipes import outlasting_the_reader
 from whyso.ui.render.terminal.store import print_added, print_status
 from whyso.ui.render.wording import counted
 
+Ray = Annotated[
+    str | None,
+    Option(
+        metavar="ADDRESS",
+        help="Run the models on the Ray cluster at this HOST:PORT. Thread text goes to it.",
+    ),
+]
+
 
 def add(
     sources: Annotated[list[str], Argument(metavar="PATH|URL...")],
     restricted: Annotated[
         bool, Option("--restricted", help="Also keep restricted comments, issues and channels.")
     ] = False,
+    ray: Ray = None,
     json: Json = False,
 ) -> None:
     """Read files, folders, archives, git repositories or live trackers into the store."""
-    whyso = open_whyso()
+    whyso = open_whyso(ray=ray)
+    whyso.require_cluster()
     with outlasting_the_reader():
         code = run_each(
             sources, lambda s: _report(whyso.add(s, restricted=restricted, embed=False), json), json
@@ -37,10 +47,12 @@ def sync(
     full: Annotated[
         bool, Option("--full", help="Read everything, and drop what was deleted.")
     ] = False,
+    ray: Ray = None,
     json: Json = False,
 ) -> None:
     """Fetch what changed in the sources."""
-    whyso = open_whyso()
+    whyso = open_whyso(ray=ray)
+    whyso.require_cluster()
     names = sources or [source.name for source in whyso.status().source_list]
     if not names:
         raise WhysoError("there is nothing to sync; add a tracker first: whyso add PATH|URL")
@@ -87,12 +99,13 @@ def mine(
         Path | None,
         Option(metavar="FOLDER", help="Then write the chat miner's labels for `whyso train`."),
     ] = None,
+    ray: Ray = None,
     json: Json = False,
 ) -> None:
     """Mine every thread now, so that no question waits for it."""
     from whyso.agents.mining import MinedInPart
 
-    whyso = open_whyso(miner=miner, model=model, base_url=base_url)
+    whyso = open_whyso(miner=miner, model=model, base_url=base_url, ray=ray)
     if export:
         from whyso.training.miner.export import export_labels, require_empty
 
