@@ -19,7 +19,6 @@ from whyso.errors import ModelError, WhysoError
 from whyso.lazy import LOADING
 from whyso.miner.card import SHIPPED, miner_version
 from whyso.miner.loading import open_miner
-from whyso.models.devices import keep_to_one_core
 from whyso.models.downloads import first_line
 from whyso.models.encoders import Embedder, Vectors
 from whyso.progress import Reporter
@@ -116,8 +115,8 @@ def work(order: str, miner: Files, batch: Any) -> dict[str, Any]:
 def _checked_job(order: dict[str, Any], miner: Files) -> Job:
     if order["whyso"] != _edition():
         raise ModelError("whyso's code or weights are not the same as here; install one version")
-    keep_to_one_core()
-    os.environ["TOKENIZERS_PARALLELISM"] = "false"
+    # Each of the node's other cores has a worker of its own.
+    os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
     cache = Settings().cache
     folder = _written(miner, cache / "miners" / order["miner"]) if miner else SHIPPED
     job = _JOBS[order["job"]](cache, folder, Reporter())
