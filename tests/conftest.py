@@ -56,7 +56,7 @@ def no_waiting(monkeypatch):
 @pytest.fixture
 def no_embedding(monkeypatch):
     """Spares loading the embedder in a test that asks no question."""
-    monkeypatch.setattr(Whyso, "embed", lambda _: ())
+    monkeypatch.setattr(Whyso, "embed", lambda _, here=False: ())
 
 
 @pytest.fixture(scope="session")

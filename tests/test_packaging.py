@@ -45,7 +45,7 @@ def test_all_that_make_installs_is_pinned_within_its_range():
     pairs = (line.split("==") for line in lines if line and not line.startswith("#"))
     pins = {canonicalize_name(name): version for name, version in pairs}
     disagreeing = []
-    for requirement in requirements("dev", "baselines", "plots"):
+    for requirement in requirements("dev", "baselines", "plots", "ray"):
         # The pins were taken on Linux.
         applies = not requirement.marker or requirement.marker.evaluate({"sys_platform": "linux"})
         pin = pins.get(canonicalize_name(requirement.name))

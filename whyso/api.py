@@ -6,11 +6,13 @@ this file, so that `status` and `search` start at once.
 
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from whyso.agents.mining import Mining
 from whyso.agents.standing import matches_with_standing
+from whyso.cluster import require_cluster, workers_for
 from whyso.errors import ModelError, NoModelSet, SourceError, StoreError, WhysoError
 from whyso.lazy import LOADING, built_once
 from whyso.models.chat.shared import SharedChatModel
@@ -61,6 +63,7 @@ if TYPE_CHECKING:
     from whyso.agents.graph import Graph
     from whyso.agents.rules.rulebook import Rulebook
     from whyso.agents.tools import RecordTools
+    from whyso.cluster.workers import Workers
     from whyso.retrieval.importing import Importer
     from whyso.retrieval.search import Search
 
@@ -101,6 +104,8 @@ class Whyso:
         self._on_demand.require_allowed_site(source)
         if added := self.corrections.read(source):
             return added
+        if embed:
+            self.require_cluster()
         added = self._importer.add(source, restricted=restricted, restore=True)
         return self._embedded(added) if embed else added
 
@@ -113,20 +118,23 @@ class Whyso:
 
     def sync(self, source: str, *, full: bool = False, embed: bool = True) -> Added:
         """Reads what changed in one source. `full` reads it all, and drops what was deleted."""
+        if embed:
+            self.require_cluster()
         added = self._importer.add(self._source_named(source).location, full=full)
         return self._embedded(added) if embed else added
 
-    def embed(self) -> tuple[Notice, ...]:
-        """Embeds the passages that have no vector yet, and looks for rules in new threads."""
+    def require_cluster(self) -> None:
+        """Fails within seconds if the setting `ray` names a cluster that does not answer."""
+        require_cluster(self.settings)
+
+    def embed(self, *, here: bool = False) -> tuple[Notice, ...]:
+        """Embeds the passages that have no vector yet, and looks for rules in new threads.
+
+        With `here`, no Ray cluster is used even if one is set.
+        """
         self._store.db.require_writable()
-        try:
-            if self._store.unembedded(EMBEDDER):
-                self._search.index.embed_missing(self._reporter)
-        except ModelError as error:
-            text = f"The threads are stored but not yet embedded: {error}. Then run `whyso sync`."
-            return (Notice(code="model_failed", text=text),)
-        self._store.chores.cross_off("embed")
-        return self._rulebook.catch_up()
+        with nullcontext() if here else workers_for(self.settings, self._reporter) as workers:
+            return self._embed(workers)
 
     def remove(self, name: str) -> int:
         """Removes a source or one thread, and says how many threads went."""
@@ -322,9 +330,11 @@ class Whyso:
         If the chat miner fails on some, the others are mined and kept before MinedInPart is raised.
         """
         self._store.db.require_writable()
+        require_cluster(self.settings, to_mine=True)
         self._require_threads()
         waiting = self._mining.waiting(limit)
-        self._mining.mine_all(waiting)
+        with workers_for(self.settings, self._reporter) as workers:
+            self._mining.mine_all(waiting, workers.mine if workers else None)
         return len(waiting)
 
     def mining_cost(self, limit: int | None = None) -> tuple[int, int]:
@@ -416,13 +426,23 @@ class Whyso:
         """Questions that the trained reader answers surely. It tries a dozen or so to find them."""
         return suggested_questions(self._extractor, limit) if self._store.ids() else []
 
+    def _embed(self, workers: "Workers | None") -> tuple[Notice, ...]:
+        try:
+            if self._store.unembedded(EMBEDDER):
+                self._search.index.embed_missing(self._reporter, workers.embed if workers else None)
+        except ModelError as error:
+            text = f"The threads are stored but not yet embedded: {error}. Then run `whyso sync`."
+            return (Notice(code="model_failed", text=text),)
+        self._store.chores.cross_off("embed")
+        return self._rulebook.catch_up(workers.find_rules if workers else None)
+
     def _embedded(self, added: Added) -> Added:
         return added.model_copy(update={"warnings": (*added.warnings, *self.embed())})
 
     def _embed_after_conversion(self) -> None:
         """A new version of whyso may have changed passages, and the user need not know of that."""
         if self._store.chores.is_due("embed") and not self._store.db.is_read_only():
-            self.embed()
+            self.embed(here=True)
 
     def _prepared(self, question: str) -> tuple[str, Sequence[Notice]]:
         """The question on one line, and a warning for each of its links that cannot be fetched."""
@@ -452,7 +472,7 @@ class Whyso:
     def _fetch_thread(self, link: str) -> None:
         self._importer.add(link, incidental=True)
         if len(self._store.unembedded(EMBEDDER)) < _EMBEDDED_ON_THE_WAY:
-            self.embed()
+            self.embed(here=True)
 
     def _require_model(self, what: str) -> None:
         if not self.has_model:

@@ -86,7 +86,9 @@ def test_a_thread_that_is_read_several_times_counts_once():
 def test_add_finishes_when_nothing_reads_its_output(tmp_path, store, monkeypatch, json):
     files = [str(saved(tmp_path / f"{n}.json", jira_issue(f"EX-{n}"))) for n in range(3)]
     embedded = []
-    monkeypatch.setattr(Whyso, "embed", lambda _: embedded.append(len(store.ids())) or ())
+    monkeypatch.setattr(
+        Whyso, "embed", lambda _, here=False: embedded.append(len(store.ids())) or ()
+    )
     reading, writing = os.pipe()
     os.close(reading)
     with os.fdopen(writing, "w") as pipe, monkeypatch.context() as patch:

@@ -1,17 +1,19 @@
 """A store's rules: finds their sentences once, and groups those whenever rules are asked for."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from whyso.agents.rules.bearing import rules_bearing_on
 from whyso.agents.rules.card import read_card, version_of
 from whyso.agents.rules.grouping import Found, Grouping, Statement, is_exception
 from whyso.agents.rules.spotter import Spotter
 from whyso.errors import DamagedStore, ModelError
+from whyso.models.encoders import Embedder, Vectors
 from whyso.progress import Reporter
-from whyso.records import UNKNOWN_AUTHOR, Notice, Precedents, Rule, Thread
+from whyso.records import UNKNOWN_AUTHOR, Notice, Precedents, Rule, Span, Thread
 from whyso.retrieval import lineage
 from whyso.retrieval.search import Search
 from whyso.retrieval.store import statements as rows
@@ -24,13 +26,23 @@ _MOST_STATEMENTS = 4000  # the likeliest are grouped, so that a large store answ
 _REGULARS, _THREADS_OF_A_REGULAR = 12, 5
 
 
+class _Batch(NamedTuple):
+    done: int  # how many threads, with these
+    threads: dict[int, Thread]
+    sentences: list[tuple[int, int, Span]]  # a thread's id, a post's position, and a span of it
+
+
+LikelyRules = list[tuple[int, float, Vectors]]  # a sentence's index, its chance and its vector
+FindAll = Callable[[Iterable[tuple[_Batch, list[str]]]], Iterator[tuple[_Batch, LikelyRules]]]
+
+
 class Rulebook:
     def __init__(self, search: Search, cache: Path, reporter: Reporter) -> None:
         self._store, self._embedder, self._reporter = search.store, search.embedder, reporter
         self._spotter = Spotter(cache, reporter)
         self._compared: tuple[object, list[Grouping]] = (None, [])
 
-    def catch_up(self) -> tuple[Notice, ...]:
+    def catch_up(self, elsewhere: FindAll | None = None) -> tuple[Notice, ...]:
         """Looks through the threads that are new or have changed. A warning says if it cannot."""
         db = self._store.db
         if db.is_read_only():  # What older weights found will do.
@@ -39,7 +51,7 @@ class Rulebook:
             cause = "the store is read-only"
         else:
             try:
-                self._sift(rows.unsifted(db, version_of()))
+                self._sift(rows.unsifted(db, version_of()), elsewhere or self._find_here)
                 return ()
             except ModelError as error:
                 cause = str(error)
@@ -98,40 +110,52 @@ class Rulebook:
             regulars |= rows.regulars(self._store.db, source, _REGULARS, _THREADS_OF_A_REGULAR)
         return [each for each in statements if each.quote.author in regulars - {UNKNOWN_AUTHOR}]
 
-    def _sift(self, ids: Sequence[int]) -> None:
-        for start in range(0, len(ids), _THREADS_A_COMMIT):
-            self._reporter.step("Looking for rules", start, len(ids))
-            threads = {}
-            with self._store.db.transaction(writes=False):
-                for id in filter(self._store.has, ids[start : start + _THREADS_A_COMMIT]):
-                    with suppress(DamagedStore):  # It says so when it is asked for.
-                        threads[id] = self._store.thread(id)
-            found = self._places(threads)
+    def _sift(self, ids: Sequence[int], find: FindAll) -> None:
+        if ids:
+            self._reporter.step("Looking for rules", 0, len(ids))
+        for (done, threads, sentences), likely in find(self._batches(ids)):
+            found = defaultdict(list)
+            for at, chance, vector in likely:
+                id, position, span = sentences[at]
+                found[id].append(rows.Place(position, span, chance, vector))
             with self._store.db.transaction():
                 for id, thread in threads.items():
                     rows.keep_statements(self._store.db, id, thread, version_of(), found[id])
-        if ids:
-            self._reporter.step("Looking for rules", len(ids), len(ids))
+            self._reporter.step("Looking for rules", done, len(ids))
 
-    def _places(self, threads: dict[int, Thread]) -> dict[int, list[rows.Place]]:
+    def _batches(self, ids: Sequence[int]) -> Iterator[tuple[_Batch, list[str]]]:
         """Anybody's sentences are kept, since a later thread may show that they maintain."""
-        sentences = [
-            (id, position, span, post.text[slice(*span)])
-            for id, thread in threads.items()
-            if thread.kind != "record" and not thread.in_repository
-            for position, post in enumerate(thread.posts)
-            if not post.bot
-            for span in post.sentences
-        ]
-        chances = self._spotter.chances([text for *_, text in sentences])
-        likely = [
-            (sentence, chance)
-            for sentence, chance in zip(sentences, chances, strict=True)
-            if chance >= _LEAST_CHANCE or is_exception(sentence[-1])
-        ]
-        found = defaultdict(list)
-        if likely:
-            vectors = self._embedder.embed([without_urls(text) for (*_, text), _ in likely])
-            for ((id, position, span, _), chance), vector in zip(likely, vectors, strict=True):
-                found[id].append(rows.Place(position, span, chance, vector))
-        return found
+        for start in range(0, len(ids), _THREADS_A_COMMIT):
+            threads, some = {}, ids[start : start + _THREADS_A_COMMIT]
+            with self._store.db.transaction(writes=False):
+                for id in filter(self._store.has, some):
+                    with suppress(DamagedStore):  # It says so when it is asked for.
+                        threads[id] = self._store.thread(id)
+            sentences = [
+                (id, position, span)
+                for id, thread in threads.items()
+                if thread.kind != "record" and not thread.in_repository
+                for position, post in enumerate(thread.posts)
+                if not post.bot
+                for span in post.sentences
+            ]
+            texts = [threads[id].posts[at].text[slice(*span)] for id, at, span in sentences]
+            yield _Batch(start + len(some), threads, sentences), texts
+
+    def _find_here(
+        self, batches: Iterable[tuple[_Batch, list[str]]]
+    ) -> Iterator[tuple[_Batch, LikelyRules]]:
+        for batch, texts in batches:
+            yield batch, likely_rules(self._spotter, self._embedder, texts)
+
+
+def likely_rules(spotter: Spotter, embedder: Embedder, sentences: Sequence[str]) -> LikelyRules:
+    likely = [
+        (at, chance)
+        for at, chance in enumerate(spotter.chances(sentences))
+        if chance >= _LEAST_CHANCE or is_exception(sentences[at])
+    ]
+    if not likely:
+        return []
+    vectors = embedder.embed([without_urls(sentences[at]) for at, _ in likely])
+    return [(*each, vector) for each, vector in zip(likely, vectors, strict=True)]
