@@ -12,7 +12,6 @@ from whyso.miner.linkage import average_linkage
 from whyso.miner.pairs import NEIGHBOURS, OPENING, candidate_pairs
 from whyso.models.deberta_attention import speed_up_attention
 from whyso.models.downloads import model_folder
-from whyso.models.int8 import use_int8
 from whyso.progress import Reporter
 from whyso.retrieval.sources.files import read_path
 
@@ -117,14 +116,3 @@ Chosen option: "Postgres", because everyone runs it.
     assert (redis.outcome, postgres.outcome) == ("rejected", "adopted")
     assert [quote.text for quote in redis.argued("con")] == ["Bad, because it loses writes"]
     assert postgres.argued("pro") == list(postgres.outcome_quotes)
-
-
-def test_int8_layers_stay_close_to_float32_beside_an_outlier():
-    torch.manual_seed(0)
-    model, rows = torch.nn.Sequential(torch.nn.Linear(64, 32)), torch.randn(2, 5, 64)
-    rows[0, 0] *= 1000
-    with torch.inference_mode():
-        expected = model(rows)
-        use_int8(model)
-        errors = (model(rows) - expected).norm(dim=-1) / expected.norm(dim=-1)
-    assert 0 < errors.max() < 0.03

@@ -1,19 +1,24 @@
 """The trained parts above the encoder: DSEA's head for a sentence, DSPA's for a pair."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from enum import IntEnum
+from itertools import accumulate, pairwise
+from typing import Any, Generic, TypeVar
 
-import torch
-from torch import Tensor, nn
+import numpy as np
 
-from whyso.miner.features import SENTENCE_FEATURES
-from whyso.miner.pairs import PAIR_FEATURES
+from whyso.models import layers
+from whyso.models.checkpoints import Array
 from whyso.records import Outcome
 
 OUTCOMES: tuple[Outcome, ...] = ("adopted", "rejected", "open")
 
-_WIDTH = 192
-_PAIR_WIDTH = 128
-_TOPIC_WIDTH = 64
+WIDTH = 192
+PAIR_WIDTH = 128
+TOPIC_WIDTH = 64
+
+Rows = TypeVar("Rows", bound=Any)
 
 
 class Role(IntEnum):
@@ -39,58 +44,84 @@ class Relation(IntEnum):
     REJECTS = 6
 
 
-class Heads(nn.Module):
-    """A sentence's vector is the encoder's, then its meaning, which heads may do without."""
+class Heads(ABC, Generic[Rows]):
+    """The computation, written once for numpy, which mines, and for torch, which trains.
 
-    def __init__(self, encoded: int, meaning: int = 0) -> None:
-        super().__init__()
-        self._encoded, self._meaning, width = encoded, meaning, encoded + meaning
-        self.likeness = nn.Linear(4, _PAIR_WIDTH) if meaning else None
-        self.dropout = nn.Dropout(0.2)
-        self.words = nn.Linear(width, _WIDTH)
-        self.features = nn.Linear(SENTENCE_FEATURES, _WIDTH)
-        self.context = nn.GRU(_WIDTH, _WIDTH // 2, bidirectional=True)
-        self.sentence = nn.Linear(2 * _WIDTH, len(Role) + len(OUTCOMES))
-        self.topic = nn.Linear(width, _TOPIC_WIDTH)
-        self.sides = nn.Linear(2 * _WIDTH, 2 * _PAIR_WIDTH + 2 * _TOPIC_WIDTH)
-        self.between = nn.Linear(PAIR_FEATURES + 2 * _TOPIC_WIDTH + 1, _PAIR_WIDTH)
-        self.pair = nn.Sequential(
-            nn.GELU(),
-            nn.Linear(_PAIR_WIDTH, _PAIR_WIDTH // 2),
-            nn.GELU(),
-            nn.Linear(_PAIR_WIDTH // 2, len(Relation)),
-        )
+    A sentence's vector is the encoder's, then its meaning, which heads may do without.
+    """
 
-    def read_sentences(self, vectors: Tensor, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    xp: Any  # numpy or torch
+    encoded: int
+    meaning: int
+
+    @abstractmethod
+    def linear(self, name: str, rows: Rows) -> Rows: ...
+
+    @abstractmethod
+    def in_context(self, rows: Rows) -> Rows: ...
+
+    @abstractmethod
+    def gelu(self, values: Rows) -> Rows: ...
+
+    def dropped(self, values: Rows) -> Rows:
+        return values
+
+    def rows(self, table: Rows, indexes: Any) -> Any:
+        return table[indexes]
+
+    def read_sentences(self, vectors: Rows, features: Rows) -> tuple[Rows, Rows, Rows]:
         """Logits of each sentence's roles and of its outcome, and its state for pairing."""
-        meanings = vectors[:, self._encoded :][:, : self._meaning]
-        vectors = self.dropout(vectors[:, : self._encoded + self._meaning])
-        alone = nn.functional.gelu(self.words(vectors) + self.features(features))
-        in_context, _ = self.context(self.dropout(alone))
-        both = self.dropout(torch.cat([alone, in_context], dim=1))
-        roles, outcome = self.sentence(both).split([len(Role), len(OUTCOMES)], dim=1)
-        topic = self.topic(vectors - vectors.mean(0))
-        return roles, outcome, torch.cat([self.sides(both), topic, meanings], dim=1)
+        meanings = vectors[:, self.encoded :][:, : self.meaning]
+        vectors = self.dropped(vectors[:, : self.encoded + self.meaning])
+        alone = self.gelu(self.linear("words", vectors) + self.linear("features", features))
+        both = self.dropped(self.xp.hstack([alone, self.in_context(self.dropped(alone))]))
+        roles, outcome = _columns(self.linear("sentence", both), [len(Role), len(OUTCOMES)])
+        topic = self.linear("topic", vectors - vectors.mean(0))
+        return roles, outcome, self.xp.hstack([self.linear("sides", both), topic, meanings])
 
-    def read_pairs(self, states: Tensor, first: Tensor, second: Tensor, features: Tensor) -> Tensor:
+    def read_pairs(self, states: Rows, first: Any, second: Any, features: Rows) -> Rows:
         """Logits of each pair's relations."""
-        widths = [_PAIR_WIDTH] * 2 + [_TOPIC_WIDTH] * 3 + [self._meaning]
-        left, right, asks, offers, topic, meanings = states.split(widths, 1)
-        topic = nn.functional.normalize(topic, dim=1)
-        shared = topic.index_select(0, first) * topic.index_select(0, second)
-        matched = asks.index_select(0, first) * offers.index_select(0, second)
-        between = torch.cat([features, matched, 8 * shared, 3 * shared.sum(1, keepdim=True)], 1)
-        hidden = left.index_select(0, first) + right.index_select(0, second) + self.between(between)
-        if self.likeness:
-            hidden = hidden + self.likeness(4 * _cosines(meanings, first, second))
-        logits: Tensor = self.pair(hidden)
-        return logits
+        widths = [PAIR_WIDTH] * 2 + [TOPIC_WIDTH] * 3 + [self.meaning]
+        left, right, asks, offers, topic, meanings = _columns(states, widths)
+        topic = self._unit(topic)
+        shared = self.rows(topic, first) * self.rows(topic, second)
+        matched = self.rows(asks, first) * self.rows(offers, second)
+        between = self.xp.hstack([features, matched, 8 * shared, 3 * shared.sum(1)[:, None]])
+        hidden = self.rows(left, first) + self.rows(right, second) + self.linear("between", between)
+        if self.meaning:
+            hidden = hidden + self.linear("likeness", 4 * self._cosines(meanings, first, second))
+        return self.linear("pair.3", self.gelu(self.linear("pair.1", self.gelu(hidden))))
+
+    def _cosines(self, meanings: Rows, first: Any, second: Any) -> Any:
+        """Of each pair: as it is, less what the thread is about, and with each's neighbours."""
+        plain = self._unit(meanings)
+        own = self._unit(plain - plain.mean(0))
+        wide = self._unit(own + (self.xp.roll(own, 1, 0) + self.xp.roll(own, -1, 0)) / 2)
+        sides = ((plain, plain), (own, own), (wide, own), (own, wide))
+        return self.xp.stack([self.xp.linalg.vecdot(a[first], b[second]) for a, b in sides], 1)
+
+    def _unit(self, rows: Rows) -> Any:
+        return rows / self.xp.linalg.norm(rows, None, 1, True).clip(1e-12)
 
 
-def _cosines(meanings: Tensor, first: Tensor, second: Tensor) -> Tensor:
-    """Of each pair: as it is, less what the whole thread is about, and with each's neighbours."""
-    plain = nn.functional.normalize(meanings, dim=1)
-    own = nn.functional.normalize(plain - plain.mean(0), dim=1)
-    wide = nn.functional.normalize(own + (own.roll(1, 0) + own.roll(-1, 0)) / 2, dim=1)
-    sides = ((plain, plain), (own, own), (wide, own), (own, wide))
-    return torch.stack([(one[first] * other[second]).sum(1) for one, other in sides], dim=1)
+class TrainedHeads(Heads[Array]):
+    xp = np
+
+    def __init__(self, weights: Mapping[str, Array], number: int) -> None:
+        self._weights, self._prefix = weights, f"heads.{number}"
+        # The first heads see nothing but the encoder.
+        self.encoded = weights["heads.0.words.weight"].shape[1]
+        self.meaning = weights[f"{self._prefix}.words.weight"].shape[1] - self.encoded
+
+    def linear(self, name: str, rows: Array) -> Array:
+        return layers.linear(self._weights, f"{self._prefix}.{name}", rows)
+
+    def in_context(self, rows: Array) -> Array:
+        return layers.two_way_gru(self._weights, f"{self._prefix}.context", rows)
+
+    def gelu(self, values: Array) -> Array:
+        return layers.gelu(values)
+
+
+def _columns(rows: Rows, widths: list[int]) -> list[Rows]:
+    return [rows[:, start:end] for start, end in pairwise(accumulate(widths, initial=0))]

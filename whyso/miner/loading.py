@@ -32,12 +32,15 @@ def trained_folder(settings: Settings) -> Path:
     return settings.miner or SHIPPED
 
 
-def open_miner(folder: Path, reporter: Reporter) -> Miner[Any, Any]:
-    # Importing a miner imports torch, which a command that mines nothing should not wait for.
+def open_miner(
+    folder: Path, reporter: Reporter, settings: Settings | None = None
+) -> Miner[Any, Any]:
+    """`settings` say where it runs, and where its converted models are kept."""
+    # A miner's libraries are slow to import, which a command that mines nothing need not wait for.
     if isinstance(read_card(folder).recipe, PaperRecipe):
         from whyso.miner.paper.miner import PaperMiner
 
-        return PaperMiner(folder, reporter)
+        return PaperMiner(folder, reporter, settings.device if settings else None)
     from whyso.miner.default import DefaultMiner
 
-    return DefaultMiner(folder, reporter)
+    return DefaultMiner(folder, reporter, settings)

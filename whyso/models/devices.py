@@ -1,17 +1,34 @@
 """Where models run, and in which precision."""
 
 import os
-from contextlib import AbstractContextManager
+import threading
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
+
+from whyso.errors import ModelError
+from whyso.settings import Device, load_settings
 
 if TYPE_CHECKING:
     import torch
 
+_MPS = threading.RLock()
+_NEEDS = {"cuda": "an NVIDIA GPU and a CUDA build of torch", "mps": "a Mac with Apple silicon"}
 
-def best_device() -> "torch.device":
+
+def best_device(chosen: Device | None = None) -> "torch.device":
+    """Where torch is to work: as chosen, or else as the settings say."""
     import torch
 
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    chosen = chosen or load_settings().device
+    if chosen == "cpu":
+        return torch.device("cpu")
+    found = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    if chosen not in ("auto", found.type):
+        raise ModelError(
+            f"the device {chosen} is not there: it needs {_NEEDS[chosen]}; use --device cpu, "
+            "or change the setting `device`"
+        )
+    return found
 
 
 def has_bfloat16(device: "torch.device") -> bool:
@@ -28,12 +45,9 @@ def has_bfloat16(device: "torch.device") -> bool:
     return device.type == "mps" and torch.backends.mps.is_macos_or_newer(14, 0)
 
 
-def is_faster_in_int8(device: "torch.device") -> bool:
-    """Without these instructions, torch multiplies integers in a plain loop."""
-    import torch
-
-    has_instructions = bool(torch.cpu.get_capabilities().get("avx512_vnni"))
-    return device.type == "cpu" and has_instructions and not has_bfloat16(device)
+def taking_turns(device: "torch.device") -> AbstractContextManager[Any]:
+    """Two threads that call MPS at once can kill the process. Never load anything within this."""
+    return _MPS if device.type == "mps" else nullcontext()
 
 
 def mixed_precision(device: "torch.device") -> AbstractContextManager[Any]:
@@ -43,5 +57,8 @@ def mixed_precision(device: "torch.device") -> AbstractContextManager[Any]:
 
 
 def usable_cores() -> int:
+    """No more than OMP_NUM_THREADS, which is how Ray and other schedulers share a machine."""
     affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    allowed = os.environ.get("OMP_NUM_THREADS", "")
+    return min(cores, int(allowed) or cores) if allowed.isdecimal() else cores

@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,7 +30,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 @contextmanager
 def loading(name: str, converted: Path | None = None) -> Iterator[None]:
     """Keeps transformers' load reports off the screen, and words a failure in one line."""
-    if not converted:  # A converted model is run without transformers, which is slow to import.
+    if "transformers" in sys.modules:  # It is slow to import, and most models run without it.
         from transformers.utils import logging as transformers_logging
 
         transformers_logging.set_verbosity(logging.ERROR)

@@ -1,6 +1,6 @@
 """The reader's network in torch: a question-answering encoder, a LoRA adapter and one head.
 
-It is trained in this form, and converted from it. Answering runs the converted copy.
+It is trained in this form. marker.py runs it for an answer.
 """
 
 from collections.abc import Sequence

@@ -7,7 +7,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from whyso.models.devices import best_device, has_bfloat16, usable_cores
+from whyso.models.devices import best_device, has_bfloat16, taking_turns, usable_cores
+from whyso.settings import Device
 
 # CTranslate2 keeps the state of every prefix that it has seen, some 60 MB each, until unloaded.
 _PREFIXES_KEPT = 8
@@ -77,18 +78,21 @@ class Int8Engine:
 
 
 class TorchEngine:
-    def __init__(self, folder: Path, tokenizer: Any, *, plain: bool = False) -> None:
+    def __init__(
+        self, folder: Path, tokenizer: Any, chosen: Device | None = None, *, plain: bool = False
+    ) -> None:
         """`plain` is float32 on the CPU: what the fast path is compared with."""
         import torch
         from transformers import AutoModelForCausalLM
 
-        device = torch.device("cpu") if plain else best_device()
+        device = best_device("cpu" if plain else chosen)
         narrow = torch.float16 if device.type != "cpu" else torch.float32
         dtype = torch.bfloat16 if has_bfloat16(device) and not plain else narrow
         self.model: Any = AutoModelForCausalLM.from_pretrained(
             folder, dtype=dtype, use_safetensors=True
         )
-        self.model.to(device).eval()
+        with taking_turns(device):
+            self.model.to(device).eval()
         self._padding = tokenizer.pad_token_id or tokenizer.eos_token_id
 
     def write(self, batch: Sequence[Request]) -> list[list[int]]:
@@ -105,14 +109,16 @@ class TorchEngine:
             return torch.tensor(done, device=ids.device)
 
         longest = max(request.max_tokens for request in batch)
-        self._generate(batch, max_new_tokens=longest, stopping_criteria=[on_tokens])
+        with taking_turns(self.model.device):
+            self._generate(batch, max_new_tokens=longest, stopping_criteria=[on_tokens])
         return written
 
     def next_logits(self, batch: Sequence[Request]) -> list[np.ndarray]:
-        output = self._generate(
-            batch, max_new_tokens=1, output_logits=True, return_dict_in_generate=True
-        )
-        return list(output.logits[0].float().cpu().numpy())
+        with taking_turns(self.model.device):
+            output = self._generate(
+                batch, max_new_tokens=1, output_logits=True, return_dict_in_generate=True
+            )
+            return list(output.logits[0].float().cpu().numpy())
 
     def _generate(self, batch: Sequence[Request], **options: Any) -> Any:
         import torch

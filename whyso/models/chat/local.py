@@ -18,6 +18,7 @@ from whyso.models.chat.engines import Engine, Int8Engine, Request, TorchEngine
 from whyso.models.devices import best_device
 from whyso.models.downloads import loading, model_folder, prepared_folder, save_int8
 from whyso.progress import Reporter
+from whyso.settings import Device
 from whyso.text.sentences import split_sentences
 
 _LARGEST_BATCH = 8
@@ -109,19 +110,21 @@ class LocalChatModel(BaseChatModel):
         return [results[index] for index in range(len(calls))]
 
 
-def load_local(name: str, cache: Path, reporter: Reporter) -> LocalChatModel:
+def load_local(
+    name: str, cache: Path, reporter: Reporter, device: Device | None = None
+) -> LocalChatModel:
+    from transformers import AutoConfig, AutoTokenizer
+
+    on_cpu = best_device(device).type == "cpu"
     base = model_folder(name, reporter)
     with loading(name):
-        from transformers import AutoConfig, AutoTokenizer
-
         tokenizer, config = AutoTokenizer.from_pretrained(base), AutoConfig.from_pretrained(base)
         if not tokenizer.chat_template:
             raise ModelError(f"{name} is not a chat model: it has no chat template")
-        on_cpu = best_device().type == "cpu"
         window = getattr(config, "max_position_embeddings", None)
         biased = getattr(config, "attention_bias", False) or getattr(config, "mlp_bias", False)
         if not on_cpu or config.model_type != "llama" or biased:
-            engine: Engine = TorchEngine(base, tokenizer)
+            engine: Engine = TorchEngine(base, tokenizer, device)
             return LocalChatModel(tokenizer=tokenizer, engine=engine, on_cpu=on_cpu, window=window)
 
         def prepare(folder: Path) -> None:

@@ -9,13 +9,15 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from whyso.miner.card import Card, Recipe
-from whyso.miner.default import Network
 from whyso.miner.discussion import Discussion
-from whyso.miner.heads import Heads
+from whyso.miner.meanings import Meanings
+from whyso.miner.windows import windows_of
 from whyso.models.devices import best_device
 from whyso.progress import Reporter
+from whyso.settings import load_settings
 from whyso.training.fitting import fit, save_tensors, shuffled_batches
 from whyso.training.miner.labels import LabelledThread
+from whyso.training.miner.network import Network, TorchHeads
 from whyso.training.miner.saving import checkpoint_folder, save_miner
 from whyso.training.miner.targets import make_targets, thread_loss
 
@@ -34,7 +36,7 @@ def train_default_miner(
     network = Network(recipe, reporter).to(device)
     encoder = network.encoder
     discussions = [Discussion(each.thread) for each in labelled]
-    windows = [encoder.windows(discussion) for discussion in discussions]
+    windows = [windows_of(discussion, encoder.tokenizer) for discussion in discussions]
     targets = [make_targets(*both).to(device) for both in zip(labelled, discussions, strict=True)]
     sizes = [len(discussion) for discussion in discussions]
     checkpoints = checkpoint_folder(folder, labelled, recipe)
@@ -53,15 +55,16 @@ def train_default_miner(
 
     kept = checkpoints / "vectors.safetensors"
     if not kept.exists():
-        encoded = {}
+        encoded, meanings = {}, Meanings(recipe.embedder, load_settings(), reporter)
         for index, discussion in enumerate(discussions):
+            meant = torch.from_numpy(meanings.vectors(discussion))
             with torch.no_grad():
-                encoded[str(index)] = network.vectors(discussion)
+                encoded[str(index)] = torch.hstack([encoder(windows[index]).cpu(), meant])
             reporter.step("Encoding the threads", index + 1, len(windows))
         save_tensors(encoded, kept)
     vectors = load_file(kept, device=str(device))
 
-    def head_loss(heads: Heads, index: int) -> Tensor:
+    def head_loss(heads: TorchHeads, index: int) -> Tensor:
         return thread_loss(heads, vectors[str(index)], targets[index]) * _LOSS_SCALE
 
     for number, heads in enumerate(others, 1):

@@ -116,7 +116,7 @@ def make_targets(labelled: LabelledThread, discussion: Discussion) -> Targets:
     )
 
 
-def thread_loss(heads: Heads, vectors: Tensor, targets: Targets) -> Tensor:
+def thread_loss(heads: Heads[Tensor], vectors: Tensor, targets: Targets) -> Tensor:
     """Summed over the thread's sentences, so that each sentence counts alike."""
     roles, outcome, states = heads.read_sentences(vectors, targets.features)
     weights = roles.new_tensor(_ROLE_WEIGHTS)
