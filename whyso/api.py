@@ -501,7 +501,8 @@ class Whyso:
         from whyso.models.encoders import Embedder
         from whyso.retrieval.search import Search
 
-        return Search(self._store, Embedder(self.settings.cache, self._reporter))
+        embedder = Embedder(self.settings.cache, self._reporter, self.settings.device)
+        return Search(self._store, embedder)
 
     @built_once
     def _rulebook(self) -> "Rulebook":

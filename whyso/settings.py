@@ -18,6 +18,8 @@ EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
+Device = Literal["auto", "cpu", "cuda", "mps"]
+
 # In characters. It is about twenty pages, so a question may hold a pasted stack trace.
 LONGEST_QUESTION = 50_000
 
@@ -42,6 +44,7 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: user_data_path("whyso", appauthor=False))
     cache: Path = Field(default_factory=lambda: user_cache_path("whyso", appauthor=False))
+    device: Device = "auto"
     miner: Literal["chat"] | Path | None = None
     # Whether the chat miner may be asked about a thread that `whyso mine` has not given it yet.
     mine_on_demand: bool = True

@@ -51,7 +51,7 @@ class Kit:
     def entailment(self) -> "Entailment":
         from whyso.models.entailment import Entailment
 
-        return Entailment(self._reporter)
+        return Entailment(self.settings.cache, self._reporter, self.settings.device)
 
     @built_once
     def web(self) -> "Web":

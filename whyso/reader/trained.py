@@ -35,7 +35,7 @@ class TrainedReader:
         self, embedder: Embedder, cache: Path, reporter: Reporter, folder: Path = SHIPPED
     ) -> None:
         self._card, self._embedder = read_card(folder), embedder
-        self._marker = Marker(self._card.recipe, folder / WEIGHTS, cache, reporter)
+        self._marker = Marker(self._card.recipe, folder / WEIGHTS, cache, reporter, embedder.device)
 
     def read(self, question: str, candidates: Sequence[Candidate]) -> list[Reading]:
         card = self._card

@@ -1,6 +1,6 @@
 """The network that tells a rule, in torch: the embedder's model, a LoRA adapter and one head.
 
-It is trained in this form, and converted from it.
+It is trained in this form. spotter.py runs it.
 """
 
 from pathlib import Path

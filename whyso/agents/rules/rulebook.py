@@ -39,7 +39,7 @@ FindAll = Callable[[Iterable[tuple[_Batch, list[str]]]], Iterator[tuple[_Batch, 
 class Rulebook:
     def __init__(self, search: Search, cache: Path, reporter: Reporter) -> None:
         self._store, self._embedder, self._reporter = search.store, search.embedder, reporter
-        self._spotter = Spotter(cache, reporter)
+        self._spotter = Spotter(cache, reporter, device=search.embedder.device)
         self._compared: tuple[object, list[Grouping]] = (None, [])
 
     def catch_up(self, elsewhere: FindAll | None = None) -> tuple[Notice, ...]:

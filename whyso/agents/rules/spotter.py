@@ -5,20 +5,24 @@ from pathlib import Path
 
 import numpy as np
 
-from whyso.agents.rules.card import SHIPPED, WEIGHTS, read_card, version_of
+from whyso.agents.rules.card import SHIPPED, WEIGHTS, read_card
 from whyso.agents.rules.sieve import could_be_rule, log_odds
-from whyso.models.encoders import Scorer
+from whyso.lazy import built_once
+from whyso.models.checkpoints import Array, read_trained
+from whyso.models.encoders import TextEncoder
 from whyso.progress import Reporter
-from whyso.settings import EMBEDDER
+from whyso.settings import EMBEDDER, Device
 from whyso.text.words import without_urls
 
 
-class Spotter(Scorer):
+class Spotter(TextEncoder):
     name = EMBEDDER
 
-    def __init__(self, cache: Path, reporter: Reporter, weights: Path = SHIPPED) -> None:
-        super().__init__(cache, reporter)
-        self._weights, self.recipe = weights, f"rules {version_of(weights)}"
+    def __init__(
+        self, cache: Path, reporter: Reporter, weights: Path = SHIPPED, device: Device | None = None
+    ) -> None:
+        super().__init__(cache, reporter, device, weights / WEIGHTS)
+        self._weights = weights
 
     def chances(self, sentences: Sequence[str]) -> list[float]:
         card, chances = read_card(self._weights), np.zeros(len(sentences))
@@ -27,14 +31,11 @@ class Spotter(Scorer):
         )
         passed = np.flatnonzero(sieved >= card.mesh).tolist()
         if passed:
-            read = self._logits([without_urls(sentences[at]) for at in passed], pooler=False)
+            means = self._means([without_urls(sentences[at]) for at in passed])
+            read = (means * self._head["head.weight"]).sum(1) + self._head["head.bias"]
             chances[passed] = 1 / (1 + np.exp(-(sieved[passed] + read) / 2))
         return list(map(float, chances))
 
-    def _convert(self, base: Path, folder: Path) -> None:
-        from whyso.agents.rules.network import Network
-        from whyso.models.weights import load_trained
-
-        network = Network(base)
-        load_trained(network, self._weights / WEIGHTS)
-        self._save(network.encoder.merge_and_unload(), network.head, base, folder)
+    @built_once
+    def _head(self) -> dict[str, Array]:
+        return read_trained(self._weights / WEIGHTS, "head.")

@@ -45,7 +45,8 @@ class LocalJudge:
     on_a_server = False
 
     def __init__(self, settings: Settings, reporter: Reporter) -> None:
-        self._embedder, self._entailment = Embedder(settings.cache, reporter), Entailment(reporter)
+        self._embedder = Embedder(settings.cache, reporter)
+        self._entailment = Entailment(settings.cache, reporter)
 
     def tally(self, problem: Problem, rationale: str) -> Tally:
         expert, points = reference_points(problem.expert_rationale), points_of(rationale)

@@ -15,11 +15,12 @@ from whyso.miner.paper.causal import Label, PairClassifier, PairPrompt
 from whyso.miner.paper.cloze import Cloze, ClozeClassifier
 from whyso.miner.paper.construction import DesignSentences, LabelledPairs, construct
 from whyso.miner.predictions import Floats
-from whyso.models.devices import best_device
+from whyso.models.devices import best_device, taking_turns
 from whyso.models.downloads import loading, model_folder
 from whyso.models.weights import load_trained
 from whyso.progress import Reporter
 from whyso.records import Rationale, Thread
+from whyso.settings import Device
 
 _PROMPTS_AT_ONCE = 8
 
@@ -34,11 +35,13 @@ class PaperNetwork(nn.Module):
 
 
 class PaperMiner(Miner[DesignSentences, LabelledPairs]):
-    def __init__(self, folder: Path, reporter: Reporter) -> None:
+    def __init__(self, folder: Path, reporter: Reporter, device: Device | None = None) -> None:
         self.card, self._reporter = read_card(folder), reporter
         self.network = PaperNetwork(PaperRecipe.model_validate(self.card.recipe), reporter)
         load_trained(self.network, folder / WEIGHTS)
-        self.network.to(best_device()).eval()
+        self._device = best_device(device)
+        with taking_turns(self._device):
+            self.network.to(self._device).eval()
 
     def extract(self, thread: Thread) -> DesignSentences:
         discussion, dsea = Discussion(thread), self.network.dsea
@@ -66,7 +69,8 @@ class PaperMiner(Miner[DesignSentences, LabelledPairs]):
     ) -> Floats:
         found, batches = np.zeros((len(prompts), classes), np.float32), of_like_length(prompts)
         for done, batch in enumerate(batches, 1):
-            found[batch] = model([prompts[i] for i in batch]).softmax(-1).cpu().numpy()
+            with taking_turns(self._device):
+                found[batch] = model([prompts[i] for i in batch]).softmax(-1).cpu().numpy()
             self._reporter.step(task, done, len(batches))
         return found
 

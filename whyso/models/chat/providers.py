@@ -24,7 +24,7 @@ def load_chat_model(settings: Settings, reporter: Reporter) -> BaseChatModel:
     if settings.remote_model is None:
         from whyso.models.chat.local import load_local
 
-        return load_local(settings.local_model, settings.cache, reporter)
+        return load_local(settings.local_model, settings.cache, reporter, settings.device)
     provider, name = settings.remote_model
     address = address_of(provider, settings.base_url)
     if provider == "anthropic":
