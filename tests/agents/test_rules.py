@@ -137,6 +137,15 @@ def test_a_read_only_store_gives_its_rules_or_says_that_it_lacks_them(tmp_path, 
     assert rules_of(Whyso(settings)) == [["LAMP-1", "LAMP-2"]]
 
 
+def test_a_question_does_not_wait_for_many_threads_but_an_overview_does(tmp_path, monkeypatch):
+    whyso = project_with(tmp_path, refusing_dependencies())
+    for table in ("sifted", "statements"):
+        execute(whyso, f"DELETE FROM {table}")
+    monkeypatch.setattr("whyso.agents.rules.rulebook._THREADS_A_COMMIT", 2)
+    assert [warning.code for warning in whyso.tried(IDEA).warnings] == ["rules_incomplete"]
+    assert rules_of(whyso) and not whyso.tried(IDEA).warnings
+
+
 def test_a_failure_to_look_is_not_the_absence_of_rules(tmp_path, monkeypatch):
     def fail(*_):
         raise ModelError("the disk is full")

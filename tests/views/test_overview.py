@@ -76,7 +76,9 @@ def test_the_command_gives_the_page_or_json_and_refuses_bad_input(lamp, cli, mon
     [found] = cli("overview", "--limit", 1, "--in", "lamp", "--json").objects()
     assert found["markdown"] + "\n" == cli("overview", "--limit", 1).out
     assert found["areas"][0]["landmarks"][0]["thread"]["key"] == "LAMP-5" and found["rules"]
-    assert "found no decision" in cli("overview", "--since", 2030).out
+    bare = cli("overview", "--limit", 0, "--rules", 0).out
+    assert "1 rule left out" in bare and "none" not in bare
+    assert "can tell none" in cli("overview", "--since", 2030).out
     for option, value in (("--since", "last week"), ("--in", "nowhere")):
         ran = cli("overview", option, value)
         assert ran.code and value in ran.err and not ran.out

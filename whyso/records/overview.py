@@ -22,7 +22,8 @@ class Area(BaseModel, frozen=True):
 class Overview(BaseModel, frozen=True):
     since: str | None = None  # if given, it is a digest of what has happened from then on
     rules: tuple[Rule, ...] = ()
-    areas: tuple[Area, ...] = ()
+    rules_left_out: int = 0
+    areas: tuple[Area, ...] | None = None  # None if no decisions were asked for
     settled: int  # how many threads the landmarks were chosen from
     searched: Coverage
     warnings: tuple[Notice, ...] = ()

@@ -44,7 +44,7 @@ def review_of(search: "Search", decider: Decider, rulebook: "Rulebook", id: int)
     earlier = {other: decider.decision_of(other) for other in _earlier(search, id, thread)}
     decided = {id: thread} | earlier
     reversals = {own.key: tuple(reversals_of(search, other)) for other, own in decided.items()}
-    unread = rulebook.catch_up()
+    unread = rulebook.catch_up(briefly=True)
     return Review(
         thread=thread,
         points=tuple(concerns_in(thread, decider.mining.mined(id).rationale)),

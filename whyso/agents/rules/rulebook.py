@@ -10,7 +10,7 @@ from whyso.agents.rules.bearing import rules_bearing_on
 from whyso.agents.rules.card import read_card, version_of
 from whyso.agents.rules.grouping import Found, Grouping, Statement, is_exception
 from whyso.agents.rules.spotter import Spotter
-from whyso.errors import DamagedStore, ModelError
+from whyso.errors import DamagedStore, ModelError, StoreError
 from whyso.models.encoders import Embedder, Vectors
 from whyso.progress import Reporter
 from whyso.records import UNKNOWN_AUTHOR, Notice, Precedents, Rule, Span, Thread
@@ -42,19 +42,27 @@ class Rulebook:
         self._spotter = Spotter(cache, reporter, device=search.embedder.device)
         self._compared: tuple[object, list[Grouping]] = (None, [])
 
-    def catch_up(self, elsewhere: FindAll | None = None) -> tuple[Notice, ...]:
-        """Looks through the threads that are new or have changed. A warning says if it cannot."""
+    def catch_up(
+        self, elsewhere: FindAll | None = None, *, briefly: bool = False
+    ) -> tuple[Notice, ...]:
+        """Looks through the threads that are new or have changed. A warning says if it does not.
+
+        `briefly` is for a question, which should not wait for a whole tracker.
+        """
         db = self._store.db
-        if db.is_read_only():  # What older weights found will do.
-            if not rows.unsifted(db):
-                return ()
+        waiting = rows.unsifted(db, version_of())
+        if db.is_read_only():
             cause = "the store is read-only"
+        elif briefly and len(waiting) > _THREADS_A_COMMIT:
+            cause = "there are too many to do it now"
         else:
             try:
-                self._sift(rows.unsifted(db, version_of()), elsewhere or self._find_here)
+                self._sift(waiting, elsewhere or self._find_here)
                 return ()
-            except ModelError as error:
+            except (ModelError, StoreError) as error:
                 cause = str(error)
+        if not rows.unsifted(db):  # What older weights found will do.
+            return ()
         text = f"Some threads were not searched for rules ({cause}); `whyso sync` does that."
         return (Notice(code="rules_incomplete", text=text),)
 
@@ -71,7 +79,7 @@ class Rulebook:
 
     def raised_in(self, search: Search, found: Precedents) -> Precedents:
         """The precedents, with the rules that bear on their idea."""
-        warnings = (*found.warnings, *self.catch_up())
+        warnings = (*found.warnings, *self.catch_up(briefly=True))
         turned_away = (each.thread for each in found.attempts if each.fate in ("refused", "moved"))
         refused = [lineage.id_of(self._store, thread) for thread in turned_away]
         rules = self.bearing_on(search, found.idea, refused)
@@ -79,7 +87,7 @@ class Rulebook:
 
     def _found(self, search: Search) -> list[Found]:
         db = self._store.db
-        with db.transaction(writes=False):
+        with db.transaction(writes=False), db.decoding("a sentence that states a rule"):
             stamp, groupings = self._compared
             if stamp != (now := rows.stamp(db)):
                 groupings = list(self._groupings())

@@ -35,11 +35,13 @@ def overview_of(
         for rule in rulebook.rules(search)
         if any((quote.date or "") >= (since or "") for quote in (*rule.quotes, *rule.exceptions))
     ]
+    shown = rules[:most_rules]
     landmarks = Landmarks(search, decider, since)
     return Overview(
         since=since,
-        rules=tuple(rules[:most_rules]),
-        areas=tuple(areas_of(landmarks.read(limit, reporter), search.embedder)),
+        rules=tuple(shown),
+        rules_left_out=len(rules) - len(shown),
+        areas=tuple(areas_of(landmarks.read(limit, reporter), search.embedder)) if limit else None,
         settled=len(landmarks.settled),
         searched=search.searched(),
         warnings=(*unread, *gaps(search), *missing_comments(search.store)),

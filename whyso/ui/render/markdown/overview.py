@@ -12,29 +12,35 @@ _READING = "The quotes are exact. Which of them state a rule or a decision is a 
 
 def overview_page(overview: Overview) -> str:
     names = literal(", ".join(overview.searched.sources) or "the store")
-    if since := overview.since and overview.since[:10]:
-        title, rules = f"What has happened in {names} since {since}", "Rules stated since then"
-        decisions, settled = "Decided, refused or reversed", " since then"
-    else:
-        title, rules = f"An overview of {names}", "Standing rules"
-        decisions, settled = "The decisions that later threads rely on most", ""
+    since = (overview.since or "")[:10]
+    rules = list(map(rule_item, overview.rules))
+    if overview.rules_left_out:
+        rules.append(f"- {wording.counted(overview.rules_left_out, 'rule')} left out")
     parts = [
-        f"# {title}",
-        f"## {rules}",
-        "\n".join(map(rule_item, overview.rules))
-        or "whyso found no rule that maintainers have stated in two threads.",
-        f"## {decisions}",
+        f"# What has happened in {names} since {since}" if since else f"# An overview of {names}",
+        "## Rules stated since then" if since else "## Standing rules",
+        "\n".join(rules) or "whyso found none that maintainers have stated in two threads.",
+        *_decisions(overview),
+        f"{_READING} {literal(wording.searched(overview.searched))}",
     ]
-    if overview.areas:
-        among = wording.counted(overview.settled, "thread")
-        parts.append(f"Chosen from the {among} that ended{settled}.")
+    return "\n\n".join(parts)
+
+
+def _decisions(overview: Overview) -> Iterator[str]:
+    if overview.areas is None:
+        return
+    among = wording.counted(overview.settled, "thread")
+    if overview.since:
+        yield "## Decided, refused or reversed"
+        among += " that ended since then"
     else:
-        parts.append("whyso found no decision that it can tell.")
+        yield "## The decisions that later threads rely on most"
+        among += " that have ended"
+    yield f"Chosen from {among}." if overview.areas else f"whyso can tell none, among {among}."
     for area in overview.areas:
         if area.name or overview.areas[1:]:
-            parts.append(f"### {literal(area.name or 'Other')}")
-        parts.append("\n".join("\n  ".join(_told(each)) for each in area.landmarks))
-    return "\n\n".join([*parts, f"{_READING} {literal(wording.searched(overview.searched))}"])
+            yield f"### {literal(area.name or 'Other')}"
+        yield "\n".join("\n  ".join(_told(each)) for each in area.landmarks)
 
 
 def _told(landmark: Landmark) -> Iterator[str]:
