@@ -44,11 +44,13 @@ def score_rules(
     export: Path | None = None,
     judge: Path | None = None,
 ) -> Report:
-    """Every rule of each corpus of the split, or of the one that is named."""
+    """Every rule of each corpus that the split's questions are about, or of the one that is named."""
     if export and export.exists():
         raise SourceError(f"{export} exists; name a new file, since it may hold somebody's work")
     rows = {row["id"]: row for row in read_sheet(judge)} if judge else {}
-    names = sorted({label.corpus for label in runner.data.labels(split)})
+    names = sorted({row.corpus for row in runner.data.questioned(split)})
+    if not names:
+        raise SourceError(f"{runner.data.path} has no labelled questions in the split {split}")
     if corpus and corpus not in names:
         raise SourceError(f"the split {split} has no corpus {corpus}; it has {', '.join(names)}")
     names = [corpus] if corpus else names

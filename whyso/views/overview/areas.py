@@ -17,10 +17,11 @@ _ALIKE = 0.45  # the cosine from which two titles are about one area
 _SCOPE = re.compile(r"(?:\w+\(([\w./ -]{2,20})\)!?:|([\w./-]{2,20}): |\[([\w./ -]{2,20})\])")
 # These say what sort of thread it is, or how far it has come, and not what it is about.
 _NO_AREA = frozenset(
-    """add backport blocked blocker breaking bug change chore closed complexity duplicate
-    enhancement feat feature fix good grabs has help improvement invalid needs new patch pr priority
-    proposal question ready rebase refactor refactoring regression remove request revert review rfc
-    src stale status support triage use waiting wanted wip wontfix""".split()  # noqa: SIM905
+    """add backport blocked blocker breaking bug change chore closed complexity duplicate easy
+    easyfix enhancement feat feature fix good grabs has help improvement invalid needs new
+    newbie patch pr priority proposal question ready rebase refactor refactoring regression
+    remove request revert review rfc src stale starter status support triage use waiting
+    wanted wip wontfix""".split()  # noqa: SIM905
 )
 
 
@@ -44,9 +45,9 @@ def _names_of(thread: Thread) -> list[str]:
     scope = _SCOPE.match(thread.title)
     given = [*thread.labels, *filter(None, scope.groups() if scope else ())]
     folders = Counter(PurePosixPath(post.path).parent for post in thread.posts if post.path)
-    deepest = [f"{folder}/" for folder, _ in folders.most_common(1) if folder.name not in _NO_AREA]
+    deepest = [f"{each.name}/" for each, _ in folders.most_common(1) if each.name not in _NO_AREA]
     named = [name.lower() for name in given if _NO_AREA.isdisjoint(words(name))]
-    return list(dict.fromkeys(named)) or [name for name in deepest if name != "./"]
+    return list(dict.fromkeys(named)) or [name for name in deepest if name != "/"]
 
 
 def _shared_words(titles: Sequence[str], embedder: "Embedder") -> Iterator[list[str]]:
