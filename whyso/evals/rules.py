@@ -44,7 +44,7 @@ def score_rules(
     export: Path | None = None,
     judge: Path | None = None,
 ) -> Report:
-    """Every rule of each corpus that the split's questions are about, or of the one that is named."""
+    """Every rule of each corpus of the split's questions, or of the one that is named."""
     if export and export.exists():
         raise SourceError(f"{export} exists; name a new file, since it may hold somebody's work")
     rows = {row["id"]: row for row in read_sheet(judge)} if judge else {}
