@@ -14,7 +14,7 @@ import pytest
 from helpers import DEMO, Listener
 from loopback_cluster import ON_LOOPBACK, loopback_cluster
 
-from whyso import Settings, Whyso
+from whyso import Settings, Whyso, WhysoError
 from whyso.cluster import jobs
 from whyso.cluster.connection import connected
 from whyso.cluster.workers import BATCHES_A_WORKER, Workers
@@ -73,7 +73,7 @@ def test_a_killed_driver_goes_on_where_it_stopped(cluster, demo, demo_home, cli)
     assert whyso.status().unembedded > 0
 
     code, out, err = cli("sync", "--json", "--ray", cluster.address)
-    assert code == 0 and json.loads(out) and f"at {cluster.address}. Workers: 2." in err
+    assert code == 0 and json.loads(out) and f"at {cluster.address}. CPUs: 2." in err
     assert rows(demo_home, VECTORS)[:8] == kept and alike(demo_home, demo.settings.home)
     assert not sys.modules["ray"].is_initialized()
 
@@ -149,6 +149,11 @@ class TestInAProgramThatIsConnected:
         [warning] = without_vectors(demo_home, cluster).embed()
         assert differing in warning.text and "on the node" in warning.text
         assert rows(demo_home, VECTORS) == []
+
+    def test_a_gpu_that_the_cluster_lacks_is_not_waited_for(self, cluster):
+        workers = Workers(Settings(ray=cluster.address, device="cuda"), Listener())
+        with pytest.raises(WhysoError, match="has no GPU"), workers:
+            list(workers.embed([(0, ["Cap the queue."])]))
 
     def test_the_cluster_has_no_token_and_keeps_to_loopback(self, cluster):
         with connected(cluster.address) as ray:

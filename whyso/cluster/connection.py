@@ -66,6 +66,12 @@ def connected(address: str) -> Iterator[Any]:
 def _connect(ray: Any, address: str) -> None:
     try:
         ray.init(address, logging_level=logging.CRITICAL, log_to_driver=False)
+    except ray.exceptions.AuthenticationError as error:
+        raise ModelError(
+            f"the Ray cluster at {address} and this machine do not have the same token; put what "
+            "`ray get-auth-token` prints on its head in ~/.ray/auth_token here, or set "
+            "RAY_AUTH_MODE=disabled if it has none"
+        ) from error
     except Exception as error:  # Ray raises errors of several types
         cause = first_line(error.__cause__ or error)
         if "No node info found" in cause:

@@ -40,7 +40,7 @@ _MOST_DIFFERENCE = 0.2
 class Job(Protocol):
     """The driver makes one too, to learn what a worker's `trial` must give."""
 
-    def __init__(self, cache: Path, miner: Path, reporter: Reporter) -> None: ...
+    def __init__(self, settings: Settings, miner: Path, reporter: Reporter) -> None: ...
 
     def run(self, batch: Any) -> Any: ...
 
@@ -49,8 +49,8 @@ class Job(Protocol):
 
 
 class Embedding:
-    def __init__(self, cache: Path, miner: Path, reporter: Reporter) -> None:
-        self._embedder = Embedder(cache, reporter)
+    def __init__(self, settings: Settings, miner: Path, reporter: Reporter) -> None:
+        self._embedder = Embedder(settings.cache, reporter, settings.device)
 
     def run(self, batch: list[str]) -> Vectors:
         return self._embedder.embed(batch)
@@ -60,8 +60,9 @@ class Embedding:
 
 
 class FindingRules:
-    def __init__(self, cache: Path, miner: Path, reporter: Reporter) -> None:
-        self._spotter, self._embedder = Spotter(cache, reporter), Embedder(cache, reporter)
+    def __init__(self, settings: Settings, miner: Path, reporter: Reporter) -> None:
+        self._spotter = Spotter(settings.cache, reporter, device=settings.device)
+        self._embedder = Embedder(settings.cache, reporter, settings.device)
 
     def run(self, batch: list[str]) -> LikelyRules:
         return likely_rules(self._spotter, self._embedder, batch)
@@ -71,8 +72,8 @@ class FindingRules:
 
 
 class Mining:
-    def __init__(self, cache: Path, miner: Path, reporter: Reporter) -> None:
-        self._miner = open_miner(miner, reporter)
+    def __init__(self, settings: Settings, miner: Path, reporter: Reporter) -> None:
+        self._miner = open_miner(miner, reporter, settings)
 
     def run(self, batch: str) -> str:
         thread = Thread.model_validate_json(batch)
@@ -96,10 +97,22 @@ _ready: dict[str, Job] = {}
 
 def order_for(job: type[Job], settings: Settings, miner: Path, reporter: Reporter) -> str:
     """Names a job, and holds what a worker needs to tell that it would do the job as we would."""
+    here = settings.model_copy(update={"device": "auto"})  # The GPUs may all be elsewhere.
     with LOADING:
-        trial = np.ravel(job(settings.cache, miner, reporter).trial()).tolist()
-    versions = {"whyso": _edition(), "miner": miner_version(miner)}
-    return json.dumps({"job": job.__name__, "trial": trial, **versions})
+        own = job(here, miner, reporter)
+    order = {
+        "job": job.__name__,
+        "device": settings.device if needs_gpu(settings) else "cpu",
+        "whyso": _edition(),
+        "miner": miner_version(miner),
+        "trial": np.ravel(own.trial()).tolist(),
+    }
+    return json.dumps(order)
+
+
+def needs_gpu(settings: Settings) -> bool:
+    """As on one machine, the encoders leave a GPU alone unless it is asked for."""
+    return settings.device not in ("auto", "cpu")
 
 
 def work(order: str, miner: Files, batch: Any) -> dict[str, Any]:
@@ -117,9 +130,10 @@ def _checked_job(order: dict[str, Any], miner: Files) -> Job:
         raise ModelError("whyso's code or weights are not the same as here; install one version")
     # Each of the node's other cores has a worker of its own.
     os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
-    cache = Settings().cache
+    settings = Settings(device=order["device"])
+    cache = settings.cache
     folder = _written(miner, cache / "miners" / order["miner"]) if miner else SHIPPED
-    job = _JOBS[order["job"]](cache, folder, Reporter())
+    job = _JOBS[order["job"]](settings, folder, Reporter())
     own, wanted = np.ravel(job.trial()), np.array(order["trial"])
     if not (
         own.shape == wanted.shape

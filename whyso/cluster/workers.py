@@ -41,6 +41,7 @@ class Workers(ExitStack):
         self._address, self._settings, self._reporter = settings.ray, settings, reporter
         self._ray: Any = None
         self._counted = (0.0, 0)
+        self._unit = "GPU" if jobs.needs_gpu(settings) else "CPU"
 
     def embed(self, batches: Iterable[tuple[Key, list[str]]]) -> Iterator[tuple[Key, Vectors]]:
         """In order, since search tells a store that is partly embedded by its last passages."""
@@ -76,7 +77,8 @@ class Workers(ExitStack):
         own = (CARD, WEIGHTS) if miner != SHIPPED else ()
         files = ray.put({name: np.fromfile(miner / name, np.uint8) for name in own})
         # Without `max_calls`, Ray would start a process, and so load the model, for each GPU batch.
-        task = ray.remote(num_cpus=1, max_retries=_RETRIES, max_calls=0)(jobs.work)
+        needs = {"num_cpus": 1, "num_gpus": int(self._unit == "GPU")}
+        task = ray.remote(**needs, max_retries=_RETRIES, max_calls=0)(jobs.work)
         in_flight: dict[Any, Key] = {}
         while True:
             room = BATCHES_A_WORKER * max(self._count(), 1) - len(in_flight)
@@ -90,16 +92,21 @@ class Workers(ExitStack):
     def _join(self) -> Any:
         if not self._ray:
             self._ray = self.enter_context(connected(self._address))
+            if not self._count():
+                advice = "add a node that has one, or change the setting `device`"
+                raise ModelError(
+                    f"the Ray cluster at {self._address} has no {self._unit}; {advice}"
+                )
             self._reporter.say(
                 f"Sending thread text to the Ray cluster at {self._address}. "
-                f"Workers: {self._count():,}."
+                f"{self._unit}s: {self._count():,}."
             )
         return self._ray
 
     def _count(self) -> int:
         when, count = self._counted
         if not when or time.monotonic() - when > _SECONDS_BETWEEN_COUNTS:
-            count = int(self._ray.cluster_resources().get("CPU", 0))
+            count = int(self._ray.cluster_resources().get(self._unit, 0))
             self._counted = time.monotonic(), count
         return count
 
