@@ -40,11 +40,8 @@ class Idea(NamedTuple):
 def idea_in(text: str) -> Idea:
     """A draft's title is its first line, or else its first sentence. `## Problem` is no title."""
     first, _, rest = text.strip().partition("\n")
-    if (
-        len(first) <= _LONGEST_TITLE
-        and words(first)
-        and not first.startswith(("<!--", "```", "##"))
-    ):
+    is_markup = first.startswith(("<!--", "```", "##")) or not words(first)
+    if len(first) <= _LONGEST_TITLE and not is_markup:
         sentences = [first.lstrip("# ").strip(), *_sentences(rest)]
     else:
         sentences = _sentences(text) or [" ".join(text.split())]

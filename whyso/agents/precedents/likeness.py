@@ -24,7 +24,15 @@ _FIRST_SENTENCES = 3
 _CROWD = slice(4, 20)
 # A small store has no crowd. It is then taken to be as thin as for a lonely idea in a large one.
 _THINNEST_CROWD = {"near": 0.7, "title_cosine": 0.2, "opening_cosine": 0.28}
-_COMPETED_IN = ("near", "title_met", "rare_cosine")
+# A strong rival counts against a thread only up to these values, which one training idea in five
+# reaches. Otherwise one exact match would hide the other attempts.
+_STRONGEST_RIVAL = {
+    "near": 1.8,
+    "title_cosine": 0.73,
+    "opening_cosine": 0.72,
+    "title_met": 0.75,
+    "rare_cosine": 0.74,
+}
 
 Rarity = Callable[[str], float]
 
@@ -49,21 +57,24 @@ def compared(search: Search, idea: Idea, listed: dict[int, Listed]) -> dict[int,
         each.features | _aligned(own, other) | _shared(idea, idea_of(each.thread), rarity)
         for each, other in zip(listed.values(), others, strict=True)
     ]
-    crowd = {"described": float(bool(idea.description))}
-    for name, thinnest in _THINNEST_CROWD.items():
-        values = sorted((row[name] for row in rows), reverse=True)
-        crowd[f"crowd_{name}"] = max(fmean(values[_CROWD] or [0]), thinnest)
-        crowd[f"best_{name}"] = values[0]
+    described = {"described": float(bool(idea.description))}
     return {
-        id: each._replace(features=row | crowd | _leads(row, rows))
+        id: each._replace(features=row | described | _among(rows, row))
         for (id, each), row in zip(listed.items(), rows, strict=True)
     }
 
 
-def _leads(own: Features, rows: Sequence[Features]) -> dict[str, float]:
-    """How far a thread is ahead of the best of the others, or behind it."""
-    others = [row for row in rows if row is not own] or [own]
-    return {f"lead_{name}": own[name] - max(row[name] for row in others) for name in _COMPETED_IN}
+def _among(rows: Sequence[Features], own: Features) -> dict[str, float]:
+    """How near the other threads come, and how far this one is ahead of the best of them."""
+    features, others = {}, [row for row in rows if row is not own] or [own]
+    for name, thinnest in _THINNEST_CROWD.items():
+        values = sorted((row[name] for row in rows), reverse=True)
+        features[f"crowd_{name}"] = max(fmean(values[_CROWD] or [0]), thinnest)
+        features[f"best_{name}"] = min(values[0], _STRONGEST_RIVAL[name])
+    for name in ("near", "title_met", "rare_cosine"):
+        rival = min(max(row[name] for row in others), _STRONGEST_RIVAL[name])
+        features[f"lead_{name}"] = own[name] - rival
+    return features
 
 
 def _rarity_in(search: Search) -> Rarity:

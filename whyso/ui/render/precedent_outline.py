@@ -6,7 +6,7 @@ from whyso.ui.render.wording import counted
 NONE_FOUND = "No earlier attempt found."
 RULE, EXCEPTION = "Rule", "Exception"
 FATES: dict[Fate, str] = {
-    "open": "Still open",
+    "open": "Open",
     "done": "Done",
     "refused": "Refused",
     "stalled": "Stalled",
@@ -27,4 +27,6 @@ def verdict(found: Precedents) -> str:
 
 def remark(attempt: Attempt) -> str:
     """What stands in place of a quote, if the fate needs a word."""
-    return "whyso cannot tell why" if attempt.fate == "closed" and not attempt.quote else ""
+    if attempt.fate == "open" and not attempt.thread.state:  # such as a thread of mail
+        return "its source does not record how a thread ends"
+    return "whyso cannot tell how it ended" if attempt.fate == "closed" else ""
