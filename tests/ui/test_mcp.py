@@ -26,6 +26,8 @@ def test_the_mcp_server_answers_the_official_client(demo_home):
             ]
             prompt = await client.get_prompt("find_the_reason", {"question": "Why jitter?"})
             results = [await client.call_tool(*call) for call in calls]
+            tried = await client.call_tool("tried", {"idea": "Give jobs a priority"})
+            assert "**Refused**: [PARCEL-6]" in tried.content[0].text
             return await client.list_tools(), results, prompt.messages[0].content.text
 
     listed, results, prompt = asyncio.run(talk())

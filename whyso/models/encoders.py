@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,7 +57,9 @@ class Embedder(TextEncoder):
         def words_of(index: int, states: Vectors) -> list[tuple[str, Vectors]]:
             text, encoding = texts[index], encodings[index]
             ids = dict.fromkeys(id for id in encoding.word_ids if id is not None)
-            spans = ((encoding.word_to_chars(id), encoding.word_to_tokens(id)) for id in ids)
+            spans: list[Any] = [
+                (encoding.word_to_chars(i), encoding.word_to_tokens(i)) for i in ids
+            ]
             said = [(text[slice(*at)].lower(), states[slice(*own)].mean(0)) for at, own in spans]
             return said or [("", states[0])]
 
