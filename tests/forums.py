@@ -180,8 +180,12 @@ class Discourse(Tracker):
             return {"category": categories[int(found[1])]}
         if path == "/latest.json":
             return self.listing([t for t in public if t["category_id"] != 4], page)
-        if found := re.fullmatch(r"/c/[\w/]+/(\d+).json", path):
-            return self.listing(self.within(public, int(found[1])), page)
+        if found := re.fullmatch(r"/c/[\w/]+/(\d+)(/l/latest)?.json", path):
+            own, inside = self.categories[int(found[1])], self.within(public, int(found[1]))
+            is_top = own.get("default_view") == "top" and not found[2]
+            if is_top or ("sort_order" in own and request.query.get("order") != "activity"):
+                return self.listing(inside[:1] if is_top else inside, page, "created_at")
+            return self.listing(inside, page)
         if path == "/search.json":
             return self.search(public, request.query["q"])
         found = re.fullmatch(r"/t/(\d+)(/posts)?.json", path)
@@ -203,8 +207,8 @@ class Discourse(Tracker):
         }
         return [each for each in topics if each["category_id"] in {category, *inside}]
 
-    def listing(self, topics, page):
-        topics = sorted(topics, key=lambda t: (t.get("pinned", False), t["bumped_at"]))[::-1]
+    def listing(self, topics, page, order="bumped_at"):
+        topics = sorted(topics, key=lambda t: (t.get("pinned", False), t[order]))[::-1]
         more = {"more_topics_url": f"/latest?page={page + 1}"} if topics[30 * page + 30 :] else {}
         return {"topic_list": {"topics": list(map(heading, topics[30 * page :][:30])), **more}}
 

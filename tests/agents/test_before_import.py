@@ -186,6 +186,13 @@ def test_gitlab_without_a_token_says_that_comments_are_missing(store):
     assert len(found.threads) == 2 and "GITLAB_TOKEN" in found.notices[0].text
 
 
+def test_gitlab_says_which_of_its_lists_it_refused_to_search(store):
+    with tracker_of("gitlab") as tracker:
+        tracker.closed_sections = {"merge_requests"}
+        found = found_at(tracker.url, store)
+    assert not found.threads and "merge requests were not searched" in found.notices[0].text
+
+
 def test_a_restricted_thread_is_left_out(store, monkeypatch):
     with tracker_of("discourse") as tracker:
         log_in(monkeypatch, tracker.origin)

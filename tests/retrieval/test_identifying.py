@@ -84,9 +84,27 @@ def test_a_site_of_no_known_kind_is_refused(importer, status, cause):
         ("git.example", "http://git.example/a/b", False),
         ("git.example", "https://git.example:8443/a/b", False),
         ("http://git.example", "http://git.example/a/b", True),
+        ("https://git.example/api/v4/", "https://git.example/a/b", True),
+        ("https://gitlab.com/a/b", "https://gitlab.com/a/b", True),
     ],
 )
 def test_gitlabs_token_is_for_one_site(monkeypatch, named, url, gets_it):
     monkeypatch.setenv("GITLAB_HOST", named)
     [place] = [place for place in places_at_url(url) if place.kind == "gitlab"]
     assert place.is_set_up == gets_it
+
+
+@pytest.mark.parametrize(
+    ("named", "url", "gets_it"),
+    [
+        ("https://example.org/talk", "https://example.org/talk/t/1", True),
+        ("https://example.org/talk/latest", "https://example.org/talk/t/1", True),
+        ("https://example.org/talk", "https://example.org/someone/t/1", False),
+        ("example.org/talk", "https://example.org/t/1", False),
+        ("example.org", "https://example.org/talk/t/1", True),
+        ("example.org", "http://example.org/t/1", False),
+    ],
+)
+def test_discourses_key_is_for_one_forum(monkeypatch, named, url, gets_it):
+    monkeypatch.setenv("DISCOURSE_URL", named)
+    assert places_at_url(url)[0].is_set_up == gets_it

@@ -4,6 +4,7 @@ The threads go into a temporary store, which lasts as long as the process. In th
 twenty threads that one question picked would pass for the project in every later answer.
 """
 
+import shlex
 import threading
 import uuid
 from collections import OrderedDict
@@ -108,7 +109,8 @@ class BeforeImport:
         assert scope
         told = {"sources": (place.name,), "keywords": tuple(found.words)}
         scope = replace(scope, coverage=scope.coverage.model_copy(update=told))
-        text = f"The rest of {place.name} was not read. To add it all: whyso add {place.location}"
+        command = shlex.join(["whyso", "add", place.location])
+        text = f"The rest of {place.name} was not read. To add it all: {command}"
         warnings = [Notice(code="partly_searched", text=text), *found.notices]
         if failure := found.failure and f"{place.name} was searched only in part: {found.failure}":
             warnings.append(Notice(code="source_failed", text=failure))

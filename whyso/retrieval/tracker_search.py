@@ -51,7 +51,9 @@ def search_tracker(place: Place, question: str, sync: Sync) -> Found:
         raise SourceError(f"{place.name} could not be searched: {failures[0]}")
     threads = [thread for thread in threads if DESCRIPTION not in thread.withheld]
     restricted = [each for each in sync.omissions.notices() if each.code == "restricted_left_out"]
-    notices = [*(search.notices() or _cut_short(threads)), *restricted]
+    notices = [*search.notices(), *restricted]
+    if not any(notice.code == "comments_missing" for notice in notices):
+        notices += _cut_short(threads)
     return Found(threads, words, failures[0] if failures else "", notices)
 
 

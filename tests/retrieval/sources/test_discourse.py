@@ -80,6 +80,15 @@ def test_a_sync_stops_at_what_it_has_and_a_full_one_finds_deleted_topics(live, s
     assert live.add(full=True).removed == 1
 
 
+@pytest.mark.parametrize("setting", [{"default_view": "top"}, {"sort_order": "created"}])
+def test_a_category_with_a_view_or_an_order_of_its_own_loses_nothing(live, store, setting):
+    live.topics = list(map(topic, range(1, 33)))
+    live.categories[1] |= setting
+    assert live.add("/c/ideas/1").added == 32
+    live.topics[0] = topic(1, ["<p>New.</p>"], bumped_at=moment(99))
+    assert (live.add("/c/ideas/1").updated, texts(store, "t/1")) == (1, ["Body.", "New."])
+
+
 def test_a_topic_that_rises_while_the_list_is_read_is_not_missed(live, store):
     live.topics, listing = list(map(topic, range(1, 33))), live.listing
 

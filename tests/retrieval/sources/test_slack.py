@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zipfile
 
 import pytest
 from forums import topic
@@ -155,6 +156,19 @@ def test_edits_and_deletions_are_applied(importer, store, export):
     day += [message(4, "", subtype="message_deleted", original_ts=ts(2))]
     importer.add(export(day))
     assert texts(store, key(1)) == ["Use SSH."]
+
+
+def test_the_last_change_counts_in_whatever_order_a_zip_has_its_days(importer, store, export):
+    edit = {"subtype": "message_changed", "original_ts": ts(1)}
+    folder = export(
+        [message(1, "Use FTP."), message(2, "Why?"), message(3, "Use hunter2.", **edit)],
+        [message(2000, "Use SSH.", **edit)],
+    )
+    with zipfile.ZipFile(path := folder.with_suffix(".zip"), "w") as archive:
+        for file in sorted(folder.rglob("*.json"), reverse=True):
+            archive.write(file, file.relative_to(folder))
+    importer.add(path)
+    assert texts(store, key(1)) == ["Use SSH.", "Why?"]
 
 
 def test_a_bad_message_or_file_is_named_and_the_rest_go_in(importer, store, export):

@@ -87,7 +87,12 @@ class DiscoursePlace(Place):
 
     @property
     def is_set_up(self) -> bool:
-        return is_named(urlsplit(self.site), address_in("DISCOURSE_URL"))
+        site, named = urlsplit(self.site), address_in("DISCOURSE_URL")
+        if not (named and is_named(site, named)):
+            return False
+        # The other folders of a host may be other people's.
+        page = _PATH.fullmatch(named.path)
+        return (page["folder"] if page else named.path) in (None, site.path)
 
     @property
     def telltale(self) -> str:
@@ -118,7 +123,7 @@ class Forum:
         headers = {"Api-Username": user} if user else {}
         self.service = Service(f"{place.site}/", key, advice, sync, "Api-Key", **headers)
         self.place, self._sync = place, sync
-        self._list = f"c/{place.category}.json" if place.category else "latest.json"
+        self._list = _list_of(place.category) if place.category else "latest.json"
 
     def greet(self) -> None:
         self.service.get(self._list)
@@ -152,7 +157,7 @@ class Forum:
     def _pages(self, path: str, since: str) -> Iterator[list[Json]]:
         paging = Paging(self.service.api.host)
         for page in count():
-            listing = self.service.get(path, page=page)["topic_list"]
+            listing = self.service.get(path, page=page, order="activity")["topic_list"]
             topics = listing["topics"]
             kept = ("id", "title", "category_id", "created_at", "bumped_at", "last_posted_at")
             yield [{name: t.get(name) for name in kept} for t in topics if _bumped(t) >= since]
@@ -169,7 +174,7 @@ class Forum:
             parent = self._categories.get(category.get("parent_category_id") or 0, {})
             is_inside = not own or own in (str(parent.get("id")), parent.get("slug"))
             if is_inside and category.get("notification_level") == _MUTED:
-                yield f"c/{category['slug'] or 'category'}/{category['id']}.json"
+                yield _list_of(f"{category['slug'] or 'category'}/{category['id']}")
 
     def _topic(self, id: int) -> Any:
         try:
@@ -255,6 +260,11 @@ def _changes(forum: Forum, cursor: Json, access: Json) -> Iterator[Batch]:
         # A topic that rose to the first page meanwhile was missed, and would look deleted.
         latest = forum.active_since(_bumped(topics[-1]))
         yield from fetched([topic for topic in latest if topic not in topics[-len(latest) :]])
+
+
+def _list_of(category: str) -> str:
+    """Its own page may be set to show only the top topics, and its list to have another order."""
+    return f"c/{category}/l/latest.json"
 
 
 def _bumped(topic: Json) -> str:

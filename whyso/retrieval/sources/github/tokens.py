@@ -4,7 +4,7 @@ import os
 import subprocess
 from urllib.parse import urlsplit
 
-from whyso.retrieval.sources.service import LOOPBACK, token_in
+from whyso.retrieval.sources.service import LOOPBACK, address_in, is_named, token_in
 
 _ENTERPRISE = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 _PUBLIC = ("GH_TOKEN", "GITHUB_TOKEN")
@@ -17,7 +17,7 @@ def github_authorization(site: str) -> str | None:
     token = None
     if parts.netloc == "github.com":
         token = token_in(*_PUBLIC)
-    elif parts.netloc == os.environ.get("GH_HOST", "").lower():
+    elif is_named(parts, address_in("GH_HOST")):
         token = token_in(*_ENTERPRISE)
     token = token or _from_gh(parts.netloc)
     return f"Bearer {token}" if token else None

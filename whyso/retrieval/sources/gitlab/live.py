@@ -62,7 +62,9 @@ class GitLabPlace(Place):
     @classmethod
     def at_url(cls, url: SplitResult) -> Self | None:
         host, named = url.netloc.removeprefix("www."), address_in(*_HOST_VARIABLES)
-        base = named.path if named and url.netloc == named.netloc else ""
+        base = ""
+        if named and url.netloc == named.netloc and host != _HOSTED:
+            base = named.path.removesuffix("/api/v4")  # Some tools want the API's own address.
         if host == "github.com" or not url.path.startswith(f"{base}/"):
             return None
         if not (page := _PATH.fullmatch(url.path.removeprefix(base))):

@@ -41,5 +41,14 @@ class GitLabSearch(TrackerSearch):
             yield [Hit(f"{s} {iid}", partial(tracker.fetch, s, iid), 2) for s, iid in parents]
 
     def notices(self) -> list[Notice]:
-        text = f"Without a token GitLab neither searches nor shows comments; {self.service.advice}"
-        return [] if self.service.has_token else [Notice(code="comments_missing", text=text)]
+        notices = []
+        for section in {*_SECTIONS.values()} - {*self._sections}:
+            text = (
+                f"The project's {section.replace('_', ' ')} were not searched: "
+                "they are turned off, or only its members may see them."
+            )
+            notices.append(Notice(code="partly_searched", text=text))
+        if not self.service.has_token:
+            text = "Without a token GitLab neither searches nor shows comments"
+            notices.append(Notice(code="comments_missing", text=f"{text}; {self.service.advice}"))
+        return notices

@@ -93,7 +93,9 @@ class SlackReader(FileReader):
                 continue
             name = folder[-1] if folder else "channel"
             channel = channel or _Channel(name, name, "discussions in unlisted channels")
-            messages = (Message(*fields) for day in days for fields in day)
+            # An archive has its days in any order, and a message's last change must come last.
+            dated = sorted(zip(files, days, strict=True), key=lambda each: each[0])
+            messages = (Message(*fields) for _, day in dated for fields in day)
             for discussion in discussions(map(self._attributed, messages)):
                 try:
                     yield self._thread(channel, discussion)
