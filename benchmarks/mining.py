@@ -9,9 +9,6 @@ import sys
 import time
 from pathlib import Path
 
-import torch
-from transformers import AutoModel, AutoTokenizer
-
 from whyso.miner.default import DefaultMiner
 from whyso.models.downloads import loading, model_folder
 from whyso.progress import Reporter
@@ -23,6 +20,10 @@ WINDOW = 192
 
 
 def compare(miner: DefaultMiner, threads: list[Thread]) -> None:
+    # Imported late, so that the memory that mining needs is measured without them.
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
     folder = model_folder(miner.card.recipe.base, Reporter())
     with loading(str(folder)):
         tokenizer, plain = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder)

@@ -1,9 +1,9 @@
 """A new process answers without the libraries that are slowest to import."""
 
+import json
 import subprocess
 import sys
 
-import pytest
 from helpers import POLLING
 
 HEAVY = {"torch", "transformers", "gradio"}
@@ -16,9 +16,15 @@ def imported_by(*arguments):
     return ran.stdout, {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
 
 
-@pytest.mark.parametrize("arguments", [("ask", POLLING)])
-def test_a_command_imports_none_of_the_heavy_libraries(arguments, demo_home, store):
-    store.db.rows("DELETE FROM mined")
-    printed, modules = imported_by(*arguments)
+def test_a_default_answer_imports_none_of_the_heavy_libraries(demo_home):
+    printed, modules = imported_by("ask", POLLING)
     assert "PARCEL-1" in printed
-    assert "numpy" in modules and not HEAVY & modules
+    assert "onnxruntime" in modules and not {*HEAVY, "scipy", "jinja2"} & modules
+
+
+def test_nor_does_mining_or_converting_the_models(demo_home, store, tmp_path, monkeypatch):
+    store.db.rows("DELETE FROM mined")
+    monkeypatch.setenv("WHYSO_CACHE", str(tmp_path / "cache"))
+    printed, modules = imported_by("ask", POLLING, "--json")
+    assert json.loads(printed)["options"]
+    assert "onnx" in modules and not HEAVY & modules

@@ -8,12 +8,15 @@ from transformers import AutoModel
 from whyso.miner.card import SHIPPED, Recipe, Thresholds
 from whyso.miner.construction import construct
 from whyso.miner.default import DefaultMiner
+from whyso.miner.features import SENTENCE_FEATURES
+from whyso.miner.heads import TrainedHeads
 from whyso.miner.linkage import average_linkage
-from whyso.miner.pairs import NEIGHBOURS, OPENING, candidate_pairs
+from whyso.miner.pairs import NEIGHBOURS, OPENING, PAIR_FEATURES, candidate_pairs
 from whyso.models.deberta_attention import speed_up_attention
 from whyso.models.downloads import model_folder
 from whyso.progress import Reporter
 from whyso.retrieval.sources.files import read_path
+from whyso.training.miner.network import TorchHeads
 
 THREADS = {thread.key: thread for thread in read_path(DEMO)}
 
@@ -86,6 +89,27 @@ def test_fast_attention_equals_that_of_transformers():
         assert torch.allclose(
             model(tokens, mask.long()).last_hidden_state[mask], expected[mask], atol=1e-3
         )
+
+
+def test_the_heads_mine_in_numpy_as_they_were_trained_in_torch():
+    torch.manual_seed(0)
+    trained = torch.nn.ModuleDict(
+        {"heads": torch.nn.ModuleList(TorchHeads(24, width) for width in (0, 8))}
+    ).eval()
+    weights = {name: value.numpy() for name, value in trained.state_dict().items()}
+    sentences, pairs = (
+        (torch.randn(7, 32), torch.randn(7, SENTENCE_FEATURES)),
+        torch.randn(3, PAIR_FEATURES),
+    )
+    ends = torch.tensor([[0, 6, 2], [1, 3, 0]])
+    for number, heads in enumerate(trained["heads"]):
+        ours = TrainedHeads(weights, number)
+        with torch.no_grad():
+            expected = heads.read_sentences(*sentences)
+            expected += (heads.read_pairs(expected[2], *ends, pairs),)
+        found = ours.read_sentences(*(each.numpy() for each in sentences))
+        found += (ours.read_pairs(found[2], *ends.numpy(), pairs.numpy()),)
+        assert all(np.allclose(a, b, atol=1e-4) for a, b in zip(found, expected, strict=True))
 
 
 def test_pairs_grow_linearly():

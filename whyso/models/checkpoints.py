@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 Array = NDArray[np.float32]
+Ids = Sequence[Sequence[int]]  # a row for each text
 
 _ADAPTED = re.compile(r"base_model\.model\.(.+)\.lora_A\.")
 _MODEL_PREFIX = re.compile(r"^(bert|roberta|deberta)\.")
@@ -41,9 +44,17 @@ class Checkpoint:
     def __getitem__(self, name: str) -> Array:
         """By its name in transformers, without the prefix that a model with a head adds."""
         with safe_open(self._file, "numpy") as file:
-            stored = {_usual_name(key): key for key in file.offset_keys()}
-            tensor = np.asarray(file.get_tensor(stored[name]), dtype=np.float32)
+            tensor = np.asarray(file.get_tensor(self._stored[name]), dtype=np.float32)
         return tensor + self.change(name) if name in self._adapters else tensor
+
+    @cached_property
+    def _stored(self) -> dict[str, str]:
+        with safe_open(self._file, "numpy") as file:
+            return {_usual_name(key): key for key in file.offset_keys()}
+
+    def require_fit(self) -> None:
+        if strays := self._adapters.keys() - self._stored.keys():
+            raise ValueError(f"the trained weights are for another model, which has {min(strays)}")
 
     def classifier(self) -> dict[str, Array]:
         """The layers above the encoder, if it has any."""

@@ -22,6 +22,7 @@ Vectors = NDArray[np.float32]
 class TextEncoder:
     name: str
     tokens = TOKENS  # that are read of a text
+    int8 = True
 
     def __init__(
         self,
@@ -30,7 +31,7 @@ class TextEncoder:
         device: Device | None = None,
         tuning: Path | None = None,
     ) -> None:
-        self._encoder = Encoder(self.name, cache, reporter, device, tuning)
+        self._encoder = Encoder(self.name, cache, reporter, device, tuning, int8=self.int8)
         self.device = self._encoder.device
 
     @built_once

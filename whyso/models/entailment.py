@@ -13,6 +13,7 @@ from whyso.settings import ENTAILMENT_MODEL
 class Entailment(PairClassifier):
     name = ENTAILMENT_MODEL
     tokens = 256
+    int8 = False  # Rounding can move an unsure verdict a long way, and there are few to give.
 
     def judge(self, premises: Sequence[str], claim: str) -> list[dict[str, float]]:
         """For each premise, the probability of `entailment`, `contradiction` and `neutral`."""

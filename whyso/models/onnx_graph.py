@@ -1,4 +1,4 @@
-"""Writes a BERT, RoBERTa or DeBERTa as an ONNX graph in int8, without torch or transformers.
+"""Writes a BERT, RoBERTa or DeBERTa as an ONNX graph, without torch or transformers.
 
 The graph reads one text, so there is no padding, and no result depends on another text.
 """
@@ -47,10 +47,10 @@ def can_write_graph(base: Path) -> bool:
     )
 
 
-def write_graph(checkpoint: Checkpoint, file: Path) -> None:
+def write_graph(checkpoint: Checkpoint, file: Path, *, int8: bool) -> None:
     """Its inputs are `ids` and `types`. Its outputs are each layer's states, named from "1" up."""
     is_deberta = checkpoint.config["model_type"] == "deberta-v2"
-    graph = (_Deberta if is_deberta else _Bert)(checkpoint)
+    graph = (_Deberta if is_deberta else _Bert)(checkpoint, int8)
     # In a file of their own, the weights are mapped, so a word that is not used is never read.
     onnx.save(graph.build(), file, save_as_external_data=True, location=f"{file.name}.data")
 
@@ -58,8 +58,8 @@ def write_graph(checkpoint: Checkpoint, file: Path) -> None:
 class _Bert:
     projections = ("query", "key", "value")
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        self.weights, self.config = checkpoint, checkpoint.config
+    def __init__(self, checkpoint: Checkpoint, int8: bool) -> None:
+        self.weights, self.config, self._int8 = checkpoint, checkpoint.config, int8
         self.heads, self.width = self.config["num_attention_heads"], self.config["hidden_size"]
         self.size = self.width // self.heads
         self.scale, self.epsilon = self.size**-0.5, self.config.get("layer_norm_eps", 1e-12)
@@ -125,7 +125,9 @@ class _Bert:
         return self.linear(rows, *self.pair(f"{name}.dense"))
 
     def linear(self, rows: str, weight: Array, bias: Array | str = "") -> str:
-        """Each output has a scale of its own, and the rows are rounded to 8 bits as they come."""
+        """In int8, each output has a scale of its own, and the rows are rounded as they come."""
+        if not self._int8:
+            return self.op("Gemm", rows, weight.T, bias)
         # Without VNNI, a processor adds the products of two neighbouring weights in 16 bits. So
         # their sum must fit in a byte too, or it would overflow there.
         pairs = weight[:, ::2] + weight[:, 1::2]
@@ -157,8 +159,8 @@ class _Deberta(_Bert):
 
     projections = ("query_proj", "key_proj", "value_proj")
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        super().__init__(checkpoint)
+    def __init__(self, checkpoint: Checkpoint, int8: bool) -> None:
+        super().__init__(checkpoint, int8)
         self.scale = (3 * self.size) ** -0.5
         distances = np.arange(_LONGEST_FOR_DEBERTA, -_LONGEST_FOR_DEBERTA, -1)
         self._forward, self._backward = map(self._embedded_distances, (distances, -distances))

@@ -1,4 +1,4 @@
-"""Runs every encoder: in int8 with ONNX Runtime on a CPU, and with torch anywhere else."""
+"""Runs every encoder: with ONNX Runtime on a CPU, and with torch anywhere else."""
 
 import hashlib
 import os
@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -15,14 +15,13 @@ from tokenizers import Tokenizer
 
 from whyso.errors import ModelError
 from whyso.lazy import built_once
-from whyso.models.checkpoints import Array, Checkpoint, read_config
+from whyso.models.checkpoints import Array, Checkpoint, Ids, read_config
 from whyso.models.devices import usable_cores
 from whyso.models.downloads import first_line, loading, model_folder, prepared_folder
 from whyso.progress import Reporter
 from whyso.settings import Device, load_settings
 
 Output = TypeVar("Output")
-Ids = Sequence[Sequence[int]]
 
 _RECIPE = "onnx 1"  # changes whenever what `_convert` writes does
 _GRAPH = "encoder.onnx"
@@ -54,9 +53,11 @@ class Encoder:
         reporter: Reporter,
         device: Device | None = None,
         tuning: Path | None = None,
+        *,
+        int8: bool = True,
     ) -> None:
         self.name, self.device = name, device or load_settings().device
-        self._cache, self._reporter, self._tuning = cache, reporter, tuning
+        self._cache, self._reporter, self._tuning, self._int8 = cache, reporter, tuning, int8
 
     @property
     def folder(self) -> Path:
@@ -85,9 +86,10 @@ class Encoder:
     def _engine(self) -> Engine:
         tuning = hashlib.sha256(self._tuning.read_bytes()).hexdigest() if self._tuning else ""
         if self.device in ("auto", "cpu"):
+            recipe = f"{_RECIPE} {tuning}" + ("" if self._int8 else "float32")
             try:
                 folder = prepared_folder(
-                    self._cache, self.name, f"{_RECIPE} {tuning}", self._convert, self._reporter
+                    self._cache, self.name, recipe, self._convert, self._reporter
                 )
             except _NotConvertible:
                 pass  # A user may train a miner on any kind of encoder.
@@ -110,7 +112,8 @@ class Encoder:
                 raise _NotConvertible(self.name)
             folder.mkdir()
             checkpoint = Checkpoint(base, self._tuning)
-            write_graph(checkpoint, folder / _GRAPH)
+            checkpoint.require_fit()
+            write_graph(checkpoint, folder / _GRAPH, int8=self._int8)
             save_file(checkpoint.classifier(), folder / "model.safetensors")
             for name in ("config.json", "tokenizer.json"):
                 shutil.copyfile(base / name, folder / name)
@@ -130,6 +133,20 @@ def read_tokenizer(folder: Path, limit: int) -> Tokenizer:
     return tokenizer
 
 
+def open_session(graph: Path | bytes) -> Any:
+    # Unless this is set before the import, ONNX Runtime reports its use to Microsoft.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # These models are too small to share a text between cores, so each core takes its own.
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False  # It would keep a plan for each length of text.
+    options.log_severity_level = 4  # A failure is raised, and need not be printed too.
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
 def _shared(key: object, load: Callable[[], Engine]) -> Engine:
     engine = _engines[key] = _engines.get(key) or load()
     return engine
@@ -137,20 +154,7 @@ def _shared(key: object, load: Callable[[], Engine]) -> Engine:
 
 class _OnnxEngine:
     def __init__(self, name: str, folder: Path) -> None:
-        # Unless this is set before the import, ONNX Runtime reports its use to Microsoft.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # These models are too small to share a text between cores, so each core takes its own.
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # It would keep a plan for each length of text.
-        options.log_severity_level = 4  # A failure is raised, and need not be printed too.
-        self._session = onnxruntime.InferenceSession(
-            folder / _GRAPH, options, providers=["CPUExecutionProvider"]
-        )
-        self._name, self.folder = name, folder
+        self._name, self.folder, self._session = name, folder, open_session(folder / _GRAPH)
 
     def read(
         self, ids: Ids, types: Ids, layers: Sequence[int], take: Callable[..., Output]

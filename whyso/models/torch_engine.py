@@ -8,7 +8,7 @@ import torch
 from transformers import AutoModel
 
 from whyso.errors import ModelError
-from whyso.models.checkpoints import Array, Checkpoint
+from whyso.models.checkpoints import Array, Checkpoint, Ids
 from whyso.models.deberta_attention import speed_up_attention
 from whyso.models.devices import best_device, mixed_precision, taking_turns
 from whyso.models.downloads import first_line, loading, model_folder
@@ -16,7 +16,6 @@ from whyso.progress import Reporter
 from whyso.settings import Device
 
 Output = TypeVar("Output")
-Ids = Sequence[Sequence[int]]
 
 _TEXTS_AT_ONCE_ON_A_GPU = 64
 
