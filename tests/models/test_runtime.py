@@ -58,7 +58,7 @@ def tiny_model(folder, kind, **options):
 def test_int8_gives_each_token_the_states_that_torch_does(name, tuning):
     encoder = Encoder(name, Settings().cache, Reporter(), "cpu", tuning)
     ids = [each.ids for each in read_tokenizer(encoder.folder, 256).encode_batch(TEXTS)]
-    types, layers = [[0] * len(own) for own in ids], [2, encoder.depth]
+    types, layers = [[0] * len(own) for own in ids], [0, 2, encoder.depth]
     exact = TorchEngine(name, tuning, "cpu", Reporter()).read(ids, types, layers, states_of)
     assert likeness(encoder.read(ids, states_of, layers=layers), exact) > 0.99
 

@@ -48,7 +48,7 @@ def can_write_graph(base: Path) -> bool:
 
 
 def write_graph(checkpoint: Checkpoint, file: Path, *, int8: bool) -> None:
-    """Its inputs are `ids` and `types`. Its outputs are each layer's states, named from "1" up."""
+    """Its inputs are `ids` and `types`. Its outputs are each layer's states, named from "0" up."""
     is_deberta = checkpoint.config["model_type"] == "deberta-v2"
     graph = (_Deberta if is_deberta else _Bert)(checkpoint, int8)
     # In a file of their own, the weights are mapped, so a word that is not used is never read.
@@ -75,8 +75,8 @@ class _Bert:
         graph.input.extend(declare(name, TensorProto.INT64, ["n"]) for name in ("ids", "types"))
         self.length = self.op("Shape", "ids")
         states = self.normed(self.embedded(), "embeddings.LayerNorm")
-        for depth in range(1, self.config["num_hidden_layers"] + 1):
-            states = self.layer(states, f"encoder.layer.{depth - 1}")
+        for depth in range(self.config["num_hidden_layers"] + 1):
+            states = self.layer(states, f"encoder.layer.{depth - 1}") if depth else states
             graph.node.append(helper.make_node("Identity", [states], [str(depth)]))
             graph.output.append(declare(str(depth), TensorProto.FLOAT, ["n", self.width]))
         return self._model

@@ -23,7 +23,7 @@ from whyso.settings import Device, load_settings
 
 Output = TypeVar("Output")
 
-_RECIPE = "onnx 1"  # changes whenever what `_convert` writes does
+_RECIPE = "onnx 2"  # changes whenever what `_convert` writes does
 _GRAPH = "encoder.onnx"
 
 
@@ -77,7 +77,7 @@ class Encoder:
     ) -> list[Output]:
         """For each text, what `take` makes of its index and of its tokens' states.
 
-        Those are the top layer's, or else one argument for each of `layers`, counted from 1.
+        Those are the top layer's, or else one argument for each of `layers`, where 0 is the input.
         """
         types = types or [[0] * len(own) for own in ids]
         return self._engine.read(ids, types, layers or [self.depth], take)

@@ -102,7 +102,7 @@ class TorchHeads(nn.Module, Heads[Tensor]):
         self.topic = nn.Linear(width, TOPIC_WIDTH)
         self.sides = nn.Linear(2 * WIDTH, 2 * PAIR_WIDTH + 2 * TOPIC_WIDTH)
         self.between = nn.Linear(PAIR_FEATURES + 2 * TOPIC_WIDTH + 1, PAIR_WIDTH)
-        self.pair = nn.ModuleDict(
+        self.pair = nn.ModuleDict(  # These are the layers' names in every miner's file.
             {
                 "1": nn.Linear(PAIR_WIDTH, PAIR_WIDTH // 2),
                 "3": nn.Linear(PAIR_WIDTH // 2, len(Relation)),
