@@ -113,6 +113,7 @@ class Mining:
         self, store: Store, settings: Settings, reporter: Reporter, chat_model: SharedChatModel
     ) -> None:
         self._store, self._reporter, self._on_demand = store, reporter, settings.mine_on_demand
+        self._settings = settings
         self._folder = settings.miner if isinstance(settings.miner, Path) else SHIPPED
         self._chat = ChatMining(chat_model, settings.context) if settings.miner == "chat" else None
 
@@ -252,7 +253,7 @@ class Mining:
 
     @built_once
     def _mine(self) -> Callable[[Thread], Rationale]:
-        return _through_tools(open_miner(self._folder, self._reporter))
+        return _through_tools(open_miner(self._folder, self._reporter, self._settings))
 
 
 def _with_rationale(thread: Thread, rationale: Rationale) -> Thread:

@@ -9,10 +9,9 @@ import re
 from typing import Literal
 
 from pydantic import BaseModel
-from scipy.special import expit
 
 from whyso.models.encoders import Embedder
-from whyso.models.linear import Features, weigh
+from whyso.models.linear import Features, sigmoid, weigh
 from whyso.text.words import identifiers, stems, words
 
 Act = Literal["reverted", "replaced"]
@@ -33,7 +32,7 @@ class TitleJudge(BaseModel, frozen=True):
         # Two names from one code base share most of their words, and are still two things.
         if all(names) and not names[0] & names[1]:
             return 0.0
-        return float(expit(weigh(self.weights, self.features(earlier, later, mention, embedder))))
+        return float(sigmoid(weigh(self.weights, self.features(earlier, later, mention, embedder))))
 
     def features(self, earlier: str, later: str, mention: str, embedder: Embedder) -> Features:
         """Of two titles, and the sentence of the later thread that names the earlier as `#1`."""

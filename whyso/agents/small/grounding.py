@@ -6,6 +6,7 @@ The basis is `recorded` if a quote says the same, `web` if a page does, and othe
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,10 +15,12 @@ from whyso.agents.opposites import turning_words, turns_round
 from whyso.agents.small import prompts
 from whyso.agents.small.digest import Digest
 from whyso.models.encoders import Embedder
-from whyso.models.entailment import Entailment
 from whyso.records import Basis, Claim, Evidence, Quote, Side
 from whyso.text.sentences import split_sentences
 from whyso.text.words import stems, stems_in_order, without_urls, words
+
+if TYPE_CHECKING:
+    from whyso.models.entailment import Entailment
 
 _ENTAILED = 0.9
 _CONTRADICTED = 0.95
@@ -55,7 +58,7 @@ _KEPT = [
 
 
 class Grounder:
-    def __init__(self, entailment: Entailment, embedder: Embedder) -> None:
+    def __init__(self, entailment: "Entailment", embedder: Embedder) -> None:
         self._entailment, self._embedder = entailment, embedder
 
     def claims(

@@ -11,6 +11,7 @@ from whyso.ui.cli.console import new_page, print_json
 from whyso.ui.cli.options import (
     BaseUrl,
     Before,
+    DeviceOption,
     Json,
     Miner,
     Model,
@@ -50,13 +51,20 @@ def ask(
     format: Annotated[
         Literal["text", "markdown"], Option(help="markdown: with a link for each quote, to paste.")
     ] = "text",
+    device: DeviceOption = None,
     json: Json = False,
 ) -> None:
     """Answer a question with quotes, then have the agents weigh the trade-off."""
     if json and format != "text":
         raise BadParameter("give --json or --format, and not both")
     whyso = open_whyso(
-        quick=quick, web=web, model=model, base_url=base_url, check=check, miner=miner
+        quick=quick,
+        web=web,
+        model=model,
+        base_url=base_url,
+        check=check,
+        miner=miner,
+        device=device,
     )
     if check and whyso.settings.quick:
         reporter.say("A quick answer calls no chat model, so the options are not checked.")

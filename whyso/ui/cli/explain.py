@@ -6,7 +6,7 @@ import typer
 from typer import Option
 
 from whyso.ui.cli.console import new_page, print_json
-from whyso.ui.cli.options import BaseUrl, Json, Model, Web, open_whyso, reporter
+from whyso.ui.cli.options import BaseUrl, DeviceOption, Json, Model, Web, open_whyso, reporter
 from whyso.ui.render.terminal.analysis import print_analysis
 
 
@@ -19,10 +19,11 @@ def explain(
     web: Web = None,
     model: Model = None,
     base_url: BaseUrl = None,
+    device: DeviceOption = None,
     json: Json = False,
 ) -> None:
     """Explain a decision that you describe: with quotes, or in a chat model's words."""
-    whyso = open_whyso(web=web, model=model, base_url=base_url)
+    whyso = open_whyso(web=web, model=model, base_url=base_url, device=device)
     events = whyso.stream_explanation(problem, decision, strategy)
     explanation = next(reporter.report_steps(events, shown=whyso.has_model))
     if json:

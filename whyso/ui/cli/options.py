@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
+from whyso.settings import Device
 from whyso.ui.cli.console import TerminalReporter
 
 if TYPE_CHECKING:
@@ -29,6 +30,10 @@ Miner = Annotated[
         metavar="FOLDER|chat",
         help="A folder that `whyso train` wrote, or `chat` to have the chat model mine.",
     ),
+]
+DeviceOption = Annotated[
+    Device | None,
+    Option(help="Where models run. With auto, only training and chat models use a GPU."),
 ]
 Web = Annotated[
     bool | None,

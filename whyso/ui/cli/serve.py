@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from whyso.ui.cli.options import BaseUrl, Miner, Model, open_whyso
+from whyso.ui.cli.options import BaseUrl, DeviceOption, Miner, Model, open_whyso
 
 
 def chat(
@@ -16,6 +16,7 @@ def chat(
     model: Model = None,
     base_url: BaseUrl = None,
     miner: Miner = None,
+    device: DeviceOption = None,
 ) -> None:
     """Serve the chat page."""
     from whyso.api import Whyso
@@ -23,7 +24,9 @@ def chat(
     from whyso.ui.chat.jobs import VisitorReporter
     from whyso.ui.chat.server import launch
 
-    whyso = Whyso(load_settings(model=model, base_url=base_url, miner=miner), VisitorReporter())
+    whyso = Whyso(
+        load_settings(model=model, base_url=base_url, miner=miner, device=device), VisitorReporter()
+    )
     page = launch(whyso, host, port, browser=sys.stdout.isatty())
     print(f"whyso is at {page.local_url} (Ctrl-C stops it)", flush=True)
     page.block_thread()

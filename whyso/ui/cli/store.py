@@ -10,7 +10,7 @@ from whyso.errors import WhysoError
 from whyso.records import Added
 from whyso.ui.cli.batch import run_each
 from whyso.ui.cli.console import DONE_IN_PART, FAILED, print_json, print_record
-from whyso.ui.cli.options import BaseUrl, Json, Miner, Model, open_whyso, reporter
+from whyso.ui.cli.options import BaseUrl, DeviceOption, Json, Miner, Model, open_whyso, reporter
 from whyso.ui.cli.pipes import outlasting_the_reader
 from whyso.ui.render.terminal.store import print_added, print_status
 from whyso.ui.render.wording import counted
@@ -30,10 +30,11 @@ def add(
         bool, Option("--restricted", help="Also keep restricted comments, issues and channels.")
     ] = False,
     ray: Ray = None,
+    device: DeviceOption = None,
     json: Json = False,
 ) -> None:
     """Read files, folders, archives, git repositories or live trackers into the store."""
-    whyso = open_whyso(ray=ray)
+    whyso = open_whyso(ray=ray, device=device)
     whyso.require_cluster()
     with outlasting_the_reader():
         code = run_each(
@@ -48,10 +49,11 @@ def sync(
         bool, Option("--full", help="Read everything, and drop what was deleted.")
     ] = False,
     ray: Ray = None,
+    device: DeviceOption = None,
     json: Json = False,
 ) -> None:
     """Fetch what changed in the sources."""
-    whyso = open_whyso(ray=ray)
+    whyso = open_whyso(ray=ray, device=device)
     whyso.require_cluster()
     names = sources or [source.name for source in whyso.status().source_list]
     if not names:
@@ -100,12 +102,13 @@ def mine(
         Option(metavar="FOLDER", help="Then write the chat miner's labels for `whyso train`."),
     ] = None,
     ray: Ray = None,
+    device: DeviceOption = None,
     json: Json = False,
 ) -> None:
     """Mine every thread now, so that no question waits for it."""
     from whyso.agents.mining import MinedInPart
 
-    whyso = open_whyso(miner=miner, model=model, base_url=base_url, ray=ray)
+    whyso = open_whyso(miner=miner, model=model, base_url=base_url, ray=ray, device=device)
     if export:
         from whyso.training.miner.export import export_labels, require_empty
 

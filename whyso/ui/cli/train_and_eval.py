@@ -1,5 +1,6 @@
 """The commands that train and score the miner and search, and that gather all the scores."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -12,6 +13,7 @@ from whyso.ui.cli.console import DONE_IN_PART, print_json, results
 from whyso.ui.cli.options import (
     BaseUrl,
     Data,
+    DeviceOption,
     Json,
     Limit,
     Miner,
@@ -65,12 +67,15 @@ def train(
     rewordings: Annotated[
         bool, Option("--rewordings", help="Fit the weights that match a corrected question.")
     ] = False,
+    device: DeviceOption = None,
     json: Json = False,
 ) -> None:
     """Train a miner or the reader on the train split, and choose its thresholds on dev."""
     from whyso.evals.labelled import DataFolder
     from whyso.settings import load_settings
 
+    if device:  # Each part of training reads the settings for itself.
+        os.environ["WHYSO_DEVICE"] = device
     out = out or Path("reader" if reader else "miner")
     if reader:
         if epochs or threads or pair_base or pair_epochs or pairs or recipe != "default":

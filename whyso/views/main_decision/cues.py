@@ -10,7 +10,6 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
-from scipy.special import log_softmax
 
 from whyso.text.words import words
 
@@ -35,7 +34,8 @@ class Cues(BaseModel, frozen=True):
         for row, text in zip(scores, texts, strict=True):
             for phrase, value in phrases_of(text).items():
                 row += value * np.array(self.phrases.get(phrase, 0.0))
-        return [dict(zip(CUES, row, strict=True)) for row in log_softmax(scores, axis=1).tolist()]
+        scores -= np.logaddexp.reduce(scores, axis=1, keepdims=True)
+        return [dict(zip(CUES, row, strict=True)) for row in scores.tolist()]
 
 
 def phrases_of(text: str) -> dict[str, float]:

@@ -3,7 +3,6 @@
 from math import exp, log, log1p
 
 import numpy as np
-from scipy.special import logit
 
 from whyso.agents.endings import is_closed_unmerged
 from whyso.records import Solution, Thread
@@ -154,4 +153,5 @@ def _mark(sentence: Sentence, name: str) -> float:
 
 def _log_odds(chance: float) -> float:
     """The chat miner is always certain, so a chance is kept away from 0 and 1."""
-    return float(logit(min(max(chance, 0.02), 0.98)))
+    chance = min(max(chance, 0.02), 0.98)
+    return log(chance / (1 - chance))

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from whyso.agents.endings import is_refused
-from whyso.models.linear import Features, softmax, weigh
+from whyso.models.linear import Features, sigmoid, softmax, weigh
 from whyso.reader.marks import OUTCOMES
 from whyso.records import Outcome, Thread
 from whyso.views.main_decision import features
@@ -104,4 +103,4 @@ def _are_one_option(thread: Thread, one: Sentence, other: Sentence) -> bool:
 
 
 def _chances(weights: Features, table: features.Table) -> np.ndarray:
-    return np.asarray(expit([weigh(weights, own) for own in table]))
+    return sigmoid([weigh(weights, own) for own in table])
