@@ -75,7 +75,9 @@ def test_the_same_idea_is_found_with_its_fate(demo, idea, key, fate):
 
 @pytest.mark.parametrize("idea", ["Rewrite the dashboard in Elm", "Let jobs send a fax", "UTF-8"])
 def test_a_thread_that_only_shares_the_topic_is_left_out(demo, idea):
-    assert demo.tried(idea).attempts == ()
+    found = demo.tried(idea)
+    assert (found.attempts, len(found.nearest), precedents_comment(found)) == ((), 3, "")
+    assert found.nearest[0].key in precedents_context(found)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ def test_a_fitted_ranker_puts_the_labelled_thread_first(demo):
     ranker = fit(examples)
     for example in examples[:3]:
         assert example.credit(next(iter(ranker.chances(example.listed)))) == 1
-        assert ranker.same_idea(example.listed)
+        assert ranker.same_idea(ranker.chances(example.listed))
     assert not {"PARCEL-11", "PARCEL-12"} & {e.thread.key for e in examples[-1].listed.values()}
 
 

@@ -76,6 +76,7 @@ _HEADINGS = {
     "any_attempt": "Ideas with an attempt shown",
     "same_idea": "Attempts shown that are the same idea",
     "any_same_idea": "Ideas for which one is the same",
+    "with_nearest": "With the nearest, where it shows no attempt",
     "first_five": "Its first five, however unlikely",
     # Corrections
     "rewordings_reached": "Rewordings that get their correction",

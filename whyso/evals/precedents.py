@@ -1,7 +1,7 @@
 """Scores `tried` beside plain hybrid search: on people's duplicates, and on ideas, by a judge."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,11 +75,12 @@ def score_duplicates(runner: Runner, corpus: str) -> Report:
     def earlier_than(case: Duplicate) -> Search:
         return search.narrowed(scope_of(store, before=case.thread.created))
 
-    def tried(case: Duplicate) -> list[str]:
+    def tried(case: Duplicate, *, with_nearest: bool = False) -> list[str]:
         if not any(map(str.isalpha, case.thread.title)):
             return []  # `tried` refuses a title such as "?", and takes "4" for a key.
         found = precedents_of(earlier_than(case), case.thread.title)
-        return [attempt.thread.key for attempt in found.attempts]
+        nearest = found.nearest if with_nearest else ()
+        return [thread.key for thread in (*(each.thread for each in found.attempts), *nearest)]
 
     def ranked(case: Duplicate) -> list[str]:
         listed = described(earlier_than(case), idea_in(case.thread.title))
@@ -91,7 +92,12 @@ def score_duplicates(runner: Runner, corpus: str) -> Report:
     def count(case: Duplicate, keys: list[str]) -> dict[str, float]:
         return {"duplicates": 1, "found": not case.named.isdisjoint(keys), "shown": len(keys)}
 
-    systems = {"whyso": tried, "first_five": ranked, "hybrid": hybrid}
+    systems = {
+        "whyso": tried,
+        "with_nearest": partial(tried, with_nearest=True),
+        "first_five": ranked,
+        "hybrid": hybrid,
+    }
     scored = CaseSet(cases, systems, [counted(count, DUPLICATE_MEASURES)], "Searching", seed=0)
     return runner.run(Evaluation("precedents", corpus, "duplicates", [scored]))
 

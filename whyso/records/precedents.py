@@ -24,6 +24,7 @@ class Rule(BaseModel, frozen=True):
 class Precedents(BaseModel, frozen=True):
     idea: str
     attempts: tuple[Attempt, ...] = ()  # the closest first, and at most five
+    nearest: tuple[Thread, ...] = ()  # only if there is no attempt: these may just share the topic
     rules: tuple[Rule, ...] = ()
     searched: Coverage
     warnings: tuple[Notice, ...] = ()

@@ -11,6 +11,8 @@ from whyso.retrieval.scope import Scope
 from whyso.retrieval.search import Search
 from whyso.retrieval.store.threads import IN_REPOSITORY
 
+_MOST_NEAREST = 3
+
 
 def precedents_of(search: Search, text: str) -> Precedents:
     """`text` is a sentence, a draft, or the name of a stored thread."""
@@ -21,8 +23,9 @@ def precedents_of(search: Search, text: str) -> Precedents:
     # The links of a thread that the user has left out of the search are left out with it.
     named = twins_of(store, own) if own and search.covers(own) else []
     search = search.narrowed(_earlier_discussions(search, own))
-    alike = read_ranker().same_idea(described(search, idea))
-    ids = dict.fromkeys([*filter(search.covers, named), *alike])
+    ranker = read_ranker()
+    chances = ranker.chances(described(search, idea))
+    ids = dict.fromkeys([*filter(search.covers, named), *ranker.same_idea(chances)])
     if not ids and search.index.is_partial():
         raise StoreError(
             "some threads are not yet embedded, so whyso cannot tell that this idea is new; "
@@ -31,6 +34,7 @@ def precedents_of(search: Search, text: str) -> Precedents:
     return Precedents(
         idea=idea.title if own else text,
         attempts=tuple(_attempt(search, id) for id in list(ids)[:MOST_ATTEMPTS]),
+        nearest=() if ids else tuple(map(store.heading, list(chances)[:_MOST_NEAREST])),
         searched=search.searched(),
         warnings=(*gaps(search), *missing_comments(store)),
     )

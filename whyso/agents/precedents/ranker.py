@@ -34,9 +34,8 @@ class Ranker(BaseModel, frozen=True):
         chances = {id: _chance(self.together, row) for id, row in rows.items()}
         return dict(sorted(chances.items(), key=lambda each: -each[1]))
 
-    def same_idea(self, listed: Mapping[int, Listed]) -> list[int]:
-        worths = worth_showing(self.chances(listed))
-        return [id for id, worth in worths.items() if worth >= self.enough]
+    def same_idea(self, chances: Mapping[int, float]) -> list[int]:
+        return [id for id, worth in worth_showing(chances).items() if worth >= self.enough]
 
 
 def worth_showing(chances: Mapping[int, float]) -> dict[int, float]:

@@ -10,10 +10,12 @@ from whyso.ui.render.precedent_outline import EXCEPTION, FATES, RULE, remark, ve
 
 
 def precedents_html(found: Precedents) -> Html:
+    nearest = [tag("div.item", title(thread)) for thread in found.nearest]
     return tag(
         "div.answer.precedents",
         tag("h3", verdict(found)),
         map(_attempt, found.attempts),
+        part("nearest", wording.HEADINGS["nearest"], nearest) if nearest else "",
         (each for rule in found.rules for each in _rule(rule)),
         tag("p.muted", wording.searched(found.searched)),
     )

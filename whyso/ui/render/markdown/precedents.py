@@ -11,7 +11,7 @@ from whyso.ui.render.precedent_outline import EXCEPTION, FATES, RULE, remark, ve
 
 def precedents_context(found: Precedents) -> str:
     rows = [Row(0, verdict(found)), *_rows(found), *ending(found.searched, found.warnings)]
-    if found.attempts:
+    if found.attempts or found.nearest:
         rows.append(Row(0, "More: call read_thread with a key, to check that it is the same idea."))
     return bounded(rows, 2 * CHARACTERS)
 
@@ -31,6 +31,7 @@ def _rows(found: Precedents) -> Iterator[Row]:
         yield Row(1, f"- **{FATES[attempt.fate]}**: {titled(attempt.thread)}")
         if said := quoted(attempt.quote) if attempt.quote else remark(attempt):
             yield Row(2, f"  - {said}")
+    yield from (Row(3, f"- Nearest, perhaps only in topic: {titled(t)}") for t in found.nearest)
     for rule in found.rules:
         first, *others = rule.quotes
         yield Row(3, f"- **{RULE}**: {_placed(first)}")

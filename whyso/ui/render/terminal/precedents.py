@@ -19,6 +19,9 @@ def print_precedents(page: Page, found: Precedents) -> None:
             page.quote(attempt.quote, indent=2)
         elif said := remark(attempt):
             page.row((said, "dim"), indent=2)
+    page.section(wording.HEADINGS["nearest"])
+    for thread in found.nearest:
+        page.thread(thread)
     for rule in found.rules:
         for label, quotes in ((RULE, rule.quotes), (EXCEPTION, rule.exceptions)):
             page.section(label if quotes else "")
