@@ -162,7 +162,7 @@ def test_a_commit_is_no_precedent(tmp_path):
 def test_the_command_gives_a_line_of_json_for_each_idea(cli, demo_home):
     ran = cli("tried", "-", "--json", stdin="Job priorities\n\nPARCEL-99\nRewrite it in Elm\n")
     found, failed, none = ran.objects()
-    assert list(found) == ["idea", "attempts", "rules", "searched", "warnings"]
+    assert list(found) == ["idea", "attempts", "nearest", "rules", "searched", "warnings"]
     assert list(found["attempts"][0]) == ["thread", "fate", "quote"]
     assert (ran.code, failed["input"], none["attempts"]) == (3, "PARCEL-99", [])
     assert re.search(r"Refused +PARCEL-6", cli("tried", "Job", "priorities").out)

@@ -28,7 +28,7 @@ def score(cli, tmp_path, monkeypatch):
     Whyso(settings).add(saved(tmp_path / "corpora" / "own.json", threads))
     # This keeps the corpus's store out of the real cache, and spares the baseline's download.
     for module in ("corpora", "precedents"):
-        monkeypatch.setattr(f"whyso.evals.{module}.corpus_settings", lambda *_: settings)
+        monkeypatch.setattr(f"whyso.evals.{module}.corpus_settings", lambda *_, **__: settings)
     monkeypatch.setattr(Reranker, "score", lambda _, __, texts: -np.arange(len(texts)))
     return lambda *more: cli("eval", "precedents", "--data", tmp_path, "--json", *more)
 
