@@ -231,6 +231,7 @@ def test_every_view_leads_with_what_undid_the_decision(tracker, monkeypatch, cli
     hit = SimpleNamespace(thread=1, features={"coverage": 1, "cosine": 1}, passages={})
     search = SimpleNamespace(store=whyso._store, shortlist=lambda *_, **__: [hit])
     search.narrowed, search.covers = lambda *_, **__: search, bool
+    search.searched = whyso._store.coverage
     monkeypatch.setattr("whyso.views.history._scores", lambda *_: {1: 1.0})
     monkeypatch.setattr("whyso.views.history._commits_on", lambda *_: [])
     monkeypatch.setattr("whyso.views.history.gaps", lambda _: ())

@@ -14,7 +14,7 @@ from whyso.models.encoders import Embedder
 from whyso.models.linear import Features, sigmoid, weigh
 from whyso.text.words import identifiers, stems, words
 
-Act = Literal["reverted", "replaced"]
+Act = Literal["reverted", "replaced", "retuned"]  # the last gives a setting another value
 
 _PREFIX = re.compile(r"^\S{1,40}: ")  # as in "fix(ui): "
 _AS_ORIGIN = re.compile(r"\b(?:from|in|by|with|since|of) (?:PR )?#1\b|^#1\b|\(#1\)")

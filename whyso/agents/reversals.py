@@ -28,7 +28,8 @@ KINDS: tuple[Kind, ...] = ("reverted", "replaced", "neither")
 WEIGHTS = "reversals.json"
 
 _LEAST_CHANCE = 0.7  # at which a reversal is stated
-_LEAST_BY_TITLES = 0.6
+# Many a later thread removes or replaces something beside the earlier one's. Few change a value.
+_LEAST_BY_TITLES = {"reverted": 0.8, "replaced": 0.8, "retuned": 0.6}
 _MOST_CANDIDATES = 30
 _MOST_CLUES = 12  # of one pair of threads
 _MOST_TITLE_HOLDERS = 20  # A title that more threads say is a common phrase.
@@ -146,9 +147,9 @@ def _judged_by_titles(
     act = judge.act_of(later.title)
     if not (act and clue):
         return None
-    if judge.chance(earlier.title, later.title, clue.text, embedder) < _LEAST_BY_TITLES:
+    if judge.chance(earlier.title, later.title, clue.text, embedder) < _LEAST_BY_TITLES[act]:
         return None
-    return Reversal(thread=later, quote=clue.quote, kind=act)
+    return Reversal(thread=later, quote=clue.quote, kind="replaced" if act == "retuned" else act)
 
 
 def _were_done(search: Search, *ids: int) -> bool:
