@@ -14,7 +14,7 @@ from whyso.evals.results import Results, content_digest
 from whyso.evals.runner import Runner
 from whyso.progress import Reporter
 from whyso.settings import Settings
-from whyso.ui.cli.train_and_eval import print_report
+from whyso.ui.cli.reports import print_report
 
 RECALL = counted(lambda case, said: {"hit": said == case, "all": 1}, {"recall": ("hit", "all")})
 

@@ -15,6 +15,8 @@ from whyso.ui.cli import (
     correct,
     eval_answers,
     eval_decisions,
+    eval_endings,
+    eval_mining,
     eval_precedents,
     eval_rationale,
     eval_repair,
@@ -22,10 +24,11 @@ from whyso.ui.cli import (
     eval_rules,
     explain,
     overview,
+    reports,
     search,
     serve,
     store,
-    train_and_eval,
+    train,
     tried,
     views,
 )
@@ -33,7 +36,7 @@ from whyso.ui.cli.console import FAILED
 from whyso.ui.cli.options import reporter
 
 app = typer.Typer(
-    help='Answers "why was X designed this way?" with quotes from your Jira and GitHub threads.',
+    help='Answers "why was X designed this way?" with quotes from a project\'s own record.',
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -59,7 +62,7 @@ for command in (
     views.adr,
     views.review,
     serve.mcp,
-    train_and_eval.train,
+    train.train,
 ):
     app.command()(command)
 
@@ -67,14 +70,14 @@ for command in (
 evaluations = typer.Typer(help="Score whyso against labelled data.", no_args_is_help=True)
 app.add_typer(evaluations, name="eval")
 for evaluation in (
-    train_and_eval.miner,
-    train_and_eval.design_points,
-    train_and_eval.argulens,
+    eval_mining.miner,
+    eval_mining.design_points,
+    eval_mining.argulens,
     eval_answers.answers,
     eval_repository.repository,
     eval_decisions.decisions,
-    train_and_eval.reversals,
-    train_and_eval.fates,
+    eval_endings.reversals,
+    eval_endings.fates,
     eval_precedents.precedents,
     eval_rules.rules,
     eval_answers.corrections,
@@ -83,7 +86,7 @@ for evaluation in (
     eval_rationale.analysis,
     eval_rationale.judge,
     eval_repair.repair,
-    train_and_eval.report,
+    reports.report,
 ):
     evaluations.command()(evaluation)
 

@@ -17,7 +17,7 @@ from whyso.ui.cli.options import (
     SplitOption,
     open_runner,
 )
-from whyso.ui.cli.train_and_eval import print_report
+from whyso.ui.cli.reports import print_report
 
 
 def answers(

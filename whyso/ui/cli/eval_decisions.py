@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from whyso.ui.cli.options import Data, Json, Miner, ResultsFolder, SplitOption, open_runner
-from whyso.ui.cli.train_and_eval import print_report
+from whyso.ui.cli.reports import print_report
 
 
 def decisions(

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from whyso.ui.cli.options import Json, Limit, ResultsFolder, open_runner
-from whyso.ui.cli.train_and_eval import OwnData, print_report
+from whyso.ui.cli.options import Json, Limit, OwnData, ResultsFolder, open_runner
+from whyso.ui.cli.reports import print_report
 
 
 def precedents(

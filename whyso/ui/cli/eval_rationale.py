@@ -23,7 +23,7 @@ from whyso.ui.cli.options import (
     open_runner,
     reporter,
 )
-from whyso.ui.cli.train_and_eval import exit_code, print_report
+from whyso.ui.cli.reports import exit_code, print_report
 
 if TYPE_CHECKING:
     from whyso.evals.figures import Report

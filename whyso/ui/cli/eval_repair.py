@@ -17,7 +17,7 @@ from whyso.ui.cli.options import (
     Seed,
     open_runner,
 )
-from whyso.ui.cli.train_and_eval import exit_code, print_report
+from whyso.ui.cli.reports import exit_code, print_report
 from whyso.ui.render.markdown.context import thread_context
 
 

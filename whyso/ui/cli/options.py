@@ -50,6 +50,7 @@ Data = Annotated[
     Path | None,
     Option(help="The folder that holds labelled/ and corpora/; else a tiny bundled sample."),
 ]
+OwnData = Annotated[Path, Option(help="The folder that holds labelled/ and corpora/.")]
 ResultsFolder = Annotated[
     Path | None,
     Option(
