@@ -68,7 +68,11 @@ def verdict(answer: Answer, shown: Outline) -> str | None:
     return wording.VERDICTS.get(shown.level)
 
 
-def how_to_write_down(answer: Answer) -> str:
+def how_to_write_down(answer: Answer) -> str | None:
+    """Only where a reason was asked of the store, and nobody has given one."""
+    is_unknown = answer.status == "not_recorded" and not (answer.contrary or has_note(answer))
+    if not (is_unknown and answer.asks_why) or answer.searched.keywords:
+        return None
     is_short = len(answer.question) <= _LONGEST_IN_A_COMMAND and answer.question[0] != "-"
     question = shlex.quote(answer.question) if is_short else "QUESTION"
     return f"To write the reason down: whyso correct {question} --note TEXT"

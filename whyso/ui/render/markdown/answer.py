@@ -31,8 +31,8 @@ def answer_context(answer: Answer) -> str:
     first = (has_note(answer) and verdict(answer, shown)) or _VERDICTS[shown.level]
     rows = [*correction_rows(answer), Row(0, first), *_outline_rows(shown), *people_rows(answer)]
     rows += ending(answer.searched, answer.warnings)
-    if answer.people:
-        rows.append(Row(2, literal(how_to_write_down(answer))))
+    if advice := how_to_write_down(answer):
+        rows.append(Row(2, literal(advice)))
     if shown.more:
         tool = "read_thread" if answer.searched.keywords else "show"
         rows.append(Row(0, f"More: call {tool} with the key {literal(alias_of(shown.more.key))}"))
@@ -41,11 +41,15 @@ def answer_context(answer: Answer) -> str:
 
 def answer_markdown(answer: Answer) -> str:
     """The whole answer, with a link for each quote."""
-    if answer.precedents:
-        found = precedents_comment(answer.precedents) or precedents_verdict(answer.precedents)
-        body = [[found]]
-    else:
+    if not answer.precedents:
         body = _paragraphs(answer)
+    elif comment := precedents_comment(answer.precedents):
+        body = [[comment]]
+    else:
+        body = [
+            [precedents_verdict(answer.precedents)],
+            [literal(wording.searched(answer.searched))],
+        ]
     paragraphs = [
         [f"### {literal(answer.question)}"],
         [row.text for row in correction_rows(answer)],

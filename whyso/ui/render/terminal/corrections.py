@@ -16,9 +16,10 @@ def print_corrections(page: Page, answer: Answer) -> None:
 def print_people(page: Page, answer: Answer) -> None:
     if answer.people:
         page.section(MAY_KNOW)
-        for person in answer.people:
-            page.row(person.name, (f"  wrote in {alias_of(person.thread.key)}", "dim"))
-        page.line((how_to_write_down(answer), "dim"))
+    for person in answer.people:
+        page.row(person.name, (f"  wrote in {alias_of(person.thread.key)}", "dim"))
+    if advice := how_to_write_down(answer):
+        page.line((advice, "dim"))
 
 
 def print_correction(page: Page, correction: Correction) -> None:
