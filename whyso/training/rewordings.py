@@ -34,8 +34,8 @@ from whyso.training.linear import fit_yes_or_no
 _WRITTEN = Path(__file__).with_name("labels") / "written_rewordings.json"
 _RIVALS = 5  # the nearest other questions that each is compared with
 # The share of askers that may get another question's correction, however many are corrected; and
-# that may be pointed to another question, if all are.
-_LEAKED, _MISDIRECTED = 0.015, 0.2
+# that may be pointed to another question, if all are. The first comes to about 0.02 on dev.
+_LEAKED, _MISDIRECTED = 0.01, 0.2
 _CORRECTED = (25, 50, 100, 200, 400, 800)
 _LEAST_USES, _KEPT_IF_A_FILLER = 10, 0.1
 _WRITTEN_WORTH = 5  # in labelled pairs
