@@ -1,6 +1,7 @@
 """The signs by which a decision's sentences are chosen. Their weights are in the card."""
 
 from math import exp, log, log1p
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -34,7 +35,7 @@ def sentence_features(read: ReadThread) -> Table:
         holder, by_opener = holders.get(quote.id), quote.author == thread.posts[0].author
         place = log1p(post.sentences.index((quote.start, quote.end)))
         lost = holder is not None and holder.outcome == "rejected"
-        own = {
+        own: dict[str, SupportsFloat] = {
             "bias": 1.0,
             **{name: _mark(sentence, name) for name in ("reason", "choice", "against")},
             **dict(
