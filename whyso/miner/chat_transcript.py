@@ -14,7 +14,12 @@ MOST_SENTENCES = 240
 OVERLAP = 12
 
 _LONGEST_SENTENCE, _LONGEST_CONTEXT, _LONGEST_NAME = 700, 200, 80
-_KINDS = {"pull": "pull request", "record": "decision record", "mail": "mailing list thread"}
+_KINDS = {
+    "pull": "pull request",
+    "record": "decision record",
+    "mail": "mailing list thread",
+    "topic": "forum topic",
+}
 
 
 class Transcript:

@@ -170,8 +170,8 @@ def outcome_features(own: Sequence[Sentence]) -> dict[str, float]:
         "merged": thread.ending == "done" and thread.kind == "pull",
         "dropped": thread.ending == "dropped",
         "continued": bool(thread.continued_in),
-        "still_open": thread.ending == "open" and thread.kind != "mail",
-        "mail": thread.kind == "mail",
+        "still_open": thread.ending == "open" and not thread.is_open_ended,
+        "mail": thread.is_open_ended,
     }
     for name, is_so in endings.items():
         features |= {name: float(is_so), f"{name}_side": is_so * side}

@@ -244,6 +244,11 @@ class Thread(BaseModel, frozen=True):
         return self.kind in REPOSITORY_KINDS
 
     @property
+    def is_open_ended(self) -> bool:
+        """Whether it is mail, a forum's topic or a chat, whose state shows no outcome."""
+        return self.kind in ("mail", "topic", "chat")
+
+    @property
     def opening_id(self) -> str:
         """The id of the first post. A mail thread has no description: its first mail opens it."""
         return self.key if self.kind == "mail" else DESCRIPTION

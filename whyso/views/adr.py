@@ -18,6 +18,12 @@ if TYPE_CHECKING:
 
 # A log gives up after reading so many threads for each record that it was asked for.
 _TRIES_A_RECORD = 3
+# A chat counts by its people, since any small talk has more messages than most tickets.
+_POSTS = """
+SELECT thread, iif(threads.fields ->> 'kind' = 'chat',
+    count(DISTINCT posts.fields ->> 'author'), count(*))
+FROM posts JOIN threads ON thread = threads.id WHERE NOT bot GROUP BY thread
+"""
 
 
 def decision_in(
@@ -56,14 +62,15 @@ def decision_log(decider: Decider, limit: int, reporter: Reporter) -> list[Decis
 
 def most_discussed(store: Store) -> list[int]:
     """The threads that may have been settled. Those that others refer to most count for more."""
-    posts = dict(store.db.rows("SELECT thread, count(*) FROM posts WHERE NOT bot GROUP BY thread"))
+    posts = dict(store.db.rows(_POSTS))
     weights = {}
     for id in store.ids():
         thread = store.heading(id)
-        # A decision record needs no record of its own. Mail has no ending to go by, and a pull
-        # request that closed unmerged may have been refused.
-        is_settled = thread.ending in ("done", "closed") or recorded_outcome(thread) != "open"
-        may_be = is_settled or thread.kind == "mail" or is_closed_unmerged(thread)
+        # A decision record needs no record of its own. A pull request that closed unmerged may
+        # have been refused.
+        has_ended = thread.ending in ("done", "closed") and not thread.is_open_ended
+        is_settled = has_ended or recorded_outcome(thread) != "open"
+        may_be = is_settled or thread.is_open_ended or is_closed_unmerged(thread)
         if may_be and thread.kind != "record" and not thread.in_repository:
             cited = len(lineage.linked(store, id, incoming=True))
             weights[id] = log1p(posts.get(id, 0)) + log1p(cited) - thread.bug - (not is_settled)

@@ -34,7 +34,7 @@ def fate_of(search: "Search", id: int) -> Fated:
 def read_fate(
     store: Store, thread: Thread, possible: Sequence[Fate], classifier: Classifier | None = None
 ) -> Fated:
-    if thread.ending in ("open", "done"):
+    if thread.ending in ("open", "done") or tuple(possible) == ("closed",):
         return Fated(possible[0])
     closing = closing_of(store, thread)
     rows = (classifier or shipped()).odds(closing)

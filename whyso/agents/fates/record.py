@@ -38,6 +38,8 @@ def possible_fates(store: Store, id: int, thread: Thread) -> tuple[Fate, ...]:
     labels = ["".join(words(label.rpartition(":")[2])) for label in thread.labels]
     if by_label := next((fates for name, fates in _BY_LABEL.items() if name in labels), None):
         return by_label
+    if thread.is_open_ended and not thread.closed_by:
+        return ("closed",)  # A forum closed it by the clock, so its last words close nothing.
     return _NOT_DONE if thread.kind == "issue" and thread.ending == "dropped" else ENDED
 
 

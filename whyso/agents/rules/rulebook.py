@@ -99,7 +99,8 @@ class Rulebook:
         projects = defaultdict(list)
         for kept in rows.kept_statements(self._store.db, _MOST_STATEMENTS):
             thread = kept.thread
-            projects[thread.source if thread.kind == "mail" else project_of(thread)].append(kept)
+            names_no_project = thread.kind in ("mail", "chat")
+            projects[thread.source if names_no_project else project_of(thread)].append(kept)
         for own in projects.values():
             if statements := self._by_maintainers(own):
                 yield Grouping(statements, read_card().same)

@@ -29,7 +29,8 @@ _STANDING = {
 
 def fields_json(record: BaseModel, without: Collection[str] = ()) -> str:
     """A record as JSON, with the fields that its public JSON leaves out."""
-    return json.dumps({name: value for name, value in record if name not in without}, default=dict)
+    fields = {name: value for name, value in vars(record).items() if name not in without}
+    return json.dumps(fields, default=vars)
 
 
 def heading_json(thread: Thread) -> str:

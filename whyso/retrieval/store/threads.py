@@ -15,6 +15,7 @@ from whyso.text.words import hidden_words, identifier_parts
 CONVERSION = 2
 # The condition on a row of `threads` that Thread.in_repository is.
 IN_REPOSITORY = f"tracker LIKE '{REPOSITORY}%'"
+_POSTS_A_STATEMENT = 100
 
 
 def outdated_threads(db: Database) -> list[int]:
@@ -92,13 +93,16 @@ def write_posts(db: Database, id: int, thread: Thread) -> None:
     """Writes the thread's posts afresh, with their passages and their keyword index."""
     for table in ("posts", "passages"):
         db.rows(f"DELETE FROM {table} WHERE thread = ?", [id])
+    rows = []
     for position, post in enumerate(thread.posts):
         title, fields = "" if position else thread.title, fields_json(post, {"text", "raw"})
         hidden = hidden_words(f"{title} {post.text}")
-        db.rows(
-            "INSERT INTO posts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [id, position, post.bot, title, fields, post.text, post.raw, hidden],
-        )
+        rows.append([id, position, post.bot, title, fields, post.text, post.raw, hidden])
+    # The keyword index writes out what it holds at each such statement, so there are few of them.
+    for start in range(0, len(rows), _POSTS_A_STATEMENT):
+        some = rows[start : start + _POSTS_A_STATEMENT]
+        marks = ", ".join(["(NULL, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(some))
+        db.rows(f"INSERT INTO posts VALUES {marks}", [value for row in some for value in row])
     _index(db, id, thread)
 
 
@@ -112,11 +116,15 @@ def _index(db: Database, id: int, thread: Thread) -> None:
         )
 
     passages = list(passages_of(thread))
-    for passage in passages:
-        row = db.value(
+    # All come before their words, since each would make the index write out those before it.
+    rows = [
+        db.value(
             "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
             [id, passage.position, passage.start, passage.end, digest(passage.titled())],
         )
+        for passage in passages
+    ]
+    for row, passage in zip(rows, passages, strict=True):
         add_words("passage_words", row, passage.text)
     paths = dict.fromkeys(post.path for post in thread.posts if post.path)
     add_words("thread_words", id, "\n".join([*(p.text for p in passages), *paths]))

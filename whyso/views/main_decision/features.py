@@ -117,14 +117,15 @@ def outcome_features(
     """`pro` and `con` have each sentence's chance of being an argument on that side."""
     thread, holder = read.thread, _holders(read.thread).get(choice.quote.id)
     later = [s for s in read.sentences if s.post > choice.post or s is choice]
-    has_ended = thread.fate not in ("open", "done")
+    is_only_closed = thread.is_open_ended and thread.fate == "closed"
+    has_ended = thread.fate not in ("open", "done") and not is_only_closed
     own = {
         "bias": 1.0,
         "done": thread.fate == "done",
         "refused": thread.fate == "refused",
         "ended": has_ended,
         "unmerged": is_closed_unmerged(thread),
-        "still_open": thread.fate == "open" and thread.kind != "mail",
+        "still_open": thread.fate == "open" and not thread.is_open_ended,
         "mined_rejected": holder is not None and holder.outcome == "rejected",
         "opening": choice.post == 0,
         "stated_as_rival": choice.cues["rival"] - choice.cues["option"],

@@ -46,7 +46,7 @@ class Landmarks:
         weights = {
             id: 2 * log1p(self._cited.get(id, 0)) + log1p(voices[id][0]) - thread.bug
             for id, thread in headings.items()
-            # A mail thread has no ending: its last mail stands for that.
+            # Where a thread has no ending, as in mail, its last post stands for that.
             if _may_be_settled(thread) and (thread.closed or voices[id][1] or "") >= (since or "")
         }
         self.settled = {id: headings[id] for id in sorted(weights, key=lambda id: -weights[id])}
@@ -62,7 +62,7 @@ class Landmarks:
             fate = fate_of(self._search, id).fate
             heading = self._store.heading(id)
             # A pull request that was closed, and nobody knows why, has settled nothing.
-            may_decide = heading.kind == "mail" or (fate == "closed" and heading.kind != "pull")
+            may_decide = fate in ("open", "closed") and heading.kind != "pull"
             if not (id in undone or fate in ("done", "refused") or may_decide):
                 continue
             thread, mined = self._decider.as_it_stands(id), mined + 1
@@ -111,5 +111,5 @@ class Landmarks:
 
 
 def _may_be_settled(thread: Thread) -> bool:
-    has_ended = thread.ending != "open" and not went_on_elsewhere(thread)
-    return not thread.in_repository and (has_ended or thread.kind == "mail")
+    may_have_ended = thread.ending != "open" or thread.is_open_ended
+    return may_have_ended and not (thread.in_repository or went_on_elsewhere(thread))
