@@ -167,3 +167,26 @@ def test_links_are_followed_both_ways_between_any_two_sources(world, store, impo
     assert neighbours(commit) == {"JOB-1", "JOB-2"}
     assert lineage.origins(store, store.find_one("#12")) == store.find("JOB-1")
     assert lineage.neighbours(store, store.find_one("JOB-1")) == store.find("#12")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "<20200102.2@list.example>",
+        "https://lore.example/all/20200102.2@list.example/",
+        "https://archive.example/mod_mbox/dev/202001.mbox/%3C20200102.2%40list.example%3E",
+    ],
+)
+def test_any_mail_of_a_thread_ties_it(world, store, importer, tmp_path, name):
+    commit = world.change(f"Poll\n\nSee {name}")
+    world.read(ticket("JOB-1", "Ann said so in <20200102.2@list.example> last week."))
+    headers = "From: a@list.example\nSubject: Polling\nMessage-ID: <2020010{0}.{0}@list.example>\n"
+    (tmp_path / "list").mkdir()
+    for day in (1, 2):
+        mail = f"{headers.format(day)}Date: {day} Jan 2020 10:00 +0000\n\nMail {day} is here.\n"
+        saved(tmp_path / "list" / f"{day}.eml", mail)
+    importer.add(tmp_path / "list")
+    thread = store.find_one("20200101.1@list.example")
+    assert lineage.origins(store, store.find_one(commit)) == [thread]
+    naming = lineage.neighbours(store, thread, with_repository=True)
+    assert naming == store.find("JOB-1") + store.find(commit)

@@ -9,6 +9,7 @@ from scripted_reader import marks, reading
 
 from whyso import Whyso, WhysoError
 from whyso.retrieval.git import Repository
+from whyso.text import allowance
 from whyso.views.commit_threads import threads_named, threads_of
 
 POLL = "reply = poll(broker, 'jobs', timeout=30)\n"
@@ -70,6 +71,14 @@ def test_it_leads_with_the_reason_and_ends_with_what_was_turned_down(repo, demo_
     [found] = cli("blame", "job.py:1", "--json").objects()
     assert found["origins"][0]["reasons"][0]["quote"]["thread"] == "PARCEL-2"
     assert "two-phase commit" in found["turned_down"][0]["quotes"][0]["text"]
+
+
+def test_the_commit_is_still_read_if_the_comments_take_too_long(repo, monkeypatch):
+    monkeypatch.setattr(allowance, "_SECONDS", -1)
+    repo.commit("Limit it\n\nBig jobs stall the broker.", {"a.py": LIMIT})
+    found = marking("stall").blame("a.py:1")
+    assert [each.quote.text for each in found.origins[0].reasons] == ["Big jobs stall the broker."]
+    assert [w.text.startswith("a.py: its comments took too long") for w in found.warnings] == [True]
 
 
 def test_a_comment_is_quoted_with_its_own_author_and_a_commit_with_its_body(repo):

@@ -14,11 +14,7 @@ def how_to_begin() -> str:
     with suppress(SourceError, OSError):
         git = GitFolder(Path.cwd())
         top = os.path.relpath(git.run("rev-parse", "--show-toplevel").rstrip("\n"))
-        remotes = git.remotes()
-        # A fork has few threads of its own.
-        main = (
-            remotes.get("upstream") or remotes.get("origin") or next(iter(remotes.values()), None)
-        )
+        main = next(iter(git.remotes().values()), None)
         if main and main.has_tracker:
             return f"add this clone and its tracker: {shlex.join(['whyso', 'add', top, main.url])}"
         return f"add this clone, and then its tracker's URL: {shlex.join(['whyso', 'add', top])}"

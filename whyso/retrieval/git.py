@@ -89,8 +89,9 @@ class GitFolder:
         self.top = top
 
     def remotes(self) -> dict[str, Remote]:
-        """By name, those that are on another machine."""
+        """By name, those on another machine. A fork's threads are `upstream`, so that is first."""
         listed = re.findall(r"(?m)^(\S+)\t(.+) \(fetch\)", self.run("remote", "-v"))
+        listed.sort(key=lambda each: (each[0] != "upstream", each[0] != "origin"))
         return {name: remote for name, url in listed if (remote := remote_at(url))}
 
     def is_ancestor(self, older: str, newer: str) -> bool:

@@ -10,7 +10,7 @@ from pathlib import PurePath
 
 from whyso.records import LinkKind, Thread
 from whyso.retrieval import keywords
-from whyso.retrieval.sources.names import is_bare, names_in
+from whyso.retrieval.sources.names import MAIL, is_bare, names_in
 from whyso.retrieval.store import Store
 from whyso.retrieval.store.threads import IN_REPOSITORY
 from whyso.text.words import words
@@ -39,8 +39,9 @@ def named_by(store: Store, id: int) -> dict[int, LinkKind]:
         said = list(dict.fromkeys(_said_in(store.thread(id))))
         names = dict.fromkeys(said[:_MOST_NAMES], "mentions")
     found: dict[int, LinkKind] = {}
+    mails = _holders_of_mails(store, home, [name for name in names if "@" in name])
     for name, kind in names.items():
-        other = _resolved(store, id, home, name)
+        other = mails.get(name) or _resolved(store, id, home, name)
         if other and found.get(other, "mentions") == "mentions":
             found[other] = kind
     return found
@@ -49,8 +50,9 @@ def named_by(store: Store, id: int) -> dict[int, LinkKind]:
 def in_repository_naming(store: Store, id: int) -> dict[int, LinkKind]:
     """The commits, comments and documents that name this thread, and in which sense."""
     thread = store.heading(id)
-    names = [name for key in thread.all_keys for name in (key, f"{thread.tracker}/{key}")]
-    names += [found[2] for found in filter(None, map(_NUMBERED.fullmatch, thread.all_keys))]
+    keys = _keys_of(store, id, thread)
+    names = [name for key in keys for name in (key, f"{thread.tracker}/{key}")]
+    names += [found[2] for found in filter(None, map(_NUMBERED.fullmatch, keys))]
     naming = store.db.column(
         "SELECT DISTINCT thread FROM json_each(?) CROSS JOIN links ON links.key = value"
         f" CROSS JOIN threads ON threads.id = thread WHERE {IN_REPOSITORY} ORDER BY thread",
@@ -67,7 +69,8 @@ def discussions_naming(store: Store, id: int) -> list[int]:
     if thread.kind == "commit":
         saying = keywords.threads_with_prefix(store.db, thread.key[:_SHORT_HASH])
     else:
-        phrases = [*thread.all_keys, *filter(None, [(thread.url or "").partition("://")[2]])]
+        link = (thread.url or "").partition("://")[2]
+        phrases = [*_keys_of(store, id, thread)[:_MOST_NAMES], *filter(None, [link])]
         saying = [id for each in phrases for id in keywords.threads_saying(store.db, f'"{each}"')]
     headings = {other: store.heading(other) for other in saying}
     elsewhere = [
@@ -81,6 +84,25 @@ def holds_title(commit: Thread, thread: Thread) -> bool:
     title = words(thread.title)
     opening = words(" ".join([commit.title, *(p.raw.partition("\n")[0] for p in commit.posts)]))
     return len(title) >= _LEAST_TITLE_WORDS and f" {' '.join(title)} " in f" {' '.join(opening)} "
+
+
+def _keys_of(store: Store, id: int, thread: Thread) -> list[str]:
+    """A mail thread is also named by the Message-ID of any reply in it."""
+    sql = "SELECT fields ->> 'id' FROM posts WHERE thread = ? ORDER BY position"
+    mails = store.db.column(sql, [id]) if thread.kind == "mail" else []
+    return list(dict.fromkeys([*thread.all_keys, *mails]))
+
+
+def _holders_of_mails(store: Store, home: Thread, message_ids: list[str]) -> dict[str, int]:
+    """The thread of each of these mails. No index has replies, so all are sought in one pass."""
+    if not message_ids or home.tracker == MAIL:
+        return {}
+    rows = store.db.rows(
+        "SELECT posts.fields ->> 'id', thread FROM threads CROSS JOIN posts ON thread = threads.id"
+        " WHERE tracker = ? AND posts.fields ->> 'id' IN (SELECT value FROM json_each(?))",
+        [MAIL, json.dumps(message_ids)],
+    )
+    return dict(rows)
 
 
 def _has_other_tracker(store: Store, thread: Thread) -> bool:

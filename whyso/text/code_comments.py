@@ -9,9 +9,11 @@ from typing import NamedTuple
 from pygments.lexers import find_lexer_class_for_filename, get_lexer_for_filename
 from pygments.token import Comment, Name, String
 
+from whyso.text.allowance import Allowance
 from whyso.text.syntax_trees import Piece, has_grammar, parsed_pieces
 
 _REACH = 8  # the most lines below a comment that it is taken to be about
+_TOKENS_A_CHECK = 16
 # Lexers class these as comments, though they are code.
 _DIRECTIVES = (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
 _OPENING_MARK = re.compile(
@@ -39,7 +41,7 @@ def is_source(path: str) -> bool:
 
 
 def comments_in(path: str, source: str) -> list[CodeComment]:
-    """All of them but the licence."""
+    """All of them but the licence. Raises TangledCodeError rather than take very long."""
     if not is_source(path):
         return []
     # A lexer would take a lone carriage return for a line break, and git does not.
@@ -77,7 +79,10 @@ def _lexed(path: str, source: str) -> list[Piece]:
     lexer = get_lexer_for_filename(path, source, stripnl=False)
     pieces: list[Piece] = []
     line, line_of_code, defined, is_indented = 1, 0, "", False
-    for kind, text in lexer.get_tokens(source):
+    allowance = Allowance(len(source))
+    for count, (kind, text) in enumerate(lexer.get_tokens(source)):
+        if not count % _TOKENS_A_CHECK:
+            allowance.check()
         last = line + text.rstrip().count("\n")
         if kind in String.Doc or (kind in Comment and kind not in _DIRECTIVES):
             is_docstring = kind in String.Doc and line_of_code == line - 1

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from whyso.lazy import LOADING
+from whyso.text.allowance import Allowance
 
 _COMMENT = "(comment) @found"
 _LINE_OR_BLOCK = "[(line_comment) (block_comment)] @found"
@@ -48,6 +49,7 @@ _NAME = re.compile(r"[\w$~:#]{3,100}")
 _MOST_NAMES = 2
 _MOST_STEPS = 8
 _DEEPEST = 60
+_CHUNK = 4096  # bytes
 
 
 class Piece(NamedTuple):
@@ -75,12 +77,14 @@ def parsed_pieces(path: str, source: str) -> list[Piece]:
         if is_c
         else data
     )
-    root = Parser(language).parse(parsed).root_node
+    allowance = Allowance(len(data))
+    root = _parsed(language, parsed, allowance)
     found = QueryCursor(query).captures(root).get("found", [])
     pieces: list[Piece] = []
     line, done = data.count(b"\n") + 1, len(data)
     # Finding a node's neighbour takes a pass over them all, so it is done once for each run.
     for node in sorted(found, key=lambda node: -node.start_byte):
+        allowance.check()
         start, end = node.byte_range
         follows_code = bool(data[data.rfind(b"\n", 0, start) + 1 : start].strip())
         is_docstring = node.type == "string"
@@ -93,6 +97,15 @@ def parsed_pieces(path: str, source: str) -> list[Piece]:
         last = line + text.count("\n")
         pieces.append(Piece(line, last, text, follows_code, is_docstring, definition))
     return pieces[::-1]
+
+
+def _parsed(language: Language, data: bytes, allowance: Allowance) -> Node:
+    """The parser is stopped by telling it that the file has ended."""
+    tree = Parser(language).parse(
+        lambda at, _: b"" if allowance.is_spent else data[at : at + _CHUNK]
+    )
+    allowance.check()
+    return tree.root_node
 
 
 @cache

@@ -21,11 +21,13 @@ from whyso.records import (
 from whyso.retrieval.git import Repository, Written
 from whyso.retrieval.store import Store
 from whyso.settings import expand_home
+from whyso.text.allowance import TangledCodeError
 from whyso.views.commit_threads import threads_of
 from whyso.views.main_decision.decider import Decider
 
 if TYPE_CHECKING:
     from whyso.agents.extractor import Extractor
+    from whyso.text.code_comments import CodeComment
 
 MOST_COMMITS = 3
 
@@ -79,8 +81,9 @@ class Blamer:
         for own in lines:
             commit = repository.commit(own.hash)
             ids, missing = threads_of(self.store, repository, commit)
+            comments = _comments_on(own, warnings)
             try:
-                reasons, read = self._read(repository, own, commit, ids)
+                reasons, read = self._read(repository, own, commit, ids, comments)
             except ModelError as error:
                 if ids:
                     raise
@@ -117,11 +120,15 @@ class Blamer:
         )
 
     def _read(
-        self, repository: Repository, lines: Lines, commit: Commit, ids: Sequence[int]
+        self,
+        repository: Repository,
+        lines: Lines,
+        commit: Commit,
+        ids: Sequence[int],
+        comments: list["CodeComment"],
     ) -> tuple[list[LineReason], dict[int, Answer]]:
         """The reasons for the lines, and each thread's answer to them as a question."""
         with LOADING:
-            from whyso.text.code_comments import comments_on
             from whyso.views import line_reasons
 
         file, numbers = lines.file, sorted(lines.written.numbers)
@@ -130,7 +137,7 @@ class Blamer:
             commit=commit,
             paths=(file.path, lines.written.path),
             code=" ".join(text for number in numbers for text in texts[number - 1 : number]),
-            comments=comments_on(set(numbers), file.path, file.text),
+            comments=comments,
         )
         answers = {id: self._answer(id, change.question()) for id in ids}
         reasons = line_reasons.reasons_for(
@@ -168,6 +175,17 @@ def _parse(place: str) -> tuple[Path, tuple[int, int] | None]:
     if not 1 <= start <= end:
         raise WhysoError(f"{place}: lines count from 1, and the first of a range comes first")
     return expand_home(found[1]), (start, end)
+
+
+def _comments_on(lines: Lines, warnings: list[Notice]) -> list["CodeComment"]:
+    with LOADING:
+        from whyso.text.code_comments import comments_on
+
+    try:
+        return comments_on(set(lines.written.numbers), lines.file.path, lines.file.text)
+    except TangledCodeError as error:
+        warnings.append(Notice(code="skipped", text=f"{lines.file.path}: {error}"))
+        return []
 
 
 def _signed(reason: LineReason, repository: Repository, file: File) -> LineReason:

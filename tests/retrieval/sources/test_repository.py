@@ -13,6 +13,7 @@ from whyso.retrieval.importing import Importer
 from whyso.retrieval.remotes import remote_at
 from whyso.retrieval.sources.repository import files, place
 from whyso.settings import EMBEDDER
+from whyso.text import allowance
 
 WHY = "Proxies drop idle sockets, so we poll for the next job."
 OTHER = "The cache is small because most jobs never come back."
@@ -85,6 +86,26 @@ def test_what_nobody_here_wrote_or_what_is_no_prose_is_left_out(repo, importer, 
     assert [(w.code, w.text.split()[0]) for w in added.warnings] == [
         ("large_file_left_out", "huge.c")
     ]
+
+
+def test_a_file_about_locks_or_requirements_is_read(repo, importer, store):
+    own = {"src/spin-lock.c": CODE, "doc/requirements.md": GUIDE}
+    made = {"pnpm-lock.yaml": f"# {WHY}", "Cargo.lock": f"# {WHY}", "doc/requirements.txt": WHY}
+    repo.commit(
+        "More", own | made | {".gitattributes": "a[ linguist-generated\n/ linguist-vendored"}
+    )
+    importer.add(repo.path)
+    assert set(held(store)) == {"src/poll.c:3", "src/spin-lock.c:3", "doc/requirements.md:3"}
+
+
+@pytest.mark.parametrize("name", ["a.cc", "a.php"])
+def test_a_file_that_takes_too_long_is_named_and_skipped(repo, importer, store, monkeypatch, name):
+    monkeypatch.setattr(allowance, "_SECONDS", 0.2)
+    monkeypatch.setattr(allowance, "_SECONDS_A_CHARACTER", 0)
+    repo.commit("More", {name: "<?php /* never closed\n" * 80_000})
+    [warning] = importer.add(repo.path).warnings
+    assert warning.text.startswith(f"{name} was skipped: its comments took too long")
+    assert set(held(store)) == {"src/poll.c:3"}
 
 
 def test_odd_names_and_encodings_are_read(repo, importer, store):

@@ -9,6 +9,8 @@ from whyso.retrieval.sources.links import thread_named_by
 
 # A commit's key is this much of its hash.
 COMMIT_KEY = 12
+# A Message-ID is unique in the world, so all lists count as this one tracker.
+MAIL = "mail"
 
 _NAME = re.compile(
     r"""
@@ -22,9 +24,8 @@ _NAME = re.compile(
 )
 # Most text holds no name, and this shows that far sooner.
 _MAY_NAME = re.compile(r"[#!-]\d|://|@")
-_MAIL_IN_URL = re.compile(
-    r"/([^/@]++@(?!\d++$)[^/@#?]++)/?(?:[Tt]/?)?(?:#|$)"
-)  # as public-inbox has them
+# A Message-ID, as in the links of public-inbox, and in brackets in those of Apache's mod_mbox.
+_MAIL_IN_URL = re.compile(r"/<?([^/@]++@(?!\d++$)[^/@#?>]++)>?/?(?:[Tt]/?)?(?:#|$)")
 
 
 class Name(NamedTuple):

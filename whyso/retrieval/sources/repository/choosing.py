@@ -15,14 +15,15 @@ _NOT_OWN = re.compile(
     r"(?:^|/)(?:_?vendor(?:ed)?|(?:third|3rd)[-_]?party|node_modules|bower_components|externals?"
     r"|site-packages|\.?venv|Pods|\.yarn|_{0,2}generated_{0,2}|dist|testdata|fixtures"
     r"|__snapshots__|ISSUE_TEMPLATE|PULL_REQUEST_TEMPLATE|licenses)/"
-    r"|[.-]min\.(?:js|css)$|_pb2(?:_grpc)?\.pyi?$|\.(?:pb|generated|designer)\.\w+$|[.-]lock\b"
+    r"|[.-]min\.(?:js|css)$|_pb2(?:_grpc)?\.pyi?$|\.(?:pb|generated|designer)\.\w+$"
+    r"|[.-]lock(?:\.(?:ya?ml|hcl|toml))?$"
     r"|(?:^|/)(?:gradlew|mvnw|configure|ltmain\.sh|aclocal\.m4|Makefile\.in|ax_\w+\.m4"
     r"|doxygen\.cfg|jquery[\w.-]*\.js)(?:\.bat|\.cmd)?$",
     re.IGNORECASE,
 )
 _BOILERPLATE = re.compile(
-    r"licen[cs]e|copying|^(?:notice|authors|contributors|code.of.conduct|requirements|constraints)"
-    r"|_template\b",
+    r"licen[cs]e|copying|^(?:notice|authors|contributors|code.of.conduct)"
+    r"|^(?:requirements|constraints).*\.txt$|_template\b",
     re.IGNORECASE,
 )
 _MARKUPS = {".md": "markdown", ".markdown": "markdown", ".mdx": "markdown", ".rst": "rst"}

@@ -19,7 +19,7 @@ from whyso.text.words import well_formed
 
 _ITEMS_A_COMMIT = 500
 # Raise this when files are chosen or cut up in another way. The next sync then reads them all.
-_READING = 1
+_READING = 2
 
 
 class RepositoryPlace(Place):
@@ -57,9 +57,7 @@ class RepositoryPlace(Place):
         setting = [_READING, remote.url if remote else "", self._oldest_if_shallow()]
         last = sync.cursor.get("head") if sync.cursor.get("setting") == setting else None
         last = last if last and self._git.is_ancestor(last, head) else None
-        # A fork's `#12` is that of the project that it was forked from.
-        order = sorted(remotes, key=lambda name: (name != "upstream", name != "origin"))
-        projects = [f"{remotes[name].host}/{remotes[name].project}" for name in order]
+        projects = [f"{each.host}/{each.project}" for each in remotes.values()]
         if last == head:
             yield Batch(cursor={"projects": projects})
             return
