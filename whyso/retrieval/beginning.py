@@ -1,4 +1,4 @@
-"""What to tell someone whose store is empty."""
+"""What to tell someone whose store is empty, or who added the wrong folder of a clone."""
 
 import os
 import shlex
@@ -19,3 +19,10 @@ def how_to_begin() -> str:
             return f"add this clone and its tracker: {shlex.join(['whyso', 'add', top, main.url])}"
         return f"add this clone, and then its tracker's URL: {shlex.join(['whyso', 'add', top])}"
     return "add a tracker first: whyso add PATH|URL"
+
+
+def clone_around(path: Path) -> str:
+    """Advice to put after the error about a folder that holds no exports, if it is in a clone."""
+    above = path.resolve().parents if path.is_dir() else ()
+    top = next((folder for folder in above if os.access(folder / ".git", os.F_OK)), None)
+    return f". For the clone that it is in: {shlex.join(['whyso', 'add', str(top)])}" if top else ""

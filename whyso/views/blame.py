@@ -77,7 +77,7 @@ class Blamer:
 
     def trace(self, repository: Repository, place: str, lines: Sequence[Lines]) -> Blame:
         """What is on record about each of these commits' lines."""
-        origins, answers, warnings = [], dict[int, Answer](), []
+        origins, answers, warnings = [], dict[int, Answer](), list[Notice]()
         for own in lines:
             commit = repository.commit(own.hash)
             ids, missing = threads_of(self.store, repository, commit)

@@ -8,7 +8,7 @@ from clones import Repo
 from helpers import DEMO, Listener, saved
 
 from whyso.api import Whyso
-from whyso.errors import SourceError, StoreError
+from whyso.errors import SourceError, StoreError, WhysoError
 from whyso.retrieval.importing import Importer
 from whyso.retrieval.remotes import remote_at
 from whyso.retrieval.sources.repository import files, place
@@ -272,3 +272,19 @@ def test_an_empty_store_inside_a_clone_says_how_to_fill_it(repo, monkeypatch):
     repo.git("remote", "add", "upstream", "git@github.com:first/parcel.git")
     with pytest.raises(StoreError, match=r"github.com/first/parcel$"):
         Whyso().ask("Why poll?")
+
+
+def test_an_empty_store_names_the_clone_and_the_tracker_that_it_was_forked_from(repo, monkeypatch):
+    repo.git("remote", "add", "upstream", "git@gitlab.com:first/parcel.git")
+    monkeypatch.chdir(repo.path / "src")
+    with pytest.raises(WhysoError, match=r": whyso add \.\. https://gitlab.com/first/parcel$"):
+        Whyso().ask("Why poll?")
+    repo.git("remote", "remove", "upstream")
+    with pytest.raises(WhysoError, match=r": whyso add \.\. https://github.com/acme/parcel$"):
+        Whyso().ask("Why poll?")
+
+
+def test_a_folder_of_code_leads_to_the_top_of_its_clone(repo, importer):
+    with pytest.raises(SourceError) as raised:
+        importer.add(repo.path / "src")
+    assert str(raised.value).endswith(f"For the clone that it is in: whyso add {repo.path}")
