@@ -10,6 +10,7 @@ from pathlib import Path
 from whyso.errors import SourceError
 from whyso.progress import Reporter
 from whyso.records import Added, Notice, Thread
+from whyso.retrieval.beginning import clone_around
 from whyso.retrieval.identifying import identify
 from whyso.retrieval.language import LanguageTally
 from whyso.retrieval.sources.files import read_path
@@ -177,4 +178,4 @@ def _nothing_read(source: str, notices: list[Notice], *, live: bool) -> SourceEr
         advice = "if it is private, give a token" if live else "check the export"
         return SourceError(f"{source} shows no threads; {advice}")
     others = f" (and {len(notices) - 1:,} more were skipped)" if len(notices) > 1 else ""
-    return SourceError(notices[0].text + others)
+    return SourceError(notices[0].text + others + clone_around(expand_home(source)))

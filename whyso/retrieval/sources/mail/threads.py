@@ -8,10 +8,9 @@ from datetime import UTC, datetime, timedelta
 from whyso.records import Notice, Post, Thread
 from whyso.retrieval.sources.mail.messages import Mail, made_up_id
 from whyso.retrieval.sources.malformed import MALFORMED, skipped
+from whyso.retrieval.sources.names import MAIL
 from whyso.retrieval.sources.posts import make_post, make_thread
 
-# A Message-ID is unique in the world, so all lists count as one tracker.
-_TRACKER = "mail"
 _NO_SUBJECT = "(no subject)"
 _REPLY_MARK = r"(?i:re|aw|sv|fwd?)(?:\[\d+\])? ?:"
 # A list's tag, such as [dev], is left out of a title. One in capitals, such as [RFC], stays.
@@ -131,7 +130,7 @@ def _thread(mails: list[Mail]) -> Iterator[Thread | Notice]:
         first, posts = read[0][0], [post for _, post in read]
         yield make_thread(
             key=first.id,
-            tracker=_TRACKER,
+            tracker=MAIL,
             kind="mail",
             title=_title(first),
             url=first.url,
