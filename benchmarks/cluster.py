@@ -45,7 +45,11 @@ def timed(cluster: LoopbackCluster, work: Callable[[], object]) -> Seconds:
 
     start = now()
     work()
-    return Seconds(*(after - before for after, before in zip(now(), start, strict=True)))
+    seconds = Seconds(*(after - before for after, before in zip(now(), start, strict=True)))
+    print(
+        f"  {seconds.wall:.1f} s; CPU: workers {seconds.workers:.1f}, writer {seconds.writer:.2f}"
+    )
+    return seconds
 
 
 def fill(store: Store, corpus: Path) -> None:
@@ -58,6 +62,7 @@ def fill(store: Store, corpus: Path) -> None:
 
 
 def measure(home: Path, nodes: int) -> dict[str, Seconds]:
+    print(f"embedding, rules and mining on {nodes} of 2 nodes")
     store, reporter = Store(home), Reporter()
     with loopback_cluster(nodes, Settings().cache) as cluster, connected(cluster.address):
         whyso = Whyso(Settings(home=home, ray=cluster.address), reporter)

@@ -49,6 +49,7 @@ def loopback_cluster(nodes, cache):
             "WHYSO_CACHE": str(cache),
             "HF_HOME": HF_HOME,
             "HF_HUB_OFFLINE": "1",
+            "RAY_worker_niceness": "0",  # Otherwise they starve on a busy machine.
         }
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         command = [sys.executable, __file__, str(nodes)]
