@@ -19,7 +19,7 @@ _GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0"
 _SETTINGS_FRAME = b"\4"
 
 # A process has one connection to Ray, so its callers take turns.
-_CONNECTION = threading.Lock()
+_CONNECTION = threading.RLock()
 
 
 def require_answer(address: str) -> None:
