@@ -29,7 +29,8 @@ from whyso.retrieval.store.copies import Intake
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from loopback_cluster import ON_LOOPBACK, LoopbackCluster, loopback_cluster
 
-THREADS, MINED = 400, 60
+THREADS, MINED = 400, 100
+HOURS = 1e6 / 3600  # for a million threads, at a second each
 
 
 class Seconds(NamedTuple):
@@ -52,13 +53,14 @@ def timed(cluster: LoopbackCluster, work: Callable[[], object]) -> Seconds:
     return seconds
 
 
-def fill(store: Store, corpus: Path) -> None:
+def fill(store: Store, corpus: Path) -> float:
+    """As `add` does it, and the CPU seconds that it took."""
     start, source = time.process_time(), store.sources.register(corpus.name, str(corpus))
     found = (item for item in read_path(corpus) if isinstance(item, Thread))
     threads = itertools.islice(found, THREADS)
     while batch := list(itertools.islice(threads, 50)):
         store.copies.put(Intake(source), batch)
-    print(f"reading: {len(store.ids()) / (time.process_time() - start):,.0f} threads a CPU second")
+    return time.process_time() - start
 
 
 def measure(home: Path, nodes: int) -> dict[str, Seconds]:
@@ -89,16 +91,17 @@ def main(corpus: str) -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(ON_LOOPBACK, RAY_TMPDIR=home)
         store = Store(Path(home))
-        fill(store, Path(corpus))
+        reading = fill(store, Path(corpus))
         threads, passages = len(store.ids()), store.db.value("SELECT count(*) FROM passages")
         print(f"{threads} threads, {passages:,} passages")
         one, two = (measure(Path(home), nodes) for nodes in (1, 2))
-    for name, seconds in two.items():
+    print("the rows of the table in docs/cluster.md:")
+    print(f"| reading | | | {threads / reading:,.0f} | {HOURS * reading / threads:.1f} | |")
+    for name, (_, workers, writer) in two.items():
         count = min(MINED, threads) if name == "mining" else threads
         print(
-            f"{name}: a worker does {count / seconds.workers:,.1f} threads a CPU second, "
-            f"and the writer {count / seconds.writer:,.0f}, "
-            f"which is enough for {seconds.workers / seconds.writer:,.0f} workers"
+            f"| {name} | {count / workers:,.1f} | {HOURS * workers / count:.1f} "
+            f"| {count / writer:,.0f} | {HOURS * writer / count:.1f} | {workers / writer:,.0f} |"
         )
     # So few threads are two batches of rules, which says nothing of how well those spread.
     for name in ("embedding", "mining"):

@@ -1,7 +1,7 @@
 """Passage vectors. SQLite keeps them; an approximate index picks those worth comparing exactly."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 import numpy as np
 
@@ -28,21 +28,21 @@ class VectorIndex:
 
     def embed_missing(self, reporter: Reporter, elsewhere: EmbedAll | None = None) -> None:
         """Commits as it goes: an interrupted run loses little, and others can search meanwhile."""
-        missing = self._store.unembedded(self._embedder.name)
+        missing = self._store.unembedded_count(self._embedder.name)
         if missing:
-            reporter.step("Embedding passages", 0, len(missing))
+            reporter.step("Embedding passages", 0, missing)
         done = 0
-        for digests, vectors in (elsewhere or self._embed_here)(self._batches(missing)):
+        for digests, vectors in (elsewhere or self._embed_here)(self._batches()):
             with self._db.transaction():
                 for digest, vector in zip(digests, vectors.astype("<f2"), strict=True):
                     self._db.rows(
                         "INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)",
                         [digest, self._embedder.name, vector.tobytes()],
                     )
-            if (done := done + len(digests)) < len(missing):
-                reporter.step("Embedding passages", done, len(missing))
+            if (done := done + len(digests)) < missing:
+                reporter.step("Embedding passages", done, missing)
         if missing:
-            reporter.step("Embedding passages", len(missing), len(missing))
+            reporter.step("Embedding passages", missing, missing)
         # Those of another embedder cannot be compared with these.
         others = "SELECT rowid FROM vectors WHERE embedder != ?"
         self._db.rows(f"DELETE FROM vectors WHERE rowid IN ({others})", [self._embedder.name])
@@ -76,9 +76,11 @@ class VectorIndex:
             )
         )
 
-    def _batches(self, missing: Sequence[tuple[int, str]]) -> Iterator[_Batch]:
-        for start in range(0, len(missing), _PASSAGES_A_COMMIT):
-            digests = dict(missing[start : start + _PASSAGES_A_COMMIT])
+    def _batches(self) -> Iterator[_Batch]:
+        """Read one at a time, since the digests of a million threads would take gigabytes."""
+        last, embedder = 0, self._embedder.name
+        while digests := dict(self._store.unembedded(embedder, last, _PASSAGES_A_COMMIT)):
+            last = max(digests)
             if passages := read_passages(self._db, digests):
                 texts = [passage.titled() for _, passage in passages.values()]
                 yield [digests[id] for id in passages], texts
