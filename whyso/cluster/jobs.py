@@ -12,7 +12,6 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import ArrayLike, NDArray
 
-import whyso
 from whyso.agents.rules.rulebook import LikelyRules, likely_rules
 from whyso.agents.rules.spotter import Spotter
 from whyso.errors import ModelError, WhysoError
@@ -160,7 +159,7 @@ def _written(miner: Files, folder: Path) -> Path:
 @cache
 def _edition() -> str:
     """Differs if any of whyso's code or shipped weights does, even within one version number."""
-    package, digest = Path(whyso.__file__).parent, hashlib.sha256()
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
     files = [*package.rglob("*.py"), *package.rglob("weights/[!.]*")]
     for file in sorted(files, key=Path.as_posix):
         digest.update(file.read_bytes())
