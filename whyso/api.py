@@ -151,7 +151,7 @@ class Whyso:
             posts=self._store.post_count(),
             sources=len(sources),
             mined=len(self._store.mined_ids(self._mining.version)) if sources else 0,
-            unembedded=len(self._store.unembedded(EMBEDDER)),
+            unembedded=self._store.unembedded_count(EMBEDDER),
             source_list=tuple(sources),
         )
 
@@ -428,7 +428,7 @@ class Whyso:
 
     def _embed(self, workers: "Workers | None") -> tuple[Notice, ...]:
         try:
-            if self._store.unembedded(EMBEDDER):
+            if self._store.unembedded(EMBEDDER, limit=1):
                 self._search.index.embed_missing(self._reporter, workers.embed if workers else None)
         except ModelError as error:
             text = f"The threads are stored but not yet embedded: {error}. Then run `whyso sync`."
@@ -471,7 +471,7 @@ class Whyso:
 
     def _fetch_thread(self, link: str) -> None:
         self._importer.add(link, incidental=True)
-        if len(self._store.unembedded(EMBEDDER)) < _EMBEDDED_ON_THE_WAY:
+        if self._store.unembedded_count(EMBEDDER) < _EMBEDDED_ON_THE_WAY:
             self.embed(here=True)
 
     def _require_model(self, what: str) -> None:

@@ -27,6 +27,11 @@ if TYPE_CHECKING:
 
 _COMMIT = re.compile(r"(?:https?://\S+/commits?/)?([0-9a-f]{7,64})")
 
+_UNEMBEDDED = (
+    "passages WHERE NOT EXISTS"
+    " (SELECT 1 FROM vectors WHERE digest = passages.digest AND embedder = ?)"
+)
+
 
 class Store:
     """Threads come in and go out through `copies`, since each belongs to its sources."""
@@ -162,14 +167,13 @@ class Store:
         posts = self.db.value("SELECT count(*) FROM posts WHERE NOT bot")
         return int(posts) - self.coverage().in_repository
 
-    def unembedded(self, embedder: str) -> list[tuple[int, str]]:
+    def unembedded(self, embedder: str, after: int = 0, limit: int = -1) -> list[tuple[int, str]]:
         """The id and digest of each passage that has no vector from this embedder."""
-        return self.db.rows(
-            "SELECT id, digest FROM passages WHERE NOT EXISTS"
-            " (SELECT 1 FROM vectors WHERE digest = passages.digest AND embedder = ?)"
-            " ORDER BY id",
-            [embedder],
-        )
+        sql = f"SELECT id, digest FROM {_UNEMBEDDED} AND id > ? ORDER BY id LIMIT ?"
+        return self.db.rows(sql, [embedder, after, limit])
+
+    def unembedded_count(self, embedder: str) -> int:
+        return int(self.db.value(f"SELECT count(*) FROM {_UNEMBEDDED}", [embedder]))
 
     def _keyed(self, key: str, condition: str = "1", *values: str) -> list[int]:
         """The threads with this key that meet an SQL condition, or else those that once had it."""
