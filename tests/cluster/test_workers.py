@@ -78,6 +78,14 @@ def test_a_killed_driver_goes_on_where_it_stopped(cluster, demo, demo_home, cli)
     assert not sys.modules["ray"].is_initialized()
 
 
+def test_a_batch_that_kills_every_worker_ends_the_run(cluster, demo_home, cli, monkeypatch):
+    monkeypatch.setattr(jobs, "work", lambda *_: os._exit(1))
+    monkeypatch.setattr("whyso.cluster.workers._RETRIES", 1)
+    Store(demo_home).db.rows("DELETE FROM mined")
+    code, out, err = cli("mine", "--limit", 1, "--json", "--ray", cluster.address)
+    assert (code, out) == (1, "") and "lost a batch 2 times" in err and "worker died" in err
+
+
 @pytest.fixture(scope="class")
 def connection(cluster):
     import ray
@@ -149,6 +157,12 @@ class TestInAProgramThatIsConnected:
         [warning] = without_vectors(demo_home, cluster).embed()
         assert differing in warning.text and "on the node" in warning.text
         assert rows(demo_home, VECTORS) == []
+
+    def test_a_node_without_our_code_is_told_to_install_it(self, cluster, demo_home, monkeypatch):
+        # No worker can import this file, so none can find what the task calls.
+        monkeypatch.setattr(jobs, "work", lambda *_: rows())
+        [warning] = without_vectors(demo_home, cluster).embed()
+        assert "No module named" in warning.text and "the same whyso installed" in warning.text
 
     def test_a_gpu_that_the_cluster_lacks_is_not_waited_for(self, cluster):
         workers = Workers(Settings(ray=cluster.address, device="cuda"), Listener())

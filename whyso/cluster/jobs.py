@@ -32,8 +32,8 @@ _TRIAL = (
     "We never drop messages, because users rely on each one arriving.",
     "Thanks, I will look at it tomorrow.",
 )
-# As a share of the trial's length. Other hardware rounds differently, but by far less.
-_MOST_DIFFERENCE = 0.2
+# As a share of the length of the trial's result. Between int8 and float32 it is up to 0.12.
+_MOST_DIFFERENCE = 0.25
 
 
 class Job(Protocol):

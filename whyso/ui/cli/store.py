@@ -1,7 +1,9 @@
 """The commands that fill the store and look after it: add, sync, remove, status and mine."""
 
+import sys
+from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, BadParameter, Option
@@ -14,6 +16,9 @@ from whyso.ui.cli.options import BaseUrl, DeviceOption, Json, Miner, Model, open
 from whyso.ui.cli.pipes import outlasting_the_reader
 from whyso.ui.render.terminal.store import print_added, print_status
 from whyso.ui.render.wording import counted
+
+if TYPE_CHECKING:
+    from whyso.api import Whyso
 
 Ray = Annotated[
     str | None,
@@ -40,7 +45,7 @@ def add(
         code = run_each(
             sources, lambda s: _report(whyso.add(s, restricted=restricted, embed=False), json), json
         )
-        raise typer.Exit(code if code == FAILED else reporter.warn(whyso.embed()) or code)
+        raise typer.Exit(code if code == FAILED else _embed(whyso) or code)
 
 
 def sync(
@@ -60,7 +65,7 @@ def sync(
         raise WhysoError("there is nothing to sync; add a tracker first: whyso add PATH|URL")
     with outlasting_the_reader():
         code = run_each(names, lambda n: _report(whyso.sync(n, full=full, embed=False), json), json)
-        embedding = reporter.warn(whyso.embed())
+        embedding = _embed(whyso)
     raise typer.Exit(code or embedding)
 
 
@@ -123,7 +128,8 @@ def mine(
         return
     found: dict[str, object] = {}
     try:
-        mined, code = whyso.mine(limit), 0
+        with _results_kept_clean():
+            mined, code = whyso.mine(limit), 0
     except MinedInPart as part:
         mined, code = part.mined, DONE_IN_PART if part.mined else FAILED
         found["warnings"] = [failure.model_dump() for failure in part.failures]
@@ -135,6 +141,16 @@ def mine(
         said += f" Wrote the labels of {counted(sum(sizes.values()), 'thread')} to {export}."
     _print({"mined": mined, **found}, said, json)
     raise typer.Exit(code)
+
+
+def _embed(whyso: "Whyso") -> int:
+    with _results_kept_clean():
+        return reporter.warn(whyso.embed())
+
+
+def _results_kept_clean() -> AbstractContextManager[object]:
+    """Ray prints that a worker has died on standard output, where it would break `--json`."""
+    return redirect_stdout(sys.stderr)
 
 
 def _print(fields: dict[str, object], text: str, json: bool) -> None:
