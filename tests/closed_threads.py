@@ -40,5 +40,4 @@ def closed(*events, number=1, kind="pull", **fields):
 def standing(store, importer, *threads):
     """The first of the threads, as it is shown once they are all stored."""
     importer.add(saved(store.db.path.parent.parent / "threads.json", list(threads)))
-    id = store.find_one("#1")
-    return with_standing(store, id, store.thread(id))
+    return with_standing(store, store.find_one("#1"))

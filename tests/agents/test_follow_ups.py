@@ -156,3 +156,24 @@ def test_who_objected_quotes_the_grounds_of_a_vote_and_gives_every_position(
         ("bob", "nack"),
         ("cy", "approved"),
     ]
+
+
+def test_an_objection_that_only_the_miner_found_is_unsure_and_a_supporter_makes_none(
+    talk, importer, tmp_path
+):
+    def all_against(thread):
+        proposal, *replies = thread.sentences()
+        against = [Argument(stance="con", quotes=replies[:2])]
+        return Rationale(
+            solutions=[Solution(id="own", quotes=[proposal], outcome="open", arguments=against)]
+        )
+
+    events = [
+        said("bob", "A bound only hides the leak."),
+        said("cy", "Sadly the linter is slow."),
+        reviewed("cy", "APPROVED", "It keeps the heap small."),
+    ]
+    importer.add(saved(tmp_path / "pull.json", closed(*events)))
+    script = POLLING_MARKS, marks("o/r#1", "keeps the heap small")
+    *_, answer = talk("why o/r#1?", "who objected?", mine=all_against, script=script)
+    assert not answer.sure and texts(answer.reasons) == ["A bound only hides the leak."]

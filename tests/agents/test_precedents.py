@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 from clones import Repo
+from closed_threads import closed, said
+from drawn_records import printed
 from helpers import DEMO, POLLING, saved
 from rendered_markdown import outside_code, rendered
 
@@ -18,7 +20,9 @@ from whyso.errors import ModelError
 from whyso.models.encoders import Embedder
 from whyso.records import Attempt, Coverage, Precedents, Rule
 from whyso.retrieval.scope import scope_of
+from whyso.ui.render.html.precedents import precedents_html
 from whyso.ui.render.markdown.precedents import precedents_comment, precedents_context
+from whyso.ui.render.terminal.precedents import print_precedents
 
 DARK = "Add a dark theme"
 TEMPLATE = "I have searched the existing issues and read the guide for contributors."
@@ -95,6 +99,26 @@ def test_only_earlier_threads_of_the_scope_are_precedents(whyso, idea, narrowing
     assert numbers(whyso.tried(idea, **narrowing)) == expected
 
 
+def drawn(found):
+    return printed(print_precedents, found), precedents_context(found), str(precedents_html(found))
+
+
+def test_an_inferred_fate_says_so_and_a_moved_attempt_says_where_to(tmp_path):
+    moved = closed(said("bob", "This is the wrong repository, so I moved it to up/stream#7."))
+    for text in drawn(opened(tmp_path, [moved]).tried("Bound the cache")):
+        assert "Seems moved" in text and "seems moved" not in text
+        assert "whyso add https://github.com/up/stream/issues/7" in text
+
+
+def test_an_attempt_that_went_in_says_what_undid_it(tmp_path):
+    revert = thread(2, f'Revert "{DARK}"', "This reverts #1.", state="merged")
+    whyso = opened(tmp_path, [thread(1, DARK, "It is easier on the eyes.", state="merged"), revert])
+    found = whyso.tried(DARK, before="2012")
+    [attempt] = found.attempts
+    assert (attempt.fate, [each.thread.key for each in attempt.reversals]) == ("done", ["o/r#2"])
+    assert all("reverted by" in text for text in drawn(found))
+
+
 def test_an_exact_match_does_not_hide_the_next_attempt(whyso):
     assert {1, 6} <= numbers(whyso.tried(DARK)) <= {1, 6, 8}
 
@@ -163,7 +187,7 @@ def test_the_command_gives_a_line_of_json_for_each_idea(cli, demo_home):
     ran = cli("tried", "-", "--json", stdin="Job priorities\n\nPARCEL-99\nRewrite it in Elm\n")
     found, failed, none = ran.objects()
     assert list(found) == ["idea", "attempts", "nearest", "rules", "searched", "warnings"]
-    assert list(found["attempts"][0]) == ["thread", "fate", "quote"]
+    assert list(found["attempts"][0]) == ["thread", "fate", "quote", "reversals"]
     assert (ran.code, failed["input"], none["attempts"]) == (3, "PARCEL-99", [])
     assert re.search(r"Refused +PARCEL-6", cli("tried", "Job", "priorities").out)
     assert cli("tried", "Rewrite it in Elm").out.startswith("No earlier attempt found.")

@@ -79,6 +79,13 @@ def test_where_no_maintainer_is_on_record_the_regulars_stand_in(tmp_path):
     assert {(quote.author, quote.maintainer) for quote in rule.quotes} == {("cy", False)}
 
 
+def test_one_marked_maintainer_does_not_hide_the_rules_of_the_regulars(tmp_path):
+    threads = [thread(n, "Use YAML", ("cy", NO_DEPENDENCIES[n % 3])) for n in range(1, 6)]
+    threads.append(thread(6, "Reformat", "We never accept changes that only reformat the code."))
+    [rule] = project_with(tmp_path, threads).overview(limit=0).rules
+    assert {quote.author for quote in rule.quotes} == {"cy"}
+
+
 def test_only_a_later_exception_on_the_same_matter_is_shown(tmp_path):
     granted = "We'll make an exception and take this one runtime dependency, as it is audited."
     threads = [

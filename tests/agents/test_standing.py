@@ -1,6 +1,7 @@
 """Fates, positions and hand-overs of stored threads, with the shipped weights."""
 
 import pytest
+from clones import Repo
 from closed_threads import closed, reviewed, said, standing
 
 EARLIER = "2024-02-28T00:00:00Z"
@@ -85,6 +86,7 @@ def test_a_token_that_is_quoted_struck_or_spoken_of_is_no_position(shown):
         "Thanks for the ACK.",
         "I would NACK a larger change.",
         'He wrote "Concept ACK" there.',
+        "Just tack it on, or attackers crack it.",
         "The follower sends an ACK to the leader.",
         "```\nACK 1a2b3c4\n```",
     ]
@@ -122,3 +124,12 @@ def test_a_hand_over_gives_the_command_that_fetches_it(shown, words, url):
 )
 def test_a_mention_or_a_stored_thread_is_no_hand_over(shown, words):
     assert shown(closed(said("bob", words)), closed(number=2)).elsewhere is None
+
+
+def test_a_commit_that_took_the_change_in_comes_before_the_words(shown, importer, tmp_path):
+    repo = Repo(tmp_path / "clone")
+    repo.git("remote", "add", "origin", "git@github.com:o/r.git")
+    repo.commit("Bound the cache\n\nCloses #1 from ann/bound", {"cache.py": "BOUND = 9"})
+    importer.add(repo.path)
+    thread = shown(closed(said("bob", "We don't want a second cache, so I am against this.")))
+    assert (thread.fate, thread.fate_inferred) == ("done", False)

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypedDict
 from whyso.agents.extractor import MOST_REASONS, MOST_SHOWN, Extractor, with_warning
 from whyso.agents.objections import formal_objections, is_own_proposal, spoken_objections
 from whyso.agents.options import leading_reasons
-from whyso.agents.question_kinds import Classifier, Kind, read_classifier
+from whyso.agents.question_kinds import STANDING_ALONE, Classifier, Kind, read_classifier
 from whyso.errors import ModelError
 from whyso.lazy import built_once
 from whyso.records import Answer, Notice, Quote, Solution, Thread
@@ -53,20 +53,15 @@ class FollowUps:
             return "own"
         [vector] = self._extractor.search.embedder.embed([question])
         kind = self._classifier.kind_of(question, vector)
-        if kind == "tried":
+        if kind in STANDING_ALONE:
             return kind
-        if kind == "project" or not (turn and self._store.has(turn["thread"])):
+        if not (turn and self._store.has(turn["thread"])):
             return "own"
         if lineage.named_in(self._store, question):
             return "own"
         if kind == "detail" and not self._is_in(question, self._store.thread(turn["thread"])):
             return "own"
         return kind
-
-    def is_about_the_project(self, question: str) -> bool:
-        """As a whole, so that no one thread can answer it."""
-        [vector] = self._extractor.search.embedder.embed([question])
-        return self._classifier.kind_of(question, vector) == "project"
 
     def idea_in(self, question: str) -> str:
         """What a question of the kind `tried` asks about."""
@@ -164,7 +159,8 @@ def _pick(kind: Kind, before: Answer, option: Solution | None) -> _Picked:
 def _objections(before: Answer, option: Solution | None) -> _Picked:
     mined, unclear = (option.argued("con"), option.argued("unclear")) if option else ([], [])
     if before.outcome != "rejected":
-        return _Picked([*before.against, *mined], [q for q in unclear if q not in before.reasons])
+        # The miner takes many a mere remark for an argument against.
+        return _Picked(before.against, [*mined, *(q for q in unclear if q not in before.reasons)])
     # The objections to an option that was turned down are the reasons for that.
     reasons = leading_reasons(before)
     return _Picked([*reasons, *mined]) if before.sure else _Picked(mined, [*reasons, *unclear])
@@ -174,13 +170,14 @@ def _with_objections_in(thread: Thread, option: Solution | None, picked: _Picked
     """Adds the objections to the thread's own proposal, and failing those to any of its options."""
     own = [solution for solution in thread.solutions if is_own_proposal(thread, solution)]
     votes, spoken = formal_objections(thread), spoken_objections(own)
-    if option is None or is_own_proposal(thread, option):
-        picked = _Picked([*votes, *picked.sure, *spoken], picked.possible)
+    sure = [*votes, *picked.sure] if option is None or option in own else picked.sure
     possible = [*votes, *spoken, *picked.possible]
-    possible += [] if picked.sure else spoken_objections(thread.solutions)
-    # What the opener says against an option is mostly a reply to an objection.
-    possible = [quote for quote in possible if quote.author != thread.posts[0].author]
-    return _Picked(_by_turns(picked.sure), _by_turns(possible))
+    possible += [] if sure else spoken_objections(thread.solutions)
+    # What the opener says against an option is mostly a reply to an objection, and what those who
+    # voted for the change say is mostly an aside.
+    in_favour = {thread.posts[0].author, *(p.author for p in thread.positions if not p.objects)}
+    possible = [quote for quote in possible if quote.author not in in_favour]
+    return _Picked(_by_turns(sure), _by_turns(possible))
 
 
 def _by_turns(quotes: Sequence[Quote]) -> list[Quote]:

@@ -9,6 +9,7 @@ _TOKEN = re.compile(
     r"(?<![\w-])(?P<kind>(?i:concept|approach|tested|untested|review)[ -]|(?i:re|ut|t|cr){1,2}-?)?"
     r"(?:(?P<token>N?ACK)|(?P<lower>(?i:n?ack)))(?![\w'])(?P<commit>[ :`]{1,3}[0-9a-f]{6,40}\b)?"
 )
+_PLAIN_WORDS = ("tack", "Tack", "crack", "Crack")  # unlike "tACK" and "crACK"
 # Before a token, these make it somebody else's, a past or a possible one, or a packet.
 _NOT_GIVEN = re.compile(
     r"(?i:\b(?:an?|the|my|your|his|her|their|its|this|that|for|of|to|no|not|any|some|another|more"
@@ -68,7 +69,7 @@ def _is_given(found: re.Match[str], thread: Thread, post: Post) -> bool:
     sentence = found.string
     before = sentence[max(0, found.start() - _LOOKED_BACK) : found.start()]
     after = sentence[found.end() : found.end() + _LOOKED_BACK]
-    if _NOT_GIVEN.search(before) or after.startswith("?"):
+    if _NOT_GIVEN.search(before) or after.startswith("?") or found[0] in _PLAIN_WORDS:
         return False
     if found["kind"] or found["commit"]:
         return True

@@ -1,21 +1,21 @@
 """Adds to a thread that is to be shown how it ended, who stood where, and where it went on."""
 
 from whyso.agents.elsewhere import elsewhere_of
-from whyso.agents.fates import read_fate
-from whyso.agents.fates.record import possible_fates
+from whyso.agents.fates import fate_of
 from whyso.agents.positions import positions_in
 from whyso.records import Matches, Thread
 from whyso.retrieval import lineage
 from whyso.retrieval.store import Store
 
 
-def with_standing(store: Store, id: int, thread: Thread) -> Thread:
-    possible = possible_fates(store, id, thread)
-    fate, quote = read_fate(store, thread, possible)
+def with_standing(store: Store, id: int, thread: Thread | None = None) -> Thread:
+    """Give the `thread` if it has been read already."""
+    thread = thread or store.thread(id)
+    fate, quote, inferred = fate_of(store, id, thread)
     found = {
         "fate": fate,
         "fate_quote": quote,
-        "fate_inferred": fate != "closed" and len(possible) > 1,
+        "fate_inferred": inferred,
         "positions": positions_in(thread),
         "elsewhere": elsewhere_of(store, thread, fate, quote),
     }

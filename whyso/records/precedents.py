@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from whyso.records.store import Coverage, Notice
-from whyso.records.threads import Fate, Quote, Thread
+from whyso.records.threads import Fate, Quote, Reversal, Thread
 
 
 class Attempt(BaseModel, frozen=True):
@@ -12,6 +12,7 @@ class Attempt(BaseModel, frozen=True):
     thread: Thread
     fate: Fate
     quote: Quote | None = None  # the sentence that shows the fate, if one does
+    reversals: tuple[Reversal, ...] = ()  # what undid it after it went in, the newest first
 
 
 class Rule(BaseModel, frozen=True):

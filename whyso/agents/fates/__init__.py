@@ -5,7 +5,7 @@ The tracker's fields say which fates are possible (`record`). A small model (`mo
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from whyso.agents.fates.clues import closing_of
 from whyso.agents.fates.model import Classifier, shipped
@@ -14,21 +14,22 @@ from whyso.records import Fate, Quote, Thread
 from whyso.retrieval.landings import as_landed, landing_of
 from whyso.retrieval.store import Store
 
-if TYPE_CHECKING:
-    from whyso.retrieval.search import Search
-
 _LEAST_CHANCE = 0.6  # at which a fate is stated
 
 
 class Fated(NamedTuple):
     fate: Fate
     quote: Quote | None = None  # None where only the tracker's fields show it, or nothing does
+    inferred: bool = False  # the record left a choice, and the model made it
 
 
-def fate_of(search: "Search", id: int) -> Fated:
-    """A stored thread's fate. It is `closed` where the thread does not show how it ended."""
-    thread = as_landed(search.store.thread(id), landing_of(search.store, id))
-    return read_fate(search.store, thread, possible_fates(search.store, id, thread))
+def fate_of(store: Store, id: int, thread: Thread | None = None) -> Fated:
+    """A stored thread's fate. It is `closed` where the thread does not show how it ended.
+
+    Give the `thread` if it has been read already.
+    """
+    thread = as_landed(thread or store.thread(id), landing_of(store, id))
+    return read_fate(store, thread, possible_fates(store, id, thread))
 
 
 def read_fate(
@@ -49,4 +50,5 @@ def read_fate(
         for clue, row in zip(closing.clues, said, strict=True)
         if row[fate] >= max(*row.values(), *alone.values())
     ]
-    return Fated(fate, max(showing, key=lambda each: each[0], default=(0, None))[1])
+    _, quote = max(showing, key=lambda each: each[0], default=(0, None))
+    return Fated(fate, quote, inferred=len(possible) > 1)

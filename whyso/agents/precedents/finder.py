@@ -1,9 +1,10 @@
 """Lists the earlier requests and attempts for an idea, each with its fate."""
 
-from whyso.agents.fates import fate_of
 from whyso.agents.precedents.idea import idea_in, idea_of, thread_name_in
 from whyso.agents.precedents.ranker import MOST_ATTEMPTS, described, read_ranker
 from whyso.agents.precedents.shortlist import twins_of
+from whyso.agents.reversals import reversals_of
+from whyso.agents.standing import with_standing
 from whyso.errors import StoreError
 from whyso.records import Attempt, Precedents
 from whyso.retrieval.gaps import gaps, missing_comments
@@ -31,18 +32,21 @@ def precedents_of(search: Search, text: str) -> Precedents:
             "some threads are not yet embedded, so whyso cannot tell that this idea is new; "
             "`whyso sync` embeds them"
         )
+    nearest = [] if ids else list(chances)[:_MOST_NEAREST]
     return Precedents(
         idea=idea.title if own else text,
         attempts=tuple(_attempt(search, id) for id in list(ids)[:MOST_ATTEMPTS]),
-        nearest=() if ids else tuple(map(store.heading, list(chances)[:_MOST_NEAREST])),
+        nearest=tuple(with_standing(store, id) for id in nearest),
         searched=search.searched(),
         warnings=(*gaps(search), *missing_comments(store)),
     )
 
 
 def _attempt(search: Search, id: int) -> Attempt:
-    fate, quote = fate_of(search, id)
-    return Attempt(thread=search.store.thread(id), fate=fate, quote=quote)
+    thread = with_standing(search.store, id)
+    assert thread.fate
+    reversals = tuple(reversals_of(search, id)) if thread.fate == "done" else ()
+    return Attempt(thread=thread, fate=thread.fate, quote=thread.fate_quote, reversals=reversals)
 
 
 def _earlier_discussions(search: Search, own: int | None) -> Scope | None:

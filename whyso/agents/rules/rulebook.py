@@ -24,6 +24,7 @@ _THREADS_A_COMMIT = 200
 _LEAST_CHANCE = 0.08  # of a sentence that is kept
 _MOST_STATEMENTS = 4000  # the likeliest are grouped, so that a large store answers as quickly
 _REGULARS, _THREADS_OF_A_REGULAR = 12, 5
+_SAID_BY_MAINTAINERS = 0.25  # at least, of the statements; where all are known, it is about 0.75
 
 
 class _Batch(NamedTuple):
@@ -106,18 +107,23 @@ class Rulebook:
                 yield Grouping(statements, read_card().same)
 
     def _by_maintainers(self, kept: Sequence[rows.Kept]) -> list[Statement]:
-        """Where the record names no maintainer, as in a mailing list, its regulars stand in."""
+        """Where the record names few maintainers or none, the regulars stand in.
+
+        So it is in mail, and in an older store of which only the newest threads have been synced.
+        """
         statements = [
             Statement(id, thread.quote(thread.posts[0], span), at == 0, chance, vector, passage)
             for id, thread, (at, span, chance, vector), passage in kept
         ]
-        is_known = any(each.thread.posts[0].association for each in kept)
-        if is_known or any(each.quote.maintainer for each in statements):
-            return [each for each in statements if each.quote.maintainer]
+        marked = [each for each in statements if each.quote.maintainer]
+        is_known = all(each.thread.posts[0].association for each in kept)
+        if is_known or len(marked) >= _SAID_BY_MAINTAINERS * len(statements):
+            return marked
         regulars = set[str]()
         for source in {each.thread.source for each in kept}:
             regulars |= rows.regulars(self._store.db, source, _REGULARS, _THREADS_OF_A_REGULAR)
-        return [each for each in statements if each.quote.author in regulars - {UNKNOWN_AUTHOR}]
+        regulars.discard(UNKNOWN_AUTHOR)
+        return [s for s in statements if s.quote.maintainer or s.quote.author in regulars]
 
     def _sift(self, ids: Sequence[int], find: FindAll) -> None:
         if ids:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from whyso.records import Change, MainDecision, Outcome, Quote, Thread
+from whyso.records import Change, MainDecision, Outcome, Quote, Reversal, Thread
 from whyso.ui.render import wording
 from whyso.ui.render.outline import Screen
 from whyso.ui.render.standing_outline import elsewhere_lines, position_lines
@@ -41,7 +41,7 @@ def decision_sections(thread: Thread) -> list[Section]:
         choice = [Line(_AS_TITLED[thread.kind])]
     reasons = said(decision.reasons)
     sections = [
-        Section("No longer holds", "rejected", list(_reversal_lines(decision))),
+        Section("No longer holds", "rejected", list(reversal_lines(decision.reversals))),
         Section("Says" if thread.in_repository else wording.PROBLEM, "problem", problem),
         Section(headings[outcome], outcome, choice),
         Section(headings["favour" if outcome == "open" else "because"], "because", reasons),
@@ -75,7 +75,7 @@ def verdict(thread: Thread) -> str:
 def change_lines(change: Change) -> list[Line]:
     """What a history says beneath a thread's title."""
     decision, screen = change.thread.decision or MainDecision(), Screen()
-    lines = [line for line in _reversal_lines(decision) if not line.beneath]
+    lines = [line for line in reversal_lines(decision.reversals) if not line.beneath]
     if change.quote and change.quote in decision.reasons:
         lead = "for" if change.outcome == "open" else f"{change.outcome}, because"
         lines.append(Line(screen.add(change.quote, decision.context), lead, change.outcome))
@@ -97,8 +97,8 @@ def _ending_lines(thread: Thread) -> list[Line]:
     return [Line(Screen().add(thread.fate_quote, {}), wording.fate_words(thread))]
 
 
-def _reversal_lines(decision: MainDecision) -> Iterator[Line]:
-    for reversal in decision.reversals:
+def reversal_lines(reversals: Iterable[Reversal]) -> Iterator[Line]:
+    for reversal in reversals:
         yield Line(reversal.thread, f"{reversal.kind} by", "rejected")
         if reversal.quote:
             yield Line(Screen().add(reversal.quote, {}), beneath=True)

@@ -59,7 +59,7 @@ class Landmarks:
         for id in dict.fromkeys([*undone, *islice(self.settled, limit * _LOOKED_AT)]):
             if len(found) == limit or mined == limit * _MINED:
                 break
-            fate = fate_of(self._search, id).fate
+            fate = fate_of(self._store, id).fate
             heading = self._store.heading(id)
             # A pull request that was closed, and nobody knows why, has settled nothing.
             may_decide = fate in ("open", "closed") and heading.kind != "pull"

@@ -31,7 +31,7 @@ def decision_context(thread: Thread, characters: int = CHARACTERS) -> str:
         for place, line in enumerate(lines):
             label = "  - " if line.beneath else f"- {heading}: "
             rank = first if style in ("positions", "elsewhere") else first + place
-            rows.append(Row(rank, label + _text_of(line)))
+            rows.append(Row(rank, label + text_of(line)))
     return bounded(rows, characters)
 
 
@@ -54,11 +54,11 @@ def history_context(history: History) -> str:
         rows.append(Row(1, f"- {wording.day(change.date)} {titled(change.thread)}"))
         for line in change_lines(change):
             # That a decision was undone matters more than its words.
-            rows.append(Row(1 if isinstance(line.content, Thread) else 2, f"  - {_text_of(line)}"))
+            rows.append(Row(1 if isinstance(line.content, Thread) else 2, f"  - {text_of(line)}"))
     return bounded([*rows, *ending(history.searched, history.warnings)], 2 * CHARACTERS)
 
 
-def _text_of(line: Line) -> str:
+def text_of(line: Line) -> str:
     lead = f"{line.lead}: " if line.lead else ""
     match line.content:
         case Quote():

@@ -34,6 +34,11 @@ def quoted(quote: Quote) -> str:
     return f'"{literal(quote.text)}" ({link(wording.byline(quote), quote.url)})'
 
 
+def placed(quote: Quote) -> str:
+    """A quote that stands without its thread."""
+    return f"{quoted(quote)}, in {literal(alias_of(quote.thread))}"
+
+
 def keyed(thread: Thread) -> str:
     return link(alias_of(thread.key), thread.url)
 

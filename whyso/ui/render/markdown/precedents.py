@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from whyso.records import Precedents, Quote, alias_of
+from whyso.records import Precedents, Thread
 from whyso.ui.render import wording
 from whyso.ui.render.markdown.block import CHARACTERS, Row, bounded, ending
-from whyso.ui.render.markdown.inline import literal, quoted, titled
-from whyso.ui.render.precedent_outline import EXCEPTION, FATES, RULE, remark, verdict
+from whyso.ui.render.markdown.context import text_of
+from whyso.ui.render.markdown.inline import literal, placed, titled
+from whyso.ui.render.precedent_outline import EXCEPTION, RULE, told, verdict
 
 
 def precedents_context(found: Precedents) -> str:
@@ -28,16 +29,13 @@ def precedents_comment(found: Precedents) -> str:
 def _rows(found: Precedents) -> Iterator[Row]:
     """When room is short, every attempt is kept before any quote is."""
     for attempt in found.attempts:
-        yield Row(1, f"- **{FATES[attempt.fate]}**: {titled(attempt.thread)}")
-        if said := quoted(attempt.quote) if attempt.quote else remark(attempt):
-            yield Row(2, f"  - {said}")
+        heading, thread, lines = told(attempt)
+        yield Row(1, f"- **{heading}**: {titled(thread)}")
+        for line in lines:
+            yield Row(1 if isinstance(line.content, Thread) else 2, f"  - {text_of(line)}")
     yield from (Row(3, f"- Nearest, perhaps only in topic: {titled(t)}") for t in found.nearest)
     for rule in found.rules:
         first, *others = rule.quotes
-        yield Row(3, f"- **{RULE}**: {_placed(first)}")
-        yield from (Row(4, f"  - {_placed(quote)}") for quote in others)
-        yield from (Row(3, f"  - {EXCEPTION}: {_placed(quote)}") for quote in rule.exceptions)
-
-
-def _placed(quote: Quote) -> str:
-    return f"{quoted(quote)}, in {literal(alias_of(quote.thread))}"
+        yield Row(3, f"- **{RULE}**: {placed(first)}")
+        yield from (Row(4, f"  - {placed(quote)}") for quote in others)
+        yield from (Row(3, f"  - {EXCEPTION}: {placed(quote)}") for quote in rule.exceptions)

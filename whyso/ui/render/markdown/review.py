@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from whyso.records import Point, Quote, Reversal, Review, Rule, Thread, alias_of
+from whyso.records import Point, Reversal, Review, Rule, Thread
 from whyso.ui.render import wording
-from whyso.ui.render.markdown.inline import literal, quoted, titled
+from whyso.ui.render.markdown.inline import literal, placed, quoted, titled
 
 # GitHub refuses a comment of more than 65,536 characters.
 _MOST_POINTS = 25
@@ -44,8 +44,8 @@ def review_comment(review: Review) -> str:
 
 def rule_item(rule: Rule) -> str:
     """Its clearest quote, and the others under that."""
-    first, *others = map(_placed, rule.quotes)
-    exceptions = (f"**exception**: {_placed(quote)}" for quote in rule.exceptions)
+    first, *others = map(placed, rule.quotes)
+    exceptions = (f"**exception**: {placed(quote)}" for quote in rule.exceptions)
     return "\n  - ".join([f"- {first}", *others, *exceptions])
 
 
@@ -64,10 +64,6 @@ def decided_items(thread: Thread, reversals: Sequence[Reversal]) -> Iterator[str
 
 def _decided(review: Review, thread: Thread) -> Iterator[str]:
     return decided_items(thread, review.reversals.get(thread.key, ()))
-
-
-def _placed(quote: Quote) -> str:
-    return f"{quoted(quote)}, in {literal(alias_of(quote.thread))}"
 
 
 def _section(heading: str, rows: list[str]) -> str:

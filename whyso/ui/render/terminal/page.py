@@ -74,12 +74,12 @@ class Page:
             self._console.print(Text.assemble(label, padding, line), soft_wrap=True)
             label = Text()
 
-    def words(self, text: str, style: str = "") -> None:
+    def words(self, text: str, style: str = "", indent: int = 0) -> None:
         """A row of whyso's own words. A command stays on one line, so that it can be pasted."""
         if isinstance(text, Command):
-            self.line(" " * self._margin, (text, "bold"))
+            self.line(" " * (self._margin + indent), (text, "bold"))
         else:
-            self.row((text, style))
+            self.row((text, style), indent=indent)
 
     def quote(self, quote: Quote, *lead: Part, indent: int = 0, where: str = "") -> None:
         """A row with a quote and its author. `where` names the quote's thread."""

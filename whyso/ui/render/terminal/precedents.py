@@ -4,8 +4,9 @@ import shlex
 
 from whyso.records import Fate, Precedents, alias_of
 from whyso.ui.render import wording
-from whyso.ui.render.precedent_outline import EXCEPTION, FATES, RULE, remark, verdict
+from whyso.ui.render.precedent_outline import EXCEPTION, RULE, told, verdict
 from whyso.ui.render.terminal.page import Page
+from whyso.ui.render.terminal.threads import print_line
 
 _COLOURS: dict[Fate, str] = {"open": "yellow", "done": "green", "refused": "red"}
 
@@ -13,12 +14,11 @@ _COLOURS: dict[Fate, str] = {"open": "yellow", "done": "green", "refused": "red"
 def print_precedents(page: Page, found: Precedents) -> None:
     page.line((verdict(found), "bold"))
     for attempt in found.attempts:
-        page.section(FATES[attempt.fate], _COLOURS.get(attempt.fate, ""))
-        page.thread(attempt.thread, linked=not attempt.quote)
-        if attempt.quote:
-            page.quote(attempt.quote, indent=2)
-        elif said := remark(attempt):
-            page.row((said, "dim"), indent=2)
+        heading, thread, lines = told(attempt)
+        page.section(heading, _COLOURS.get(attempt.fate, ""))
+        page.thread(thread, linked=not attempt.quote)
+        for line in lines:
+            print_line(page, line, indent=2)
     page.section(wording.HEADINGS["nearest"])
     for thread in found.nearest:
         page.thread(thread)

@@ -16,7 +16,7 @@ def print_decision(page: Page, thread: Thread) -> None:
     for section in decision_sections(thread):
         page.section(section.heading, COLOURS.get(section.style, ""))
         for line in section.lines:
-            _print_line(page, line)
+            print_line(page, line)
     page.links()
     if thread.solutions:
         page.line(f"Every option: whyso show {shlex.quote(alias_of(thread.key))} --all")
@@ -51,7 +51,7 @@ def print_history(page: Page, history: History) -> None:
         page.section(wording.day(change.date))
         page.row(*title(change.thread))
         for line in change_lines(change):
-            _print_line(page, line)
+            print_line(page, line)
     page.links()
     page.line(wording.searched(history.searched))
 
@@ -68,12 +68,12 @@ def print_matches(page: Page, found: Matches) -> None:
     )
 
 
-def _print_line(page: Page, line: Line) -> None:
+def print_line(page: Page, line: Line, indent: int = 0) -> None:
     lead = (f"{line.lead}: " if line.lead else "", COLOURS.get(line.style, ""))
     match line.content:
         case Quote():
-            page.quote(line.content, lead, indent=2 * line.beneath)
+            page.quote(line.content, lead, indent=indent + 2 * line.beneath)
         case Thread():
-            page.thread(line.content, lead)
+            page.thread(line.content, lead, indent=indent)
         case str():
-            page.words(line.content)
+            page.words(line.content, indent=indent)
