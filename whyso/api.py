@@ -523,7 +523,8 @@ class Whyso:
         from whyso.agents.graph import Graph
         from whyso.agents.run import Kit
 
-        return Graph(Kit(self.settings, self._extractor, self._reporter, self._chat_model))
+        kit = Kit(self.settings, self._extractor, self._rulebook, self._reporter, self._chat_model)
+        return Graph(kit)
 
     @built_once
     def _before_import(self) -> "BeforeImport":

@@ -125,6 +125,13 @@ def test_a_follow_up_sends_nothing_and_the_tools_reach_what_was_found(empty):
     assert REASON in empty.tools(tracker.url).search("proxies")
 
 
+def test_has_anyone_tried_is_no_follow_up_and_searches_afresh(empty):
+    with tracker_of("jira") as tracker:
+        for question in (QUESTION, "Has anyone tried a dark theme?"):
+            *_, answer = empty.stream(question, early=True, source=tracker.url, conversation="c")
+    assert "theme" in answer.searched.keywords
+
+
 def test_an_agent_may_search_only_the_sites_that_were_named(tmp_path):
     async def talk(calls):
         async with Client(build_server(whyso)) as client:

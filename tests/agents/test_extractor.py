@@ -108,6 +108,7 @@ def test_a_thread_that_went_on_elsewhere_is_followed_by_its_successor():
     add(whyso, first, thread(2, "pull", "Save the state", "A second try."))
     answer = whyso.ask("Why are there snapshots?", quick=True, early=True)
     assert (keys(answer.threads), keys(answer.later)) == (["o/r#1", "o/r#2"], ["o/r#2"])
+    assert answer.later[0].fate == answer.threads[1].fate is not None
     assert whyso.ask("Why #2?", quick=True, early=True).reasons == answer.reasons
 
 

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 from whyso.agents.extractor import Extractor
 from whyso.agents.graph import Graph
 from whyso.agents.mining import Mining
+from whyso.agents.rules.rulebook import Rulebook
 from whyso.agents.run import Kit
 from whyso.agents.tools import RecordTools
 from whyso.errors import SourceError
@@ -51,7 +52,8 @@ class BeforeImport:
         self._search = Search(self._store, kit.search.embedder)
         self._mining = Mining(self._store, kit.settings, reporter, kit.chat_model)
         extractor = Extractor(self._search, kit.extractor.reader, self._mining)
-        self._graph = Graph(Kit(kit.settings, extractor, reporter, kit.chat_model))
+        rulebook = Rulebook(self._search, kit.settings.cache, reporter)
+        self._graph = Graph(Kit(kit.settings, extractor, rulebook, reporter, kit.chat_model))
         self._searches: OrderedDict[int, _Searched] = OrderedDict()
         self._last_source: dict[str, int] = {}  # by URL, and by conversation
         self._lock = threading.Lock()

@@ -33,7 +33,8 @@ def without_wrong(finding: Finding, search: Search, nearest: Sequence[Weighed]) 
 def without_wrong_attempts(found: Precedents, nearest: Sequence[Weighed]) -> Precedents:
     wrong = {thread.identity for thread in _wrong_threads(nearest)}
     attempts = tuple(each for each in found.attempts if each.thread.identity not in wrong)
-    return found.model_copy(update={"attempts": attempts})
+    near = tuple(thread for thread in found.nearest if thread.identity not in wrong)
+    return found.model_copy(update={"attempts": attempts, "nearest": near})
 
 
 def corrected_answer(

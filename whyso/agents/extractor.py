@@ -176,7 +176,8 @@ class Extractor:
                 )
                 reversals = {thread.key: found} | reversals
         undone = tuple(reversals.values())[:MOST_LATER]
-        successors = map(self.store.heading, lineage.linked(self.store, id, "continued_in"))
+        continued_in = lineage.linked(self.store, id, "continued_in")
+        successors = [with_standing(self.store, other) for other in continued_in]
         later = {t.key: t for t in [*(reversal.thread for reversal in undone), *successors]}
         update = {"reversals": undone, "later": tuple(later.values())[:MOST_LATER], "also": also}
         return answer.model_copy(update=update)

@@ -43,7 +43,7 @@ from whyso.agents.mining import noting_use
 from whyso.agents.one_prompt import rationale_of
 from whyso.agents.precedents.answer import answer_with
 from whyso.agents.precedents.finder import precedents_of
-from whyso.agents.question_kinds import WITH_A_SUBJECT, Kind
+from whyso.agents.question_kinds import STANDING_ALONE, WITH_A_SUBJECT, Kind
 from whyso.agents.rereading import following, reread
 from whyso.agents.rewordings.chat import judged
 from whyso.agents.rewordings.matcher import Matcher, Weighed
@@ -123,7 +123,7 @@ class Graph:
 
     def follows_on(self, question: str, conversation: str) -> bool:
         turn = self.memories.of(conversation, None).turn
-        return self._follow_ups.kind_of(question, turn) != "own"
+        return self._follow_ups.kind_of(question, turn) not in STANDING_ALONE
 
     def read(self, question: str) -> Answer:
         *_, answer = self.answer(question, threading.Event(), only_read=True)
@@ -186,15 +186,16 @@ class Graph:
         """Searches the store, unless the question follows on from the last one."""
         run, question, turn = runtime.context, state["question"], state["turn"]
         kind = self._follow_ups.kind_of(question, turn)
-        if kind in ("own", "tried"):
+        if kind == "project":  # No one thread can answer it, but the best is better than none.
+            run.warnings.append(SEE_OVERVIEW)
+            kind = "own"
+        if kind in STANDING_ALONE:
             update: State = {"kind": kind, "corrected": self._corrected(question, run)}
         else:  # A bare "why?" asks the last question again.
             again = turn["question"] if turn and kind == "reason" and not turn["option"] else None
             update = {"kind": kind, "corrected": self._corrected(again, run) if again else ()}
         if kind != "own":
             return Command(update=update, goto="tried" if kind == "tried" else "follow_up")
-        if self._follow_ups.is_about_the_project(question):
-            run.warnings.append(SEE_OVERVIEW)
         return Command(update=update | {"finding": run.extractor.find(question)}, goto="extract")
 
     def extract(self, state: State, runtime: Runtime[Run]) -> Command[AfterReading]:

@@ -34,6 +34,7 @@ Kind = Literal[
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 WITH_A_SUBJECT: tuple[Kind, ...] = KINDS[:4]
+STANDING_ALONE: tuple[Kind, ...] = ("own", "tried", "project")  # These need no earlier question.
 
 # A question that is wrongly taken for a follow-up gets another question's reasons, which is worse
 # than a follow-up that is searched for afresh. So this chance of a subject is enough for one.

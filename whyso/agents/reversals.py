@@ -153,7 +153,7 @@ def _judged_by_titles(
 
 
 def _were_done(search: Search, *ids: int) -> bool:
-    return all(fate_of(search, id).fate == "done" for id in ids)
+    return all(fate_of(search.store, id).fate == "done" for id in ids)
 
 
 def _is_reverted(search: Search, id: int) -> bool:

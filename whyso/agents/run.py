@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from whyso.agents.extractor import Extractor
+from whyso.agents.rules.rulebook import Rulebook
 from whyso.lazy import built_once
 from whyso.models.chat.shared import SharedChatModel
 from whyso.progress import Reporter
@@ -14,7 +15,6 @@ from whyso.retrieval.scope import Scope
 from whyso.settings import Settings
 
 if TYPE_CHECKING:
-    from whyso.agents.rules.rulebook import Rulebook
     from whyso.agents.sides import Sides
     from whyso.models.chat.chat import Chat
     from whyso.models.chat.structured import StructuredChat
@@ -29,23 +29,18 @@ class Kit:
         self,
         settings: Settings,
         extractor: Extractor,
+        rulebook: Rulebook,
         reporter: Reporter,
         chat_model: SharedChatModel,
     ) -> None:
         self.settings, self.chat_model, self._reporter = settings, chat_model, reporter
-        self.extractor, self.search = extractor, extractor.search
+        self.extractor, self.search, self.rulebook = extractor, extractor.search, rulebook
 
     @built_once
     def sides(self) -> "Sides":
         from whyso.agents.sides import Sides
 
         return Sides(self.extractor)
-
-    @built_once
-    def rulebook(self) -> "Rulebook":
-        from whyso.agents.rules.rulebook import Rulebook
-
-        return Rulebook(self.search, self.settings.cache, self._reporter)
 
     @built_once
     def entailment(self) -> "Entailment":

@@ -6,7 +6,8 @@ from whyso.records import Attempt, Precedents, Rule
 from whyso.ui.render import wording
 from whyso.ui.render.html.quotes import quotation, title
 from whyso.ui.render.html.tags import Html, part, tag
-from whyso.ui.render.precedent_outline import EXCEPTION, FATES, RULE, remark, verdict
+from whyso.ui.render.html.threads import line_html
+from whyso.ui.render.precedent_outline import EXCEPTION, RULE, told, verdict
 
 
 def precedents_html(found: Precedents) -> Html:
@@ -22,9 +23,9 @@ def precedents_html(found: Precedents) -> Html:
 
 
 def _attempt(attempt: Attempt) -> Html:
-    thread, quote = attempt.thread, attempt.quote
-    said = quotation(quote, thread) if quote else tag("p.muted", remark(attempt))
-    return part(attempt.fate, FATES[attempt.fate], [tag("div.item", title(thread), said)])
+    heading, thread, lines = told(attempt)
+    items = [tag("div.item", title(thread)), *(line_html(line, thread) for line in lines)]
+    return part(attempt.fate, heading, items)
 
 
 def _rule(rule: Rule) -> Iterator[Html]:

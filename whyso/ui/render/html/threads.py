@@ -45,7 +45,7 @@ def decisions_html(shelf: Shelf, threads: Sequence[Thread]) -> Html:
 
 def decision_html(thread: Thread) -> Html:
     sections = (
-        part(style, heading, (_line(line, thread) for line in lines))
+        part(style, heading, (line_html(line, thread) for line in lines))
         for heading, style, lines in decision_sections(thread)
     )
     said = verdict(thread)
@@ -61,7 +61,7 @@ def _change(change: Change) -> Html:
         tag("time", wording.day(change.date)),
         outcome,
         tag("div", title(change.thread)),
-        (_line(line, change.thread) for line in change_lines(change)),
+        (line_html(line, change.thread) for line in change_lines(change)),
     )
 
 
@@ -83,7 +83,7 @@ def _pages(shelf: Shelf) -> Html:
     )
 
 
-def _line(line: Line, thread: Thread) -> Html:
+def line_html(line: Line, thread: Thread) -> Html:
     lead = [tag("span.badge", line.lead), " "] if line.lead else []
     spec = "div.item" + ".argument" * line.beneath + (f".{line.style}" if line.style else "")
     match line.content:
