@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whyso.models.encoders import Vectors
+from whyso.retrieval.row_ids import RowIds
 from whyso.retrieval.store.database import Database
 from whyso.retrieval.store.folder import INDEX_FILE
 
@@ -29,7 +30,7 @@ class ApproximateIndex:
         self._rows = np.zeros(0, dtype=np.int64)
         self._mark = ""
 
-    def near(self, query: Vectors, limit: int, among: list[int] | None = None) -> list[int]:
+    def near(self, query: Vectors, limit: int, among: RowIds | None = None) -> list[int]:
         """Row ids of the `vectors` table: of all its rows, or of those in `among`."""
         with self._lock:
             self._catch_up()
@@ -37,7 +38,8 @@ class ApproximateIndex:
                 return []
             only = None
             if among is not None:
-                allowed = faiss.IDSelectorBatch(np.flatnonzero(np.isin(self._rows, among)))
+                bits = np.packbits(np.isin(self._rows, among), bitorder="little")
+                allowed = faiss.IDSelectorBitmap(bits)
                 only = faiss.SearchParameters()
                 only.sel = allowed
             limit = min(limit, self._index.ntotal)
@@ -76,9 +78,10 @@ class ApproximateIndex:
             "SELECT (SELECT count(*) FROM vectors) - (SELECT count(*) FROM vectors"
             " WHERE rowid > ?1), (SELECT digest FROM vectors WHERE rowid = ?1 AND embedder = ?2)"
         )
-        return repr(self._db.rows(sql, [self._last(), self._embedder]))
+        own = (self._last(), self._embedder)
+        return self._db.until_changed((sql, own), lambda: repr(self._db.rows(sql, own)))
 
-    def _append(self, rows: NDArray[np.int64], signs: NDArray[np.uint8]) -> None:
+    def _append(self, rows: RowIds, signs: NDArray[np.uint8]) -> None:
         self._index = self._index or faiss.IndexBinaryFlat(8 * signs.shape[1])
         self._index.add(signs)
         self._rows = np.concatenate([self._rows, rows])

@@ -5,8 +5,11 @@ import re
 from collections.abc import Iterable
 from math import log
 
+import numpy as np
+
 from whyso.records import Match, Matches, Post, Span
 from whyso.retrieval.passages import Passage
+from whyso.retrieval.row_ids import RowIds, row_ids
 from whyso.retrieval.scope import Scope
 from whyso.retrieval.store import Store
 from whyso.retrieval.store.database import Database
@@ -20,6 +23,7 @@ from whyso.text.words import (
 )
 
 _MOST_TERMS = 40
+_MOST_SCORED = 20_000  # rows; BM25 takes ten times as long for a row as finding it does
 _LONGEST_MATCH = 300
 _SIGN = re.compile(r"[^\w\s]")
 
@@ -34,21 +38,24 @@ def best_passages(
     db: Database, terms: list[str], limit: int, scope: Scope | None = None
 ) -> dict[int, float]:
     """Passage ids with their BM25, best first."""
-    thread = "(SELECT thread FROM passages WHERE id = passage_words.rowid)"
-    return _ranked(db, "passage_words", "1.0, 1.0, 0.5", thread, terms, limit, scope)
+    among = scope.rows(db, "passages") if scope else None
+    return _ranked(db, "passage_words", "1.0, 1.0, 0.5", terms, limit, among)
 
 
 def best_threads(
     db: Database, terms: list[str], limit: int, scope: Scope | None = None
 ) -> dict[int, float]:
     """Thread ids with the BM25 of all their prose, best first."""
-    # The plus keeps SQLite from running the query again for each thread of the scope.
-    return _ranked(db, "thread_words", "3.0, 1.0, 0.5", "+rowid", terms, limit, scope)
+    among = scope.rows(db, "threads") if scope else None
+    return _ranked(db, "thread_words", "3.0, 1.0, 0.5", terms, limit, among)
 
 
 def threads_with(db: Database, term: str) -> set[int]:
-    sql = "SELECT rowid FROM thread_words WHERE thread_words MATCH ?"
-    return set(db.column(sql, [_phrase(term)]))
+    return set(rows_with(db, "thread_words", term).tolist())
+
+
+def rows_with(db: Database, table: str, term: str) -> RowIds:
+    return row_ids(db, f"SELECT rowid AS id FROM {table} WHERE {table} MATCH ?", [_phrase(term)])
 
 
 def threads_with_prefix(db: Database, start: str) -> list[int]:
@@ -134,25 +141,41 @@ def _as_typed(phrase: str) -> re.Pattern[str]:
 
 
 def _ranked(
-    db: Database,
-    table: str,
-    weights: str,
-    thread: str,
-    terms: list[str],
-    limit: int,
-    scope: Scope | None,
+    db: Database, table: str, weights: str, terms: list[str], limit: int, among: RowIds | None
 ) -> dict[int, float]:
-    """`thread` is the SQL that gives a row's thread."""
     if not terms:
         return {}
+    scored = _worth_scoring(db, table, terms, among)
     return dict(
         db.rows(
-            f"SELECT rowid, -bm25({table}, {weights}) AS score FROM {table}"
-            f" WHERE {table} MATCH ?1 AND (?3 IS NULL OR {thread} IN"
-            " (SELECT value FROM json_each(?3))) ORDER BY score DESC LIMIT ?2",
-            [" OR ".join(map(_phrase, terms)), limit, scope.as_json if scope else None],
+            f"SELECT rowid, -bm25({table}, {weights}) AS score FROM {table} WHERE {table} MATCH ?1"
+            # The plus keeps SQLite from running the query again for each of these rows.
+            " AND (?3 IS NULL OR +rowid IN (SELECT value FROM json_each(?3)))"
+            " ORDER BY score DESC LIMIT ?2",
+            [" OR ".join(map(_phrase, terms)), limit, scored],
         )
     )
+
+
+def _worth_scoring(db: Database, table: str, terms: list[str], among: RowIds | None) -> str | None:
+    """As JSON, the rows that hold a term; of very many, those that hold the most and the rarest.
+
+    None stands for all.
+    """
+    with db.transaction(writes=False):
+        last = db.value(f"SELECT rowid FROM {table} ORDER BY rowid DESC LIMIT 1") or 0
+        held = np.zeros(last + 1, np.float32)
+        for term in terms:
+            rows = rows_with(db, table, term)
+            held[rows] += rarity(len(rows), last)
+    rows = np.flatnonzero(held)
+    if among is not None:
+        rows = rows[np.isin(rows, among)]
+    if len(rows) > _MOST_SCORED:
+        rows = rows[held[rows] >= np.partition(held[rows], -_MOST_SCORED)[-_MOST_SCORED]]
+    elif among is None:
+        return None
+    return json.dumps(rows.tolist())
 
 
 def _phrases(text: str) -> list[str]:

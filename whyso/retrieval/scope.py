@@ -5,14 +5,23 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
+from typing import Literal
+from weakref import WeakKeyDictionary
 
 from whyso.errors import WhysoError
 from whyso.records import Coverage
+from whyso.retrieval.row_ids import RowIds, row_ids
 from whyso.retrieval.store import Store
+from whyso.retrieval.store.database import Database
 from whyso.retrieval.store.threads import IN_REPOSITORY
 
 _YEAR_OR_MONTH = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2]))?")
+_PASSAGES = "json_each(?) CROSS JOIN passages ON thread = value"
+_ROWS_OF = {
+    "threads": "SELECT value AS id FROM json_each(?)",
+    "passages": f"SELECT passages.id FROM {_PASSAGES}",
+    "vectors": f"SELECT vectors.rowid AS id FROM {_PASSAGES} CROSS JOIN vectors USING (digest)",
+}
 
 
 @dataclass(frozen=True)
@@ -22,10 +31,13 @@ class Scope:
     threads: frozenset[int]
     coverage: Coverage
 
-    @cached_property
-    def as_json(self) -> str:
-        """The ids of the threads, for SQLite's `json_each`."""
-        return json.dumps(sorted(self.threads))
+    def rows(self, db: Database, table: Literal["threads", "passages", "vectors"]) -> RowIds:
+        """Those of a table that belong to these threads."""
+        sql = _ROWS_OF[table]
+        kept = db.until_changed(sql, WeakKeyDictionary[Scope, RowIds])
+        if self not in kept:
+            kept[self] = row_ids(db, sql, [json.dumps(sorted(self.threads))])
+        return kept[self]
 
 
 def scope_of(

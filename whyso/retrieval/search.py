@@ -9,11 +9,14 @@ from dataclasses import dataclass
 from math import log
 from pathlib import Path
 
+import numpy as np
+
 from whyso.models.encoders import Embedder, Vectors
 from whyso.models.linear import Features, weigh
 from whyso.records import Coverage, Nearness
 from whyso.retrieval import keywords, ties
 from whyso.retrieval.passages import Passage
+from whyso.retrieval.row_ids import RowIds
 from whyso.retrieval.scope import Scope
 from whyso.retrieval.store import Store
 from whyso.retrieval.vectors import VectorIndex
@@ -40,7 +43,7 @@ class Lookup:
 
     question: str
     vector: Vectors
-    holders: dict[str, set[int]]  # for each term of the question, the threads that use it
+    holders: dict[str, RowIds]  # for each term of the question, the threads that use it
     passage_scores: defaultdict[int, float]  # by keywords, where the best has 1
     thread_scores: defaultdict[int, float]
     passages: list[int]  # the best, by keywords and by meaning
@@ -76,25 +79,29 @@ class Search:
     def look_up(self, question: str, *, in_repository: bool = False) -> Lookup:
         """Among the discussions, or else among the commits, comments and documents."""
         db, terms = self.store.db, keywords.query_terms(question)
-        among, scope = self._part(in_repository), self.scope
-        if among is not None:
-            scope = Scope(among & scope.threads if scope else among, self.searched())
+        part = db.until_changed(("part", in_repository), lambda: self._part(in_repository))
+        scope = part or self.scope
+        if part and self.scope:
+            scope = Scope(part.threads & self.scope.threads, self.searched())
         vector = self.embedder.embed([question])[0]
         if scope and not scope.threads:
             return Lookup(question, vector, {}, _relative({}), _relative({}), [], [], scope, 0)
         by_words = _relative(keywords.best_passages(db, terms, _PASSAGES_FETCHED, scope))
         whole = _relative(keywords.best_threads(db, terms, _THREADS_FETCHED, scope))
-        holders = {term: keywords.threads_with(db, term) for term in terms}
+        holders = {term: keywords.rows_with(db, "thread_words", term) for term in terms}
+        if part:
+            among = part.rows(db, "threads")
+            holders = {term: ids[np.isin(ids, among)] for term, ids in holders.items()}
         return Lookup(
             question=question,
             vector=vector,
-            holders={term: ids & among if among else ids for term, ids in holders.items()},
+            holders=holders,
             passage_scores=by_words,
             thread_scores=whole,
             passages=[*list(by_words)[:60], *self.index.nearest(vector, 60, scope)],
             threads=list(whole)[:30],
             scope=scope,
-            total=len(among) if among else db.value("SELECT count(*) FROM threads"),
+            total=len(part.threads) if part else db.value("SELECT count(*) FROM threads"),
         )
 
     def hits(self, found: Lookup, including: Collection[int] = ()) -> list[Hit]:
@@ -136,17 +143,21 @@ class Search:
         ids = [next(iter(hit.passages)) for hit in hits]
         return list(keywords.read_passages(self.store.db, ids).values())
 
-    def _part(self, in_repository: bool) -> frozenset[int] | None:
+    def _part(self, in_repository: bool) -> Scope | None:
         """The threads of one of the two parts of the store, or None if that is all of it."""
         committed = ties.in_repository(self.store)
-        if in_repository:
-            return committed
-        return frozenset(self.store.ids()) - committed if committed else None
+        if not (in_repository or committed):
+            return None
+        threads = committed if in_repository else frozenset(self.store.ids()) - committed
+        return Scope(threads, self.store.coverage())
 
     def _coverage(self, found: Lookup, threads: Collection[int]) -> dict[int, dict[str, float]]:
         """How much of the question each thread holds. Rare words count most."""
-        question, holders, terms = found.question, found.holders, list(found.holders)
-        weight = {term: keywords.rarity(len(holders[term]), found.total) for term in terms}
+        question, terms = found.question, list(found.holders)
+        weight, holders = {}, {}
+        for term, ids in found.holders.items():
+            weight[term] = keywords.rarity(len(ids), found.total)
+            holders[term] = set(ids[np.isin(ids, list(threads))].tolist())
         names = {name.lower() for name in identifiers(question) + _proper_names(question)}
         exact = [term for term in terms if term in names]
 
