@@ -42,7 +42,7 @@ def spell_out(store: Store, question: str) -> tuple[str, list[int]]:
 
 def id_of(store: Store, thread: Thread) -> int:
     """The id of a thread that was read from the store."""
-    sql = "SELECT id FROM threads WHERE key = ? AND tracker = ?"
+    sql = "SELECT id FROM threads WHERE key = ? AND +tracker = ?"
     return int(store.db.value(sql, [thread.key, thread.tracker]) or store.find_one(thread.key))
 
 
@@ -52,18 +52,19 @@ def linked(store: Store, id: int, *kinds: LinkKind, incoming: bool = False) -> l
     A file may also link to one in another folder, if its own folder has none with that key.
     """
     near, far = ("target", "source") if incoming else ("source", "target")
+    # A plus keeps SQLite from going through a whole tracker, when the key would find the thread.
     rows = store.db.rows(
         f"SELECT {far}.id, kind FROM links"
         " JOIN threads AS source ON source.id = links.thread"
         " JOIN threads AS target ON target.key = links.key"
         f" WHERE {near}.id = ?1 AND (target.tracker = source.tracker"
         " OR (source.tracker LIKE ?2 AND target.tracker LIKE ?2 AND NOT EXISTS"
-        " (SELECT 1 FROM threads WHERE key = links.key AND tracker = source.tracker)))"
+        " (SELECT 1 FROM threads WHERE key = links.key AND +tracker = source.tracker)))"
         # A link may also give the key that an issue had before it was moved.
         f" UNION SELECT {far}.id, kind FROM links JOIN former_keys ON former_keys.key = links.key"
         " JOIN threads AS source ON source.id = links.thread"
         " JOIN threads AS target ON target.id = former_keys.thread"
-        f" WHERE {near}.id = ?1 AND target.tracker = source.tracker AND target.id != source.id"
+        f" WHERE {near}.id = ?1 AND +target.tracker = +source.tracker AND target.id != source.id"
         " ORDER BY 1",
         [id, f"{FOLDER}%"],
     )

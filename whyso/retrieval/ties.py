@@ -25,7 +25,8 @@ _LEAST_TITLE_WORDS = 3  # A shorter title is said by chance.
 
 def in_repository(store: Store) -> frozenset[int]:
     """The commits, the comments in code and the sections of documents."""
-    return frozenset(store.db.column(f"SELECT id FROM threads WHERE {IN_REPOSITORY}"))
+    sql = f"SELECT id FROM threads WHERE {IN_REPOSITORY}"
+    return store.db.until_changed(sql, lambda: frozenset(store.db.column(sql)))
 
 
 def named_by(store: Store, id: int) -> dict[int, LinkKind]:

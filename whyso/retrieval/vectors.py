@@ -53,7 +53,7 @@ class VectorIndex:
 
         A passage outside the scope may be among them, if one within it has the same text.
         """
-        among = self._rows_in(scope) if scope else None
+        among = scope.rows(self._db, "vectors") if scope else None
         cosines = self._cosines(
             query,
             "vectors ON vectors.rowid = value CROSS JOIN passages USING (digest)",
@@ -87,13 +87,6 @@ class VectorIndex:
 
     def _embed_here(self, batches: Iterable[_Batch]) -> Iterator[tuple[list[str], Vectors]]:
         return ((digests, self._embedder.embed(texts)) for digests, texts in batches)
-
-    def _rows_in(self, scope: Scope) -> list[int]:
-        return self._db.column(
-            "SELECT vectors.rowid FROM json_each(?) CROSS JOIN passages ON thread = value"
-            " CROSS JOIN vectors USING (digest)",
-            [scope.as_json],
-        )
 
     def _cosines(self, query: Vectors, joined: str, ids: Collection[int]) -> dict[int, float]:
         rows = self._db.rows(

@@ -4,10 +4,10 @@ import os
 import sqlite3
 import threading
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from whyso.errors import DamagedStore, StoreError
 from whyso.progress import Reporter
@@ -16,6 +16,8 @@ from whyso.retrieval.store.folder import make_private
 from whyso.retrieval.store.upgrade import format_of, migrations, upgrade
 
 _SECONDS_TO_WAIT_FOR_A_WRITER = 60
+
+Found = TypeVar("Found")
 
 
 class Database:
@@ -46,6 +48,16 @@ class Database:
 
     def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
         return next(iter(self.column(sql, parameters)), None)
+
+    def until_changed(self, name: Hashable, find: Callable[[], Found]) -> Found:
+        """What `find` reads from the store. It is called again only once anyone has written."""
+        stamp = self.value("PRAGMA data_version"), self._connection().total_changes
+        if getattr(self._local, "stamp", None) != stamp:
+            self._local.stamp, self._local.kept = stamp, {}
+        kept: dict[Hashable, Found] = self._local.kept
+        if name not in kept:
+            kept[name] = find()
+        return kept[name]
 
     @contextmanager
     def transaction(self, *, writes: bool = True) -> Iterator[None]:
