@@ -1,5 +1,6 @@
 import pytest
-from helpers import POLLING, Listener
+from closed_threads import closed
+from helpers import POLLING, Listener, saved
 from projects import NO_DEPENDENCIES, project_with, refusing_dependencies, thread
 from rendered_markdown import outside_code, rendered
 
@@ -11,6 +12,7 @@ from whyso.settings import Settings
 from whyso.ui.render.markdown.overview import overview_page
 from whyso.ui.render.markdown.review import review_comment
 from whyso.views.overview.areas import areas_of
+from whyso.views.overview.citations import citations_in
 
 CACHE = "Cache the rendered pages on disk"
 
@@ -114,3 +116,10 @@ def test_areas_come_from_labels_prefixes_folders_and_like_titles():
     areas = areas_of(landmarks, Embedder(Settings().cache, Reporter()))
     sizes = [(area.name, len(area.landmarks)) for area in areas]
     assert sizes == [("parser", 2), ("session", 2), ("net/", 1), (None, 1)]
+
+
+def test_a_stack_trace_cites_no_thread(store, importer, tmp_path):
+    body = "My #1 wish. It crashes since #3:\n\n```\n#2 0x55d5 in evict\n#3 0x55d6 in main\n```"
+    crash = closed(number=4, body=body, created_at="2024-02-28T00:00:00Z")
+    importer.add(saved(tmp_path / "all.json", [*(closed(number=n) for n in (1, 2, 3)), crash]))
+    assert citations_in(store) == {store.find_one("#3"): 1}

@@ -13,6 +13,7 @@ from whyso.progress import Reporter
 from whyso.records import Landmark, MainDecision, Thread
 from whyso.retrieval import lineage
 from whyso.views.main_decision.decider import Decider
+from whyso.views.overview.citations import citations_in
 
 if TYPE_CHECKING:
     from whyso.retrieval.search import Search
@@ -21,14 +22,6 @@ if TYPE_CHECKING:
 _MINED, _LOOKED_AT = 3, 8
 _REVERT = re.compile(r'revert\W{1,3}"(.+)"', re.IGNORECASE)
 
-# A duplicate is pointed at its precedent, so it counts. What fixes or continues a thread does not.
-_CITED = """
-SELECT target.id, count(DISTINCT source.id) FROM links
-JOIN threads AS source ON source.id = links.thread
-JOIN threads AS target ON target.key = links.key AND target.tracker = source.tracker
-WHERE kind NOT IN ('fixes', 'continued_in')
-AND source.fields ->> 'created' > target.fields ->> 'created' GROUP BY 1
-"""
 _VOICES = """
 SELECT thread, count(DISTINCT fields ->> 'author'), max(fields ->> 'date')
 FROM posts WHERE NOT bot GROUP BY thread
@@ -40,11 +33,11 @@ class Landmarks:
         self._search, self._store, self._decider, self._since = search, search.store, decider, since
         db = self._store.db
         with db.transaction(writes=False):
-            self._cited: dict[int, int] = dict(db.rows(_CITED))
+            self._cited = citations_in(self._store)
             voices = {id: (count, last) for id, count, last in db.rows(_VOICES)}
             headings = {id: self._store.heading(id) for id in voices if search.covers(id)}
         weights = {
-            id: 2 * log1p(self._cited.get(id, 0)) + log1p(voices[id][0]) - thread.bug
+            id: 2 * log1p(self._cited[id]) + log1p(voices[id][0]) - thread.bug
             for id, thread in headings.items()
             # Where a thread has no ending, as in mail, its last post stands for that.
             if _may_be_settled(thread) and (thread.closed or voices[id][1] or "") >= (since or "")
@@ -67,8 +60,7 @@ class Landmarks:
                 continue
             thread, mined = self._decider.as_it_stands(id), mined + 1
             if id in undone or self._tells_enough(thread):
-                cited = self._cited.get(id, 0)
-                found.append(Landmark(thread=thread, cited=cited))
+                found.append(Landmark(thread=thread, cited=self._cited[id]))
                 reporter.step(task, len(found), limit)
         reporter.step(task, limit, limit)
         return found
