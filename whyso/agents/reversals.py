@@ -29,7 +29,7 @@ WEIGHTS = "reversals.json"
 
 _LEAST_CHANCE = 0.7  # at which a reversal is stated
 # Many a later thread removes or replaces something beside the earlier one's. Few change a value.
-_LEAST_BY_TITLES = {"reverted": 0.8, "replaced": 0.8, "retuned": 0.6}
+_LEAST_BY_TITLES = {"reverted": 0.8, "replaced": 0.8, "retuned": 0.55}
 _MOST_CANDIDATES = 30
 _MOST_CLUES = 12  # of one pair of threads
 _MOST_TITLE_HOLDERS = 20  # A title that more threads say is a common phrase.
