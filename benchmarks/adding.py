@@ -2,7 +2,7 @@
 
 python benchmarks/adding.py ARCHIVE OLD_CHECKOUT [SHARE]
 
-ARCHIVE has a file for each thread, as github-neovim.tar.xz has. SHARE of those, by default 0.25,
+ARCHIVE has a file for each thread, as github-neovim.tar.xz has. SHARE of those, by default 0.15,
 are added. The older whyso gets the same threads in the plain form, which every version reads.
 """
 
@@ -51,7 +51,7 @@ def seconds_to_add(checkout: Path, export: Path) -> tuple[float, float]:
         return now()[0] - clock, now()[1] - cpu
 
 
-def main(archive: str, old_checkout: str, share: str = "0.25") -> None:
+def main(archive: str, old_checkout: str, share: str = "0.15") -> None:
     with tempfile.TemporaryDirectory() as scratch:
         dump, plain, one = (Path(scratch, name) for name in ("dump", "plain.json", "one.json"))
         unpack_archive(archive, dump)
