@@ -53,14 +53,12 @@ def timed(cluster: LoopbackCluster, work: Callable[[], object]) -> Seconds:
     return seconds
 
 
-def fill(store: Store, corpus: Path) -> float:
-    """As `add` does it, and the CPU seconds that it took."""
-    start, source = time.process_time(), store.sources.register(corpus.name, str(corpus))
+def fill(store: Store, corpus: Path) -> None:
+    source = store.sources.register(corpus.name, str(corpus))
     found = (item for item in read_path(corpus) if isinstance(item, Thread))
     threads = itertools.islice(found, THREADS)
     while batch := list(itertools.islice(threads, 50)):
         store.copies.put(Intake(source), batch)
-    return time.process_time() - start
 
 
 def measure(home: Path, nodes: int) -> dict[str, Seconds]:
@@ -91,12 +89,11 @@ def main(corpus: str) -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(ON_LOOPBACK, RAY_TMPDIR=home)
         store = Store(Path(home))
-        reading = fill(store, Path(corpus))
+        fill(store, Path(corpus))
         threads, passages = len(store.ids()), store.db.value("SELECT count(*) FROM passages")
         print(f"{threads} threads, {passages:,} passages")
         one, two = (measure(Path(home), nodes) for nodes in (1, 2))
     print("the rows of the table in docs/cluster.md:")
-    print(f"| reading | | | {threads / reading:,.0f} | {HOURS * reading / threads:.1f} | |")
     for name, (_, workers, writer) in two.items():
         count = min(MINED, threads) if name == "mining" else threads
         print(
