@@ -32,8 +32,10 @@ class Database:
 
     def is_read_only(self) -> bool:
         """SQLite needs to write in the folder too, where it keeps its log."""
-        can_write = os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK)
-        return not can_write and os.access(self.path, os.R_OK)
+        # Reading is asked first, since another process may be making the file just now.
+        if not os.access(self.path, os.R_OK):
+            return False
+        return not (os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK))
 
     def require_writable(self) -> None:
         if self.is_read_only():
