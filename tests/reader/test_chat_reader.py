@@ -251,7 +251,7 @@ def test_of_two_threads_with_one_key_the_quoted_one_is_listed(demo, false_premis
     own = {"thread": namesake, "reasons": (reason,), "false_premise": false_premise}
     readings = {extractor.store.find_one("PARCEL-2"): Reading(chance=1, answers=True, **own)}
     answer, _ = extractor.answer(named, readings)
-    assert [own for own in answer.threads if own.key == "PARCEL-1"] == [namesake]
+    assert [own.posts for own in answer.threads if own.key == "PARCEL-1"] == [namesake.posts]
     assert "It is faster." in printed(answer)
 
 

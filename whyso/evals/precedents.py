@@ -92,7 +92,7 @@ def score_duplicates(runner: Runner, corpus: str) -> Report:
     def count(case: Duplicate, keys: list[str]) -> dict[str, float]:
         return {"duplicates": 1, "found": not case.named.isdisjoint(keys), "shown": len(keys)}
 
-    systems = {
+    systems: dict[str, Callable[[Duplicate], list[str]]] = {
         "whyso": tried,
         "with_nearest": partial(tried, with_nearest=True),
         "first_five": ranked,

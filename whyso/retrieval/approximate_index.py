@@ -39,7 +39,7 @@ class ApproximateIndex:
             only = None
             if among is not None:
                 bits = np.packbits(np.isin(self._rows, among), bitorder="little")
-                allowed = faiss.IDSelectorBitmap(bits)
+                allowed = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
                 only = faiss.SearchParameters()
                 only.sel = allowed
             limit = min(limit, self._index.ntotal)

@@ -93,7 +93,10 @@ def _of_case(case: Case) -> Iterator[Example]:
     labelled = labelled_thread(case)
     cues: dict[str, Cue] = {}
     for solution in labelled.solutions:
-        cues |= {id: each.stance for each in solution.arguments for id in each.sentences}
+        for argument in solution.arguments:
+            cues.update(
+                dict.fromkeys(argument.sentences, "pro" if argument.stance == "pro" else "con")
+            )
         for id in solution.sentences:
             cues.setdefault(id, "rival" if solution.outcome == "rejected" else "option")
         if solution.outcome != "open":

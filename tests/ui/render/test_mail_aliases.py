@@ -13,8 +13,10 @@ from whyso.records import (
     alias_of,
 )
 from whyso.ui.render.html.answer import answer_html
+from whyso.ui.render.html.pane import pane_html
 from whyso.ui.render.html.quotes import quotation
-from whyso.ui.render.html.threads import history_html, thread_html
+from whyso.ui.render.html.tags import Html
+from whyso.ui.render.html.threads import history_html
 from whyso.ui.render.markdown.adr import decision_record
 from whyso.ui.render.markdown.answer import answer_context
 from whyso.ui.render.markdown.context import history_context, thread_context
@@ -41,7 +43,7 @@ def test_every_view_names_a_mail_thread_by_its_alias():
     views = [
         *(draw(a) for a in answers for draw in (in_terminal, answer_context, answer_html)),
         *(printed(print_history, history), history_context(history), history_html(history)),
-        *(printed(print_thread, mail), thread_context(mail), thread_html(mail, "")),
+        *(printed(print_thread, mail), thread_context(mail), pane_html(mail, "", Html())),
         printed(print_matches, matches),
         quotation(quote, None),
         decision_record(Decision(thread=mail, solution=option, rivals=[], separate=[])),

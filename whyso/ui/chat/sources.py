@@ -20,6 +20,9 @@ from whyso.ui.render.html.tags import tag
 
 # An address may hold spaces, as a Jira search does.
 _BETWEEN_ADDRESSES = re.compile(r"\n|[ ,](?=https?://)")
+
+# The visitor's name for a source, a pattern of its paths on the server, and how to read it.
+_Reading = tuple[str, re.Pattern[str] | None, Callable[[], Added]]
 _PLACE = "sources"
 
 
@@ -51,17 +54,19 @@ def add(visit: Visit, urls: str = "", files: Sequence[Upload] = ()) -> Parts:
     if not addresses and not files:
         raise WhysoError("paste a URL or choose a file")
     uploads = re.escape(str(visit.whyso.settings.home.resolve() / UPLOADS))
-    readings = [(url, "", partial(_add_address, visit, url)) for url in addresses]
+    readings: list[_Reading] = [(url, None, partial(_add_address, visit, url)) for url in addresses]
     for file in files:
         # It may be kept under an earlier upload's name.
-        kept = rf"{uploads}[/\\][\w-]+[/\\](?:{re.escape(Path(file.path).name)}|[^:]*?\.\w+)"
+        own = re.escape(Path(file.path).name)
+        kept = re.compile(rf"{uploads}[/\\][\w-]+[/\\](?:{own}|[^:]{{0,255}}?\.\w+)")
         readings.append((file.name, kept, partial(_add_upload, visit, file)))
     return _begin(visit, "Reading", partial(_read_each, visit, readings))
 
 
 def sync(visit: Visit, source: str) -> Parts:
     found = _listed(visit, source)
-    path = "" if "://" in found.location else re.escape(found.location.removesuffix("/.git"))
+    folder = re.escape(found.location.removesuffix("/.git"))
+    path = None if "://" in found.location else re.compile(rf"{folder}(?:/\.git)?")
     reading = (source, path, partial(visit.whyso.sync, source, embed=False))
     return _begin(visit, f"Reading {source}", partial(_read_each, visit, [reading]))
 
@@ -97,10 +102,7 @@ def _begin(visit: Visit, doing: str, work: Work, *, stoppable: bool = True) -> P
     return sources(visit)
 
 
-def _read_each(
-    visit: Visit, readings: Sequence[tuple[str, str, Callable[[], Added]]], job: Job
-) -> Iterator[Added | Notice]:
-    """Each reading has the visitor's name for it, and a pattern of its paths on the server."""
+def _read_each(visit: Visit, readings: Sequence[_Reading], job: Job) -> Iterator[Added | Notice]:
     for name, paths, read in readings:
         if job.cancelled.is_set():
             return
@@ -116,8 +118,8 @@ def _read_each(
     yield from visit.whyso.embed()
 
 
-def _without_paths(text: str, paths: str, name: str) -> str:
-    return re.sub(paths, lambda _: name, text) if paths else text
+def _without_paths(text: str, paths: re.Pattern[str] | None, name: str) -> str:
+    return paths.sub(lambda _: name, text) if paths else text
 
 
 def _add_address(visit: Visit, url: str) -> Added:
