@@ -1,5 +1,7 @@
 """Which uploads are taken for the same export."""
 
+import json
+
 import pytest
 from helpers import jira_issue, saved
 
@@ -25,3 +27,24 @@ def test_a_bad_upload_is_not_kept_and_replaces_nothing(tmp_path):
     assert whyso.sync("up", embed=False).unchanged == 1
     assert whyso.remove("up") == 1
     assert list(tmp_path.rglob("up.json")) == []
+
+
+def export(*keys, posts=("A cache is proposed.", "It is agreed.")):
+    said = [{"text": text} for text in posts]
+    return json.dumps([{"key": key, "title": "A cache", "posts": said} for key in keys])
+
+
+def test_a_colleagues_older_export_takes_no_comment_away(tmp_path):
+    whyso, file = Whyso(), tmp_path / "issues.json"
+    whyso.add_upload(saved(file, export("A-1")), "ada")
+    assert whyso.add_upload(saved(file, export("A-1")), "bob").source == "issues"
+    whyso.add_upload(saved(file, export("A-1", posts=["A cache is proposed."])), "bob")
+    assert "It is agreed." in [post.text for post in whyso.thread("A-1").posts]
+
+
+def test_a_download_that_was_cut_short_does_not_replace_the_whole_one(tmp_path):
+    whyso, file, whole = Whyso(), tmp_path / "issues.json", export("A-1", "A-2", "A-3")
+    whyso.add_upload(saved(file, whole), "ada")
+    assert whyso.add_upload(saved(file, whole[:-20]), "ada").warnings
+    again = whyso.sync("issues", embed=False)
+    assert (again.unchanged, again.warnings) == (3, ())

@@ -1,6 +1,7 @@
 """Questions to begin with. Each has been put to the reader, and came back with a sure answer."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
@@ -27,13 +28,13 @@ _CHOOSING = re.compile(
 )
 
 
-def suggested_questions(extractor: "Extractor", limit: int) -> list[str]:
+def suggested_questions(extractor: "Extractor", limit: int) -> Iterator[str]:
     """About the most discussed choices whose reason the reader is sure of, and that still hold."""
     store, stop = extractor.store, stop_signal()
     ids = most_discussed(store)[:_THREADS_LOOKED_AT]
     questions = ((id, question) for id in ids if (question := _question_about(store.heading(id))))
     tried = takewhile(lambda _: not stop.is_set(), islice(questions, limit * _TRIES_A_QUESTION))
-    return list(islice((asked for id, asked in tried if _is_clear(extractor, asked, id)), limit))
+    return islice((asked for id, asked in tried if _is_clear(extractor, asked, id)), limit)
 
 
 def _question_about(thread: Thread) -> str | None:

@@ -37,6 +37,7 @@ def test_any_sentence_can_be_marked_as_the_reason_and_that_can_be_undone(page, s
 def test_a_thread_can_be_called_outdated_or_wrong(page):
     turn = ask(page, QUESTIONS["PARCEL-5"][0])
     press(turn, "This no longer holds")
+    expect(page.get_by_label("What has changed")).to_be_focused()
     page.locator("#correcting [name=author]").fill("Ada")
     page.locator("#correcting [name=newer]").fill("PARCEL-99")
     press(page, "Save")

@@ -2,10 +2,12 @@
 
 import threading
 from itertools import count
+from unittest.mock import Mock, call
 
 import pytest
 
 from whyso.errors import ModelError, WhysoError
+from whyso.progress import Reporter
 from whyso.records import Notice
 from whyso.ui.chat.jobs import Job, Jobs, VisitorReporter
 
@@ -45,3 +47,18 @@ def test_one_visitor_cannot_start_work_without_end():
     jobs.start("bob", "here", Job("Waiting"), lambda _: [])
     jobs.clear("ada", "here")
     assert jobs.of("ada") == [] and len(jobs.of("bob")) == 1
+
+
+def test_the_owner_hears_what_is_said_and_the_steps_of_work_that_is_no_visitors():
+    reporter = VisitorReporter(owner := Mock(Reporter))
+    reporter.step("Upgrading", 1, 2)
+
+    def work(job):
+        reporter.step("Reading", 1, 2)
+        reporter.waiting(60)
+        reporter.say("Downloading a model.")
+        yield job.progress.doing
+
+    (job := Job("Thinking")).start(work)
+    assert job.has_news.wait(60) and job.progress.events == ("Downloading a model.",)
+    assert owner.mock_calls == [call.step("Upgrading", 1, 2), call.say("Downloading a model.")]

@@ -1,5 +1,6 @@
 """The one place that calls a chat model, counts what the call used, and words its failure."""
 
+import math
 import os
 import re
 import threading
@@ -21,6 +22,8 @@ from whyso.progress import Reporter
 from whyso.records import ModelUse
 
 RETRIES = 2
+# In a model's metadata: how many seconds a call may take in all, its client's retries included.
+SECONDS_TO_REPLY = "whyso_seconds_to_reply"
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 # Thinking comes first, and the template may have written its opening tag. A JSON reply that merely
@@ -114,10 +117,12 @@ class Transport:
                 future.set_exception(error)
 
         threading.Thread(target=run, daemon=True).start()
-        began = time.monotonic()
+        began, limit = time.monotonic(), (self.model.metadata or {}).get(SECONDS_TO_REPLY, math.inf)
         while not wait([future], _SECONDS_BETWEEN_LOOKS).done:
             stop_if(self._cancelled)
-            self._reporter.waiting(int(time.monotonic() - began))
+            if (waited := time.monotonic() - began) > limit:
+                raise TimeoutError
+            self._reporter.waiting(int(waited))
         return future.result()
 
     def _count(

@@ -91,9 +91,11 @@ def transcript(visit: Visit) -> Parts:
 
 
 def _welcome(visit: Visit) -> Html:
-    status, notices = visit.whyso.status(), [_NOT_YOURS] if visit.conversation else []
+    status = visit.whyso.status()
     found = visit.site.suggester.progress(status)
-    greeting = welcome_html(status, found.each(str), is_looking=found.doing is not None)
+    notices = [_NOT_YOURS] if visit.conversation else []
+    notices += found.each(Notice)  # such as a model that could not be downloaded
+    greeting = welcome_html(status, found.each(str), found.doing)
     return tag("div", warnings_html(notices), greeting, id="transcript", **watching([found]))
 
 

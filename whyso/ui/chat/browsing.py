@@ -62,7 +62,7 @@ def precedents(visit: Visit) -> Parts:
 
 
 def explain(
-    visit: Visit, problem: str, decision: str, strategy: Strategy, web: bool = False
+    visit: Visit, problem: str, decision: str, strategy: Strategy = "agents", web: bool = False
 ) -> Parts:
     def work(job: Job) -> Iterator[object]:
         return visit.whyso.stream_explanation(

@@ -56,11 +56,13 @@ def precedents_form() -> Html:
     return _form("search_precedents", idea, _submit("Look for earlier attempts"))
 
 
-def explain_form(settings: Settings) -> Html:
-    strategy = _radios("strategy", "Strategy", _STRATEGIES, "agents")
+def explain_form(settings: Settings, *, has_model: bool) -> Html:
+    """With no chat model, there is no strategy to choose."""
+    strategy = _radios("strategy", "Strategy", _STRATEGIES, "agents") if has_model else Html()
+    limit = "" if has_model else " This server has no chat model, so it can only quote."
     return _form(
         "explain",
-        tag("p.muted", "Weighs a decision that is in no tracker."),
+        tag("p.muted", "Weighs a decision that is in no tracker.", limit),
         _text("problem", "Problem", required=""),
         _text("decision", "Decision", required=""),
         tag("div.choices", strategy, _web_choice(settings)),

@@ -132,17 +132,31 @@ class Jobs:
 
 
 class VisitorReporter(Reporter):
-    """Tells only the visitor whose work it is. If they stop it, it ends at its next step."""
+    """Tells only the visitor whose work it is. If they stop it, it ends at its next step.
+
+    A page shows a line only until the next, so what is said goes to the server's `owner` too.
+    """
+
+    def __init__(self, owner: Reporter | None = None) -> None:
+        self._owner = owner or Reporter()
 
     def say(self, text: str) -> None:
-        if job := _current.get(None):
-            job.tell(text)
+        self._owner.say(text)
+        _tell_visitor(text)
 
     def step(self, task: str, done: int, total: int | None) -> None:
-        if (job := _current.get(None)) and job.cancelled.is_set():
+        if not (job := _current.get(None)):  # such as the upgrade of the store, at the start
+            self._owner.step(task, done, total)
+        elif job.cancelled.is_set():
             raise _Stopped
-        self.say(wording.progress(task, done, total))
+        else:
+            job.tell(wording.progress(task, done, total))
 
     def waiting(self, seconds: int) -> None:
         if seconds >= _SECONDS_OF_PATIENCE:
-            self.say(f"Waiting for the model's reply: {seconds} s")
+            _tell_visitor(f"Waiting for the model's reply: {seconds} s")
+
+
+def _tell_visitor(text: str) -> None:
+    if job := _current.get(None):
+        job.tell(text)

@@ -118,7 +118,7 @@ function showDialog(dialog, topBefore) {
   const author = dialog.querySelector('[name=author]');
   if (author) author.value = localStorage.whysoAuthor ?? '';
   if (!dialog.open) dialog.showModal();
-  if (author) dialog.querySelector(':is(input, textarea):invalid')?.focus();
+  if (author) dialog.querySelector('[name=question]:invalid, textarea').focus();
   if (!document.activeElement.closest('dialog')) dialog.querySelector('button').focus();
   // The thread's decision comes later than its posts, and must not push the quote out of sight.
   if (topBefore === undefined) dialog.querySelector('.here')?.scrollIntoView({ block: 'center' });

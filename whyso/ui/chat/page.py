@@ -43,7 +43,8 @@ def build_page(whyso: Whyso, *, is_shared: bool) -> Any:
             _tab("Tried before?", forms.precedents_form(), _place("precedents"))
             _tab("Decisions", forms.decisions_form(), _place("decisions"), first="search_decisions")
             _tab("History", forms.history_form(), _place("history"))
-            _tab("Explain", forms.explain_form(settings), _place("explanation"))
+            explaining = forms.explain_form(settings, has_model=whyso.has_model)
+            _tab("Explain", explaining, _place("explanation"))
             _tab("Corrections", _place("corrections"), each="list_corrections")
             _tab("Sources", _place("sources"), forms.add_form(), each="sources")
     return page

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from whyso.ui.cli.options import BaseUrl, DeviceOption, Miner, Model, open_whyso
+from whyso.ui.cli.options import BaseUrl, DeviceOption, Miner, Model, open_whyso, reporter
 
 
 def chat(
@@ -24,10 +24,10 @@ def chat(
     from whyso.ui.chat.jobs import VisitorReporter
     from whyso.ui.chat.server import launch
 
-    whyso = Whyso(
-        load_settings(model=model, base_url=base_url, miner=miner, device=device), VisitorReporter()
+    settings = load_settings(model=model, base_url=base_url, miner=miner, device=device)
+    page = launch(
+        Whyso(settings, VisitorReporter(reporter)), host, port, browser=sys.stdout.isatty()
     )
-    page = launch(whyso, host, port, browser=sys.stdout.isatty())
     print(f"whyso is at {page.local_url} (Ctrl-C stops it)", flush=True)
     page.block_thread()
 

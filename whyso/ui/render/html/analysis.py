@@ -7,7 +7,7 @@ from whyso.records import Analysis, Answer, Aspect, Claim, Evidence, Quote
 from whyso.settings import SMALL_MODEL
 from whyso.ui.render import wording
 from whyso.ui.render.html.quotes import quotation
-from whyso.ui.render.html.tags import Html, link, part, tag
+from whyso.ui.render.html.tags import Html, link, part, prose, tag
 from whyso.ui.render.ledger import Entry, Ledger, ledger, where_from
 
 
@@ -20,7 +20,7 @@ def analysis_html(found: Analysis, answer: Answer | None = None) -> Html:
 
 def _quoted(shown: Ledger | str, answer: Answer | None) -> list[Html]:
     if isinstance(shown, str):
-        return [tag("p.muted", f"{wording.TRADE_OFF}: {shown}")]
+        return [tag("p.muted", prose(f"{wording.TRADE_OFF}: {shown}"))]
 
     def side(style: str, heading: str, entries: list[Entry]) -> Html:
         return part(style, heading, (_entry(entry, answer) for entry in entries))

@@ -6,7 +6,7 @@ from whyso.ui.render.correction_outline import has_note, verdict
 from whyso.ui.render.html.corrections import correction_button, correction_html, people_html
 from whyso.ui.render.html.precedents import precedents_html
 from whyso.ui.render.html.quotes import own_words, quotation, title
-from whyso.ui.render.html.tags import Html, part, tag
+from whyso.ui.render.html.tags import Html, part, prose, tag
 from whyso.ui.render.outline import Item, Listed, Outline, Possible, Said, outline, sentences_shown
 
 
@@ -36,7 +36,7 @@ def _recorded(answer: Answer, advise: bool) -> Html:
         [part("written", wording.IN_SHORT, [written])] if shown.written else [],
         [tag("p.caveat", wording.PARTIAL)] if shown.partial else [],
         [tag("p.caveat", wording.UNSURE)] if unsure else [],
-        [tag("p.muted", wording.ADVICE)] if unsure and advise else [],
+        [tag("p.muted", prose(wording.ADVICE))] if unsure and advise else [],
         [people_html(answer.people)] if answer.people else [],
         [tag("p", "Do you know why? ", correction_button("note"))] if is_missing else [],
         _runners_up(answer, shown),

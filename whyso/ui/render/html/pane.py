@@ -10,6 +10,8 @@ from whyso.ui.render.html.tags import Html, link, tag
 from whyso.ui.render.html.threads import decision_html
 
 _ROLES: dict[Any, str] = {"problem": "problem", "solution": "option", **wording.STANCES}
+_HOW_TO_MARK = "Click a sentence to mark it as the reason."
+_WHOSE_LABELS = " The labels are a model's reading."
 
 
 def pane_html(thread: Thread | None, quote_id: str, progress: Html) -> Html:
@@ -21,7 +23,7 @@ def pane_html(thread: Thread | None, quote_id: str, progress: Html) -> Html:
     for solution in thread.solutions:
         roles |= {q.id: argument.stance for argument in solution.arguments for q in argument.quotes}
         roles |= {quote.id: "solution" for quote in solution.quotes}
-    hint = tag("span.muted", "Click a sentence to mark it as the reason.")
+    hint = tag("span.muted", _HOW_TO_MARK, _WHOSE_LABELS if roles else "")
     tools = [correction_button("wrong", thread), correction_button("outdated", thread), hint]
     return tag(
         "div.sheet",

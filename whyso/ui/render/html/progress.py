@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from whyso.records import Notice, Step
-from whyso.ui.render.html.tags import Html, button, tag
+from whyso.ui.render.html.tags import Html, button, prose, tag
 
 
 def steps_html(done: Sequence[Step], doing: str | None, job: str | None) -> Html:
@@ -16,4 +16,4 @@ def steps_html(done: Sequence[Step], doing: str | None, job: str | None) -> Html
 
 
 def warnings_html(notices: Iterable[Notice]) -> Html:
-    return tag("div", (tag("p.warning", notice.text) for notice in notices))
+    return tag("div", (tag("p.warning", prose(notice.text)) for notice in notices))

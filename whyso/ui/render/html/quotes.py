@@ -22,7 +22,7 @@ def title(thread: Thread, *, opens: bool = True) -> Html:
         if opens
         else tag("b", alias)
     )
-    facts = tag("span.muted", " · ".join(wording.facts(thread)), link(thread.url))
+    facts = tag("span.muted.facts", " · ".join(wording.facts(thread)), link(thread.url))
     return tag("span", key, " ", thread.title, " ", facts)
 
 

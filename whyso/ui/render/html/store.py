@@ -7,7 +7,8 @@ from whyso.ui.render import wording
 from whyso.ui.render.html.tags import Html, asking_button, button, tag
 
 
-def welcome_html(status: Status, questions: Sequence[str], *, is_looking: bool) -> Html:
+def welcome_html(status: Status, questions: Sequence[str], doing: str | None) -> Html:
+    """`doing` is what the search for more questions is at, which may be a model's download."""
     if not status.threads:
         how = "Open the Sources tab, and paste a tracker's URL or upload an export."
         return tag("div.welcome", tag("h2", "The store is empty"), tag("p", how))
@@ -18,7 +19,7 @@ def welcome_html(status: Status, questions: Sequence[str], *, is_looking: bool) 
         tag("h2", f"Ask why, of {wording.held(status)}"),
         tag("p", promise, " You can also ask whether something has been tried."),
         tag("div", suggestions),
-        [tag("p.muted.looking", "Looking for questions to suggest…")] if is_looking else [],
+        [tag("p.muted.looking", doing)] if doing else [],
     )
 
 

@@ -1,12 +1,14 @@
 """Writes HTML elements. `tag` escapes every string that it is given."""
 
 import html
+import re
 from collections.abc import Iterable
 
 from whyso.ui.render import wording
 
 # Gradio runs a component's value through its templates, so their marks are escaped too.
 _TEMPLATE_MARKS = str.maketrans({mark: f"&#{ord(mark)};" for mark in "${}`\\"})
+_COMMAND = re.compile(r"(`whyso [^`]{1,200}`|(?<!\S)--[a-z][a-z-]{1,30})")
 
 
 class Html(str):
@@ -42,6 +44,12 @@ def asking_button(spec: str, label: str, question: str) -> Html:
 def part(style: str, heading: str, items: Iterable[Html]) -> Html:
     """A heading, with its items beside it."""
     return tag(f"div.part.{style}", tag("h4", heading), items)
+
+
+def prose(text: str) -> list[str]:
+    """For whyso's own words, in which a command or a flag is set as code."""
+    pieces = enumerate(_COMMAND.split(text))
+    return [tag("code", piece.strip("`")) if place % 2 else piece for place, piece in pieces]
 
 
 def link(url: str | None) -> Html:

@@ -7,7 +7,7 @@ from whyso.records import Change, History, Quote, Thread
 from whyso.ui.render import wording
 from whyso.ui.render.decision_outline import Line, change_lines, decision_sections, verdict
 from whyso.ui.render.html.quotes import own_words, quotation, title
-from whyso.ui.render.html.tags import Html, button, part, tag
+from whyso.ui.render.html.tags import Html, button, part, prose, tag
 
 
 class Shelf(NamedTuple):
@@ -30,7 +30,7 @@ def history_html(found: History) -> Html:
 
 
 def decisions_html(shelf: Shelf, threads: Sequence[Thread]) -> Html:
-    how = "A thread is mined when somebody opens it, and `whyso mine` mines them all."
+    how = prose("A thread is mined when somebody opens it, and `whyso mine` mines them all.")
     if not shelf.total:
         return tag("p.muted", "No mined decision matches. " if shelf.words else "", how)
     entries = (tag("section.entry", tag("h3", title(t)), decision_html(t)) for t in threads)
