@@ -297,9 +297,9 @@ class Whyso(Keeper):
     def count_decisions(self, words: str = "") -> int:
         return len(argued_threads(self._store, self._mining, _checked(words, "text to search for")))
 
-    def suggestions(self, limit: int = 4) -> list[str]:
+    def suggestions(self, limit: int = 4) -> Iterator[str]:
         """Questions that the trained reader answers surely. It tries a dozen or so to find them."""
-        return suggested_questions(self._extractor, limit) if self._store.ids() else []
+        return suggested_questions(self._extractor, limit) if self._store.ids() else iter(())
 
     def _prepared(self, question: str) -> tuple[str, Sequence[Notice]]:
         """The question on one line, and a warning for each of its links that cannot be fetched."""

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
-from helpers import Listener, replying, serving
+from helpers import FakeModel, Listener, replying, serving
 from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.tools import tool
 from model_servers import completion, ollama_reply, refusal, streamed
@@ -112,6 +112,19 @@ def test_a_silent_server_times_out_and_is_not_asked_again(model):
             chat.fill(Capital, ASKED)
         over.set()
     assert len(bodies) <= 1
+
+
+def test_another_providers_retries_are_not_waited_for_after_the_time_out(monkeypatch):
+    over = threading.Event()
+    retrying = {"": lambda _: over.wait(60) and PARIS}
+    monkeypatch.setattr(
+        "langchain.chat_models.init_chat_model",
+        lambda *_, metadata, **__: FakeModel(rules=retrying, metadata=metadata),
+    )
+    shared = SharedChatModel(Settings(model="fireworks:m", timeout=0.05), Reporter())
+    with pytest.raises(ModelError, match="timed out"):
+        shared.structured(threading.Event()).fill(Capital, ASKED)
+    over.set()
 
 
 def test_ollama_is_sent_one_request_at_a_time():

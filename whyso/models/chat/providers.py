@@ -12,7 +12,7 @@ from langchain_core.language_models import BaseChatModel
 from whyso.errors import ModelError, NoModelSet, needing_extra, unusable_proxy
 from whyso.models.chat.hosts import address_of, outside_receiver
 from whyso.models.chat.tokens import reply_tokens
-from whyso.models.chat.transport import RETRIES, safe_line
+from whyso.models.chat.transport import RETRIES, SECONDS_TO_REPLY, safe_line
 from whyso.progress import Reporter
 from whyso.settings import Settings
 
@@ -64,6 +64,8 @@ def _remote(provider: str, name: str, address: str | None, settings: Settings) -
 
     options: dict[str, Any] = {"base_url": settings.base_url} if settings.base_url else {}
     options |= {"timeout": settings.timeout, "max_retries": RETRIES}
+    # These clients ask again after a time-out too, which would triple the wait.
+    options["metadata"] = {SECONDS_TO_REPLY: settings.timeout}
     options["max_tokens"] = reply_tokens(settings.context)
     with nullcontext() if provider == "langsmith" else _without_gateway():
         model: BaseChatModel = init_chat_model(name, model_provider=provider, **options)
