@@ -297,8 +297,11 @@ class Whyso(Keeper):
     def count_decisions(self, words: str = "") -> int:
         return len(argued_threads(self._store, self._mining, _checked(words, "text to search for")))
 
-    def suggestions(self, limit: int = 4) -> Iterator[str]:
+    def suggestions(self, limit: int = 4) -> list[str]:
         """Questions that the trained reader answers surely. It tries a dozen or so to find them."""
+        return list(self.stream_suggestions(limit))
+
+    def stream_suggestions(self, limit: int = 4) -> Iterator[str]:
         return suggested_questions(self._extractor, limit) if self._store.ids() else iter(())
 
     def _prepared(self, question: str) -> tuple[str, Sequence[Notice]]:

@@ -26,7 +26,7 @@ def test_a_new_conversation_shows_a_download_each_question_as_it_comes_and_a_fai
         may_go.wait(60)
         raise ModelError("it could not be downloaded")
 
-    whyso = Mock(status=lambda: holding(3), suggestions=suggestions)
+    whyso = Mock(status=lambda: holding(3), stream_suggestions=suggestions)
     whyso.conversations.open.return_value = whyso.conversations.listed.return_value = []
     visit = Visit(Site(whyso, False, set(), Suggester(whyso)), "ada")
     open_conversation(visit)

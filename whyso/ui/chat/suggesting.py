@@ -25,5 +25,5 @@ class Suggester:
             if store != self._found_in or has_lost_threads:
                 self.job.stop()
                 self.job, self._found_in = Job(_LOOKING), store
-                self.job.start(lambda _: self._whyso.suggestions())
+                self.job.start(lambda _: self._whyso.stream_suggestions())
             return self.job.progress
