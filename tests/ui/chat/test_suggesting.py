@@ -40,7 +40,7 @@ def test_a_new_conversation_shows_a_download_each_question_as_it_comes_and_a_fai
 
 
 def test_they_are_sought_again_once_a_thread_is_removed_but_not_while_a_source_is_read():
-    suggester = Suggester(Mock(suggestions=list))
+    suggester = Suggester(Mock(stream_suggestions=list))
     stores = [holding(1), holding(2), holding(3, "2024-02-02"), holding(2, "2024-02-02")]
     ids = [suggester.progress(each).id for each in stores]
     assert [ids.index(id) for id in ids] == [0, 0, 2, 3]
