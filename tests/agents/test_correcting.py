@@ -2,10 +2,14 @@
 
 import pytest
 from helpers import POLLING, POLLING_REPLIES, FakeModel, jira_issue
+from rich.console import Console
 from scripted_reader import POLLING_MARKS, add, marks, reading
 
-from whyso.agents.rewordings.matcher import Matcher
-from whyso.ui.render.markdown.answer import answer_context
+from whyso.agents.rewordings.matcher import Matcher, Weighed
+from whyso.ui.render.html.answer import answer_html
+from whyso.ui.render.markdown.answer import answer_context, answer_markdown
+from whyso.ui.render.terminal.answer import print_answer
+from whyso.ui.render.terminal.page import Page
 
 
 def ask(whyso, question, **options):
@@ -53,7 +57,7 @@ def test_a_wrong_thread_does_not_lead_until_somebody_marks_a_reason_in_it(whyso)
 def test_rewordings_get_a_correction_and_other_questions_do_not(whyso):
     whyso.corrections.add(POLLING, note="Proxies cut idle sockets.")
     whyso.corrections.add("Why was PARCEL-3 needed?", note="Jobs were lost.")
-    matcher = Matcher(whyso._search)
+    matcher = whyso._graph.kit.matcher
     reached = {
         "why long polling instead of websockets": True,
         "How come the workers long-poll and don't use WebSockets?": True,
@@ -67,9 +71,37 @@ def test_rewordings_get_a_correction_and_other_questions_do_not(whyso):
     assert {q: any(each.is_same for each in matcher.nearest(q)) for q in reached} == reached
 
 
+def test_a_similar_questions_correction_is_shown_beneath_and_changes_nothing(whyso, monkeypatch):
+    plain, quote = ask(whyso, POLLING), sentence(whyso, "PARCEL-3", "Postgres")
+    made = whyso.corrections.add("Why poll <so> long?", quote=quote.id, note="Ask Bo.", author="Al")
+    monkeypatch.setattr(Matcher, "nearest", lambda *_: [Weighed(made, -0.5, True)])
+    answer = ask(whyso, POLLING)
+    assert answer == plain.model_copy(update={"similar_corrections": (made,)})
+    console = Console(record=True, width=300)
+    print_answer(Page(console), [answer])
+    html = answer_html(answer)
+    for text in (console.export_text(), answer_markdown(answer), answer_context(answer), html):
+        above, beneath = str(text).split("Similar question")
+        assert "corporate proxies" in above and "Ask Bo." not in above
+        assert all(part in beneath for part in ("Why poll", "Al marked", "Postgres", "Ask Bo."))
+    assert "<so>" not in str(html)
+
+
+def test_the_corrections_of_one_question_match_together(whyso, monkeypatch):
+    """Else a mark that was overruled would apply without the word that overruled it."""
+    marked = whyso.corrections.add(POLLING, quote=sentence(whyso, "PARCEL-3", "Postgres").id)
+    whyso.corrections.add(POLLING, wrong="PARCEL-3")
+
+    def weighed(_, question, correction, *rest):
+        return Weighed(correction, 1 if correction == marked else -1, True)
+
+    monkeypatch.setattr(Matcher, "_weighed", weighed)
+    assert [each.kind for each in ask(whyso, "why long polling").corrections] == ["wrong"]
+
+
 def test_with_no_corrections_nothing_is_embedded(whyso, monkeypatch):
     monkeypatch.setattr(whyso._search.embedder, "embed", None)
-    assert Matcher(whyso._search).nearest(POLLING) == []
+    assert Matcher(whyso._search, None).nearest(POLLING) == []
 
 
 def test_a_narrowed_search_leaves_out_corrections_about_other_sources(whyso):

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from whyso.agents.extractor import Extractor, Finding, with_warning
+from whyso.agents.extractor import Extractor, Finding
 from whyso.agents.people import likeliest_to_know
 from whyso.agents.rewordings.matcher import Weighed
 from whyso.reader.reading import Reading, Reason
-from whyso.records import Answer, Correction, Notice, Precedents, Quote, Thread
+from whyso.records import Answer, Correction, Precedents, Quote, Thread
 from whyso.retrieval import lineage
 from whyso.retrieval.search import Search
-
-_LONGEST_POINTER = 300
 
 
 def within(search: Search, nearest: Sequence[Weighed]) -> list[Weighed]:
@@ -60,12 +58,10 @@ def corrected_answer(
 
 
 def with_corrections(answer: Answer, nearest: Sequence[Weighed]) -> Answer:
-    if similar := similar_to(nearest):
-        text = (
-            f'A similar question has a correction. To see it, ask: "{similar[:_LONGEST_POINTER]}"'
-        )
-        return with_warning(answer, Notice(code="similar_corrected", text=text))
-    return answer.model_copy(update={"corrections": tuple(_in_force(nearest))})
+    question = similar_to(nearest)
+    similar = [each.correction for each in nearest if each.correction.question == question]
+    told = {"corrections": _in_force(nearest), "similar_corrections": _latest_word(similar)}
+    return answer.model_copy(update=told)
 
 
 def similar_to(nearest: Sequence[Weighed]) -> str | None:
@@ -74,15 +70,19 @@ def similar_to(nearest: Sequence[Weighed]) -> str | None:
     return best.correction.question if best and not best.is_same else None
 
 
-def _in_force(nearest: Sequence[Weighed]) -> list[Correction]:
+def _in_force(nearest: Sequence[Weighed]) -> tuple[Correction, ...]:
+    return _latest_word([each.correction for each in nearest if each.is_same])
+
+
+def _latest_word(newest_first: Sequence[Correction]) -> tuple[Correction, ...]:
     """A thread cannot both be wrong and hold the reason, so the later word on that stands."""
     kept: list[Correction] = []
-    for own in (each.correction for each in nearest if each.is_same):
+    for own in newest_first:
         if not any(
             k.thread == own.thread and {k.kind, own.kind} == {"quote", "wrong"} for k in kept
         ):
             kept.append(own)
-    return kept
+    return tuple(kept)
 
 
 def _wrong_threads(nearest: Sequence[Weighed]) -> list[Thread]:

@@ -46,7 +46,7 @@ from whyso.agents.precedents.finder import precedents_of
 from whyso.agents.question_kinds import STANDING_ALONE, WITH_A_SUBJECT, Kind
 from whyso.agents.rereading import following, reread
 from whyso.agents.rewordings.chat import judged
-from whyso.agents.rewordings.matcher import Matcher, Weighed
+from whyso.agents.rewordings.matcher import Weighed
 from whyso.agents.run import Kit, Run
 from whyso.agents.ways import QUOTING, way_for
 from whyso.errors import ModelError
@@ -79,7 +79,7 @@ class Graph:
     def __init__(self, kit: Kit) -> None:
         self.kit, self._extractor, self._way = kit, kit.extractor, way_for(kit.chat_model)
         self._follow_ups = FollowUps(kit.extractor)
-        self._matcher, self.memories = Matcher(kit.search), Memories(kit.search.store)
+        self.memories = Memories(kit.search.store)
         self._compiled = self._compile()
 
     def answer(
@@ -310,7 +310,7 @@ class Graph:
         return {"analysis": _signed(analysis, run) if analysis else None}
 
     def _corrected(self, question: str, run: Run) -> list[Weighed]:
-        nearest = self._matcher.nearest(question) if self.kit.settings.corrections else []
+        nearest = self.kit.matcher.nearest(question) if self.kit.settings.corrections else []
         return within(run.extractor.search, nearest)
 
     def _updates(self, state: State, run: Run) -> Iterator[State]:

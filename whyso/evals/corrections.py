@@ -3,6 +3,9 @@
 All of a corpus's questions are corrected at once in their short form, and asked in their long
 form; then the other way round. The questions that their threads do not answer are asked both times.
 The set "few" does the same with only some questions corrected, as in a team's first months.
+
+The sets "fifty" and "half" have only the short and long forms. That many questions are corrected in
+one form and asked in the other, and the other questions are both forms of those left uncorrected.
 """
 
 import random
@@ -17,7 +20,7 @@ from typing import Literal, NamedTuple
 
 from whyso.agents.correcting import similar_to
 from whyso.agents.rewordings.chat import judged
-from whyso.agents.rewordings.matcher import Matcher
+from whyso.agents.rewordings.matcher import Matcher, question_embedder
 from whyso.errors import SourceError
 from whyso.evals.corpora import Corpus
 from whyso.evals.evaluation import CaseSet, Evaluation, OnFailure, counted
@@ -44,6 +47,10 @@ MEASURES: dict[str, Measure] = {
     "reached_or_pointed": ("reached_or_pointed", "rewordings"),
     "pointed_elsewhere": ("misdirected", "asked"),
 }
+_OF_UNCORRECTED: dict[str, Measure] = MEASURES | {
+    "others_reached": ("uncorrected_leaked", "uncorrected"),
+    "pointed_elsewhere": ("uncorrected_misdirected", "uncorrected"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +70,7 @@ class Case(NamedTuple):
 
 
 class Reached(NamedTuple):
-    """The questions whose corrections an asker got, and the one that they were pointed to."""
+    """The questions whose corrections an asker got, and the one that was shown as similar."""
 
     got: frozenset[str] = frozenset()
     pointed: str | None = None
@@ -86,21 +93,29 @@ def score_corrections(runner: Runner, split: Split) -> Report:
             for place, name in enumerate(dict.fromkeys(form.row.corpus for form in forms))
         }
 
-        def asking(kind: CorrectionKind, most: int | None = None) -> CaseSet[Case, Reached]:
-            # Correcting is slow, so the cases that share their corrections are asked together.
-            cases = sorted(runner.limited(_cases(forms, most), seed=0), key=lambda c: c.corrected)
+        def asking(
+            kind: CorrectionKind, name: str, cases: list[Case], measures: dict[str, Measure]
+        ) -> CaseSet[Case, Reached]:
             return CaseSet(
-                cases,
+                # Correcting is slow, so the cases that share their corrections are asked together.
+                sorted(runner.limited(cases, seed=0), key=lambda case: case.corrected),
                 {kind: lambda case: copies[case.asked.row.corpus].ask(case, kind)},
-                [counted(counts_of, MEASURES)],
+                [counted(counts_of, measures)],
                 "Asking",
-                name="few" if most else "",
+                name=name,
                 on_failure=OnFailure(lambda case: case.asked.text, lambda _: Reached()),
             )
 
-        sets = [*map(asking, kinds), *([] if by_model else [asking("quote", _FEW)])]
         corrected = sum(form.length == "short" for form in forms)
-        notes = [f"{corrected:,} questions are corrected at once; under few, at most {_FEW}."]
+        half = (corrected + 1) // 2
+        sets = [asking(kind, "", _cases(forms, None), MEASURES) for kind in kinds]
+        notes = [f"{corrected:,} questions are corrected at once."]
+        if not by_model:
+            sets.append(asking("quote", "few", _cases(forms, _FEW), MEASURES))
+            for name, most in (("fifty", min(_FEW, half)), ("half", half)):
+                cases = _cases_of_two_forms(forms, most)
+                sets += [asking(kind, name, cases, _OF_UNCORRECTED) for kind in kinds]
+            notes.append(f"Under few and fifty, at most {_FEW} are; under half, {half:,}.")
         name = "corrections-chat" if by_model else "corrections"
         return runner.unlimited().run(Evaluation(name, split, "questions", sets, notes))
 
@@ -108,10 +123,22 @@ def score_corrections(runner: Runner, split: Split) -> Report:
 def _cases(forms: Sequence[Form], most: int | None) -> list[Case]:
     cases = []
     for length in _LENGTHS:
-        labelled = [form for form in forms if form.length == length]
-        among = tuple(random.Random(length).sample(labelled, len(labelled))[:most])
+        among = _corrected(forms, length, most)
         cases += [Case(form, length, among) for form in forms if form.length != length]
     return cases
+
+
+def _cases_of_two_forms(forms: Sequence[Form], most: int) -> list[Case]:
+    cases = []
+    for length in _LENGTHS:
+        among = _corrected(forms, length, most)
+        cases += [Case(form, length, among) for form in forms if form.label and form not in among]
+    return cases
+
+
+def _corrected(forms: Sequence[Form], length: Length, most: int | None) -> tuple[Form, ...]:
+    labelled = [form for form in forms if form.length == length]
+    return tuple(random.Random(length).sample(labelled, len(labelled))[:most])
 
 
 def counts_of(case: Case, reached: Reached) -> dict[str, float]:
@@ -123,6 +150,9 @@ def counts_of(case: Case, reached: Reached) -> dict[str, float]:
         "leaked": bool(reached.got - {own}),
         "reached_or_pointed": own is not None and own in {*reached.got, reached.pointed},
         "misdirected": reached.pointed not in (None, own),
+        "uncorrected": own is None,
+        "uncorrected_leaked": own is None and bool(reached.got),
+        "uncorrected_misdirected": own is None and reached.pointed is not None,
     }
 
 
@@ -138,9 +168,9 @@ class _Copy:
             closing(sqlite3.connect(self._store.db.path)) as copy,
         ):
             source.backup(copy)
-        self._matcher = Matcher(
-            Search(self._store, Embedder(runner.settings.cache, runner.reporter))
-        )
+        cache, reporter = runner.settings.cache, runner.reporter
+        search = Search(self._store, Embedder(cache, reporter))
+        self._matcher = Matcher(search, question_embedder(cache, reporter))
         self._model = SharedChatModel(runner.settings, runner.reporter)
         self._corrected: tuple[tuple[Form, ...], CorrectionKind] | None = None
 

@@ -98,6 +98,8 @@ class Answer(BaseModel, frozen=True):
     read_by: str | None = None  # the model's name
     precedents: Precedents | None = None  # if the question is whether something has been tried
     corrections: tuple[Correction, ...] = ()  # of this question, the newest first
+    # Those of a question that may be this one. They change nothing else in the answer.
+    similar_corrections: tuple[Correction, ...] = ()
     people: tuple[Person, ...] = ()  # the likeliest to know, if nothing is on record
     saved_as: str | None = Field(default=None, exclude=True)  # the id of its SavedAnswer
     searched: Coverage

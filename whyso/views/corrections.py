@@ -72,9 +72,13 @@ class Corrections:
         return [self._rows.correction(row) for row in reversed(self._rows.rows())]
 
     def undo(self, id: str) -> Correction:
-        """Deletes a correction, and gives it as it was."""
+        """Deletes a correction, and gives it as it was. Its note leaves saved answers too."""
         correction = self._named(id.strip())
-        self._rows.delete(correction.id)
+        self._store.db.require_writable()
+        with self._store.db.transaction():
+            self._rows.delete(correction.id)
+            if correction.text:
+                self._store.conversations.forget_note(correction.id)
         return correction
 
     def export(self, file: str | Path) -> int:

@@ -164,9 +164,8 @@ def test_a_comment_that_leaves_the_store_leaves_answers_and_corrections(
     whyso, answer, tmp_path, comment
 ):
     marked = whyso.corrections.add("Why poll?", quote=answer.reasons[0].id)
-    id = whyso.conversations.keep(
-        ASKING, answer.model_copy(update={"corrections": (marked,)}), None
-    )
+    told = {"corrections": (marked,), "similar_corrections": (marked,)}
+    id = whyso.conversations.keep(ASKING, answer.model_copy(update=told), None)
     last = {"body": COST, "id": "102", "author": {"name": "user2"}}
     comments = [COMMENTS[0], *filter(None, [comment]), last]
     export(tmp_path, comments, updated="2024-02-01T09:00:00.000+0000")
@@ -174,7 +173,7 @@ def test_a_comment_that_leaves_the_store_leaves_answers_and_corrections(
     left = shown(whyso, id)
     assert not in_the_files(whyso, "Zanzibar")
     assert [warning.code for warning in left.warnings] == ["text_removed"]
-    assert not (left.sure or left.written or left.corrections)
+    assert not (left.sure or left.written or left.corrections or left.similar_corrections)
     assert (left.choice, left.against, left.later) == (
         answer.choice,
         answer.against,
@@ -293,3 +292,16 @@ def test_a_kill_while_an_answer_gains_loses_neither_it_nor_a_correction(whyso, a
     assert answer_markdown(shown(after, id)) == answer_markdown(answer)
     assert after.conversations.last_turn(*ASKING[:2])[1] == {"old": 1}
     assert [correction.text for correction in after.corrections.listed()] == ["Proxies."]
+
+
+def test_an_undone_note_leaves_the_answers_that_showed_it(whyso, answer):
+    note = whyso.corrections.add("Why poll?", note="The password is hunter2.")
+    wrong = whyso.corrections.add("Why not push?", wrong="EX-2", note="Try hunter2.")
+    told = {"corrections": (note,), "similar_corrections": (wrong,)}
+    id = whyso.conversations.keep(ASKING, answer.model_copy(update=told), None)
+    whyso.corrections.undo(note.id)
+    whyso.corrections.undo(wrong.id)
+    left = shown(whyso, id)
+    assert not in_the_files(whyso, "hunter2")
+    assert not left.corrections and [each.kind for each in left.similar_corrections] == ["wrong"]
+    assert left.reasons == answer.reasons and left.warnings[0].code == "text_removed"

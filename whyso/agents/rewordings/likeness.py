@@ -9,13 +9,13 @@ from math import hypot
 
 import numpy as np
 
-from whyso.models.encoders import Vectors
+from whyso.models.encoders import Embedder, Vectors
 from whyso.retrieval import keywords
 from whyso.retrieval.search import Search
 from whyso.text.words import identifiers, stems
 
 _PASSAGES = 50
-_PROFILES_KEPT = 2048
+_PROFILES_KEPT = 4096
 # In a smaller store, any two questions find much the same passages.
 _FEWEST_THREADS = 300
 # What follows one of these is the thing that was not done.
@@ -58,36 +58,35 @@ class Grounds:
 
 
 class Likeness:
-    """`fillers` are the words that a rewording seldom keeps, such as "reason" and "use"."""
+    """`tuned` is the embedder as it was tuned on questions. `fillers` are the words that a
+    rewording seldom keeps, such as "reason" and "use".
+    """
 
-    def __init__(self, search: Search, fillers: Collection[str]) -> None:
+    def __init__(self, search: Search, tuned: Embedder, fillers: Collection[str]) -> None:
         self._search, self._store, self._fillers = search, search.store, frozenset(fillers)
         self._count = self._store.db.value("SELECT count(*) FROM threads")
         self.searches = self._count >= _FEWEST_THREADS and not search.index.is_partial()
         self.profile = lru_cache(_PROFILES_KEPT)(self._profile)
-        self._vector = lru_cache(_PROFILES_KEPT)(lambda text: search.embedder.embed([text])[0])
+        self.tuned = lru_cache(_PROFILES_KEPT)(lambda text: tuned.embed([text])[0])
 
-    def features(self, question: str, corrected: str, grounds: Grounds | None) -> dict[str, float]:
+    def of_questions(self, question: str, corrected: str) -> dict[str, float]:
         new, old = self.profile(question), self.profile(corrected)
-        found = _of_words(new, old)
-        if self.searches:
-            found |= _of_search(new, old)
-        if grounds and grounds.text:
-            found |= self._of_grounds(new, old, "said", grounds.text)
-        if grounds and grounds.thread:
-            found |= self._of_grounds(new, old, "title", grounds.title)
-        if grounds and grounds.thread and self.searches:
+        found = _of_words(new, old) | (_of_search(new, old) if self.searches else {})
+        return found | {"tuned_cosine": float(self.tuned(question) @ self.tuned(corrected))}
+
+    def of_grounds(self, question: str, corrected: str, grounds: Grounds) -> dict[str, float]:
+        """Each is the difference between the two questions, so it is 0 for the very same one."""
+        new, old, found = self.profile(question), self.profile(corrected), {}
+        shift = self.tuned(question) - self.tuned(corrected)
+        texts = {"said": grounds.text} | ({"title": grounds.title} if grounds.thread else {})
+        for name, text in texts.items():
+            further = stems(text) - set(old.stems)
+            found[f"{name}_cosine"] = float(shift @ self.tuned(text))
+            found[f"{name}_words"] = float(new.rarity @ [stem in further for stem in new.stems])
+        if grounds.thread and self.searches:
             own, theirs = (each.threads.get(grounds.thread, 0) for each in (new, old))
             found |= {"search_thread": own - theirs, "search_misses": float(theirs > own == 0)}
         return found
-
-    def _of_grounds(self, new: Profile, old: Profile, name: str, text: str) -> dict[str, float]:
-        """Each is the difference between the two questions, so it is 0 for the very same one."""
-        further = stems(text) - set(old.stems)
-        return {
-            f"{name}_cosine": float((new.vector - old.vector) @ self._vector(text)),
-            f"{name}_words": float(new.rarity @ [stem in further for stem in new.stems]),
-        }
 
     def _profile(self, question: str) -> Profile:
         db, asked = self._store.db, keywords.query_terms(question) or [question]
@@ -140,6 +139,7 @@ def _of_words(one: Profile, other: Profile) -> dict[str, float]:
         "least_alike_long": alike.max(axis=0).min(),
         "close": close,
         "flipped": flipped,
+        "mostly_flipped": max(flipped - 0.7, 0) / 0.3,
         "close_but_flipped": close * flipped,
         "close_but_denied": close * (bool(short.denied) != bool(long.denied)),
         "close_but_unlike": close * (1 - alike.max(axis=1).min()),

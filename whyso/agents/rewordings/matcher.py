@@ -10,15 +10,16 @@ from pydantic import BaseModel
 from whyso.agents.rewordings.likeness import Grounds, Likeness
 from whyso.errors import StoreError
 from whyso.lazy import built_once
-from whyso.models.encoders import Vectors
-from whyso.models.linear import weigh
+from whyso.models.encoders import Embedder, Vectors
+from whyso.models.linear import Features, weigh
+from whyso.progress import Reporter
 from whyso.records import Correction
 from whyso.retrieval import lineage
 from whyso.retrieval.search import Search
 from whyso.text.words import words
 
 SHIPPED = Path(__file__).parents[1] / "weights"
-WEIGHTS = "rewordings.json"
+CARD, TUNING = "rewordings.json", "rewordings.safetensors"
 
 _WEIGHED = 10  # corrections, however many there are
 _LEAST_COSINE = 0.2
@@ -33,8 +34,10 @@ class Scale(BaseModel, frozen=True):
     same: dict[int, float]
     similar: float
 
-    def same_among(self, corrected: int) -> float:
-        return float(np.interp(corrected, list(self.same), list(self.same.values())))
+    def needed(self, features: Features, corrected: int) -> float:
+        """Where one may be the other's opposite, a match must be likelier than not."""
+        odds = float(np.interp(corrected, list(self.same), list(self.same.values())))
+        return max(odds, 0) if features["close"] or features["mostly_flipped"] else odds
 
 
 class Card(BaseModel, frozen=True):
@@ -65,8 +68,13 @@ def scale_name(grounds: Grounds | None, *, searches: bool) -> str:
     return f"{kind} and search" if searches else kind
 
 
+def question_embedder(cache: Path, reporter: Reporter, weights: Path = SHIPPED) -> Embedder:
+    return Embedder(cache, reporter, tuning=weights / TUNING)
+
+
 class Matcher:
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: Search, tuned: Embedder) -> None:
+        self._tuned = tuned
         self._search, self._store, self._rows = search, search.store, search.store.corrections
         self._index: _Index | None = None
         self._likeness: tuple[object, Likeness] | None = None
@@ -86,7 +94,7 @@ class Matcher:
                 found.append(Weighed(each, np.inf, True))
             elif each.applies and not (named and theirs and named != theirs):
                 found.append(self._weighed(question, each, likeness, len(index.by_wording)))
-        return found
+        return _by_question(found)
 
     def _weighed(
         self, question: str, correction: Correction, likeness: Likeness, among: int
@@ -97,8 +105,11 @@ class Matcher:
             id = lineage.id_of(self._store, thread)
             grounds = Grounds(correction.quote.text, thread.title, id)
         scale = self._card.scales[scale_name(grounds, searches=likeness.searches)]
-        odds = weigh(scale.weights, likeness.features(question, correction.question, grounds))
-        return Weighed(correction, odds - scale.same_among(among), odds >= scale.similar)
+        features = likeness.of_questions(question, correction.question)
+        if grounds:
+            features = features | likeness.of_grounds(question, correction.question, grounds)
+        odds = weigh(scale.weights, features)
+        return Weighed(correction, odds - scale.needed(features, among), odds >= scale.similar)
 
     def _shortlist(self, question: str, index: _Index, likeness: Likeness) -> list[str]:
         profile = likeness.profile(question)
@@ -142,12 +153,21 @@ class Matcher:
             " (SELECT count(*) FROM threads)"
         )
         if not self._likeness or self._likeness[0] != edition:
-            self._likeness = edition, Likeness(self._search, self._card.fillers)
+            self._likeness = edition, Likeness(self._search, self._tuned, self._card.fillers)
         return self._likeness[1]
 
     @built_once
     def _card(self) -> Card:
-        return Card.model_validate_json((SHIPPED / WEIGHTS).read_bytes())
+        return Card.model_validate_json((SHIPPED / CARD).read_bytes())
+
+
+def _by_question(found: list[Weighed]) -> list[Weighed]:
+    """One question's corrections match together or not at all, as one may overrule another."""
+    best = {_wording(w.correction.question): w for w in sorted(found, key=lambda w: w.margin)}
+    return [
+        best[_wording(each.correction.question)]._replace(correction=each.correction)
+        for each in found
+    ]
 
 
 def _wording(question: str) -> str:

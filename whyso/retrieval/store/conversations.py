@@ -12,7 +12,7 @@ from whyso.records import Answer, Conversation, Coverage, Notice, SavedAnswer
 from whyso.retrieval.store.chores import Chores
 from whyso.retrieval.store.database import Database
 from whyso.retrieval.store.encoding import digest, fields_json
-from whyso.retrieval.store.redaction import redacted, slimmed
+from whyso.retrieval.store.redaction import redacted, slimmed, without_note
 from whyso.retrieval.store.standing import Standing
 from whyso.text.words import well_formed
 
@@ -114,6 +114,13 @@ class Conversations:
             with self._db.transaction():
                 for question, bodies, kept in self._db.rows(sql, [id]):
                     self._write(id, _decoded(kept, question), bodies)
+
+    def forget_note(self, correction: str) -> None:
+        """Takes an undone correction's note out of the answers that showed it."""
+        sql = "SELECT id, question, bodies, answer FROM answers WHERE instr(answer, ?)"
+        with self._db.transaction():
+            for id, question, bodies, kept in self._db.rows(sql, [json.dumps(correction)]):
+                self._write(id, without_note(_decoded(kept, question), correction), bodies)
 
     def _write(self, id: str, answer: Answer, bodies: str) -> None:
         standing = Standing(self._db, bodies.split())

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from whyso.records import Answer, Aspect, Claim, Notice, Quote, Solution, Thread
+from whyso.records import Answer, Aspect, Claim, Correction, Notice, Quote, Solution, Thread
 from whyso.retrieval.store.standing import Standing
 
 Record = TypeVar("Record", bound=BaseModel)
@@ -23,7 +23,7 @@ _UNCITED = {"definition": "", "struck": (), "struck_because": ()}  # of an Aspec
 # What still makes sense of an answer when the thread that it was from has gone.
 _BESIDE_THE_FIRST_THREAD = {
     *("question", "status", "reasons", "also", "threads", "context"),
-    *("corrections", "people", "searched", "warnings"),
+    *("corrections", "similar_corrections", "people", "searched", "warnings"),
 }
 
 
@@ -69,6 +69,18 @@ def redacted(answer: Answer, standing: Standing) -> Answer:
     return _mended(_rebuilt(answer, redact), answer)
 
 
+def without_note(answer: Answer, correction: str) -> Answer:
+    """The rest of a correction stays, since it says why the answer was as it was."""
+
+    def redact(value: Any) -> Any:
+        if not (isinstance(value, Correction) and value.id == correction):
+            return value
+        return _GONE if value.kind == "note" else value.model_copy(update={"text": ""})
+
+    left = _rebuilt(answer, redact)
+    return answer if left == answer else _mended(left, answer)
+
+
 def _mended(left: Answer, whole: Answer) -> Answer:
     """What is left, as an answer that claims no more than it shows."""
     if [t.identity for t in left.threads[:1]] != [t.identity for t in whole.threads[:1]]:
@@ -76,6 +88,7 @@ def _mended(left: Answer, whole: Answer) -> Answer:
     mended = {
         "sure": left.sure and bool(left.because),
         "corrections": tuple(each for each in left.corrections if each.applies),
+        "similar_corrections": tuple(each for each in left.similar_corrections if each.applies),
         "warnings": tuple(dict.fromkeys([REMOVED, *left.warnings])),
     }
     return left.model_copy(update=mended)

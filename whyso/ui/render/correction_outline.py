@@ -1,7 +1,7 @@
 """What is shown of people's corrections, and of whom to ask. terminal/ and markdown/ draw it."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from whyso.records import Answer, Correction, CorrectionKind, Quote, Thread, alias_of
 from whyso.ui.render import wording
@@ -20,6 +20,8 @@ _SAYS: dict[CorrectionKind, str] = {
     "wrong": "said that this is the wrong thread",
     "outdated": "said that this no longer holds",
 }
+_SIMILAR = "Similar question"
+_MADE_FOR = "This correction was made for “{}”, and does not change the answer above."
 _BELOW = "marked the reason that is quoted below"
 _LACKING = "It does not apply for now: the store lacks what it is about."
 _BESIDE_A_NOTE = "The threads themselves do not answer this."
@@ -55,6 +57,13 @@ def told(correction: Correction, answer: Answer | None = None) -> Told:
         threads=[(lead, correction.heading(key) or alias_of(key)) for lead, key in keys if key],
         remarks=remarks,
     )
+
+
+def told_as_similar(correction: Correction) -> Told:
+    """Beneath the answer to a question that may or may not be its own."""
+    shown = told(correction)
+    by = f"{_MADE_FOR.format(correction.question)} {shown.by}"
+    return replace(shown, heading=_SIMILAR, by=by)
 
 
 def has_note(answer: Answer) -> bool:

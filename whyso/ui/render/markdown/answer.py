@@ -7,7 +7,7 @@ from whyso.ui.render import wording
 from whyso.ui.render.correction_outline import has_note, how_to_write_down, verdict
 from whyso.ui.render.markdown.analysis import tradeoff_lines
 from whyso.ui.render.markdown.block import Row, bounded, ending
-from whyso.ui.render.markdown.corrections import correction_rows, people_rows
+from whyso.ui.render.markdown.corrections import correction_rows, people_rows, similar_rows
 from whyso.ui.render.markdown.inline import literal, own_words, quoted, titled
 from whyso.ui.render.markdown.precedents import precedents_comment, precedents_context
 from whyso.ui.render.outline import Item, Level, Listed, Outline, Possible, Said, outline
@@ -26,11 +26,12 @@ _VERDICTS: dict[Level, str] = {
 def answer_context(answer: Answer) -> str:
     if answer.precedents:
         corrections = (row.text for row in correction_rows(answer))
-        return "\n".join([*corrections, precedents_context(answer.precedents)])
+        similar = (row.text for row in similar_rows(answer))
+        return "\n".join([*corrections, precedents_context(answer.precedents), *similar])
     shown = outline(answer)
     first = (has_note(answer) and verdict(answer, shown)) or _VERDICTS[shown.level]
     rows = [*correction_rows(answer), Row(0, first), *_outline_rows(shown), *people_rows(answer)]
-    rows += ending(answer.searched, answer.warnings)
+    rows += [*similar_rows(answer), *ending(answer.searched, answer.warnings)]
     if advice := how_to_write_down(answer):
         rows.append(Row(2, literal(advice)))
     if shown.more:
@@ -54,6 +55,7 @@ def answer_markdown(answer: Answer) -> str:
         [f"### {literal(answer.question)}"],
         [row.text for row in correction_rows(answer)],
         *body,
+        [row.text for row in similar_rows(answer)],
         *([literal(f"Warning: {notice.text}")] for notice in answer.warnings),
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if any(lines))

@@ -4,13 +4,24 @@ from collections.abc import Iterable
 
 from whyso.records import Answer, Correction, Quote, alias_of
 from whyso.ui.render import wording
-from whyso.ui.render.correction_outline import MAY_KNOW, Told, how_to_write_down, told
+from whyso.ui.render.correction_outline import (
+    MAY_KNOW,
+    Told,
+    how_to_write_down,
+    told,
+    told_as_similar,
+)
 from whyso.ui.render.terminal.page import Page
 
 
 def print_corrections(page: Page, answer: Answer) -> None:
     for correction in answer.corrections:
         _print_told(page, told(correction, answer))
+
+
+def print_similar(page: Page, answer: Answer) -> None:
+    for correction in answer.similar_corrections:
+        _print_told(page, told_as_similar(correction))
 
 
 def print_people(page: Page, answer: Answer) -> None:
