@@ -15,6 +15,7 @@ from whyso.retrieval.scope import Scope
 from whyso.settings import Settings
 
 if TYPE_CHECKING:
+    from whyso.agents.rewordings.matcher import Matcher
     from whyso.agents.sides import Sides
     from whyso.models.chat.chat import Chat
     from whyso.models.chat.structured import StructuredChat
@@ -41,6 +42,12 @@ class Kit:
         from whyso.agents.sides import Sides
 
         return Sides(self.extractor)
+
+    @built_once
+    def matcher(self) -> "Matcher":
+        from whyso.agents.rewordings.matcher import Matcher, question_embedder
+
+        return Matcher(self.search, question_embedder(self.settings.cache, self._reporter))
 
     @built_once
     def entailment(self) -> "Entailment":

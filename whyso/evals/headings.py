@@ -81,8 +81,8 @@ _HEADINGS = {
     # Corrections
     "rewordings_reached": "Rewordings that get their correction",
     "others_reached": "Questions that get another's correction",
-    "reached_or_pointed": "Rewordings that get it, or are pointed to its question",
-    "pointed_elsewhere": "Questions that are pointed to another question",
+    "reached_or_pointed": "Rewordings that get it, or see it as similar",
+    "pointed_elsewhere": "Questions that see another's as similar",
     "quote": "A marked sentence",
     "note": "A note",
     "wrong": "A wrong thread",

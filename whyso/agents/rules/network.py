@@ -25,7 +25,9 @@ class Network(nn.Module):
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """The log odds of each sentence."""
-        states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state.float()
-        means = (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
-        logits: Tensor = self.head(means)[:, 0]
+        logits: Tensor = self.head(self.means(ids, mask))[:, 0]
         return logits.float()
+
+    def means(self, ids: Tensor, mask: Tensor) -> Tensor:
+        states: Tensor = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state.float()
+        return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)

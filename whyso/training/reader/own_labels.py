@@ -60,11 +60,15 @@ def digest(text: str) -> str:
     return hashlib.sha256(" ".join(words(text)).encode()).hexdigest()[:10]
 
 
+def own_question_rows() -> Iterator[OwnQuestion]:
+    return map(OwnQuestion.model_validate_json, _lines("questions.jsonl"))
+
+
 def own_questions(
     names: Collection[str], corpus: Callable[[str], TrainingCorpus]
 ) -> Iterator[Asked]:
     """Those that are about the named corpora."""
-    for row in map(OwnQuestion.model_validate_json, _lines("questions.jsonl")):
+    for row in own_question_rows():
         if row.corpus in names and (thread := corpus(row.corpus).thread_of(row.thread)):
             reasons, choice, against = (
                 [quote.id for offsets in sentences if (quote := offsets.quote_in(thread))]

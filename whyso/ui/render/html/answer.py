@@ -3,7 +3,12 @@
 from whyso.records import Answer, Quote, Thread
 from whyso.ui.render import wording
 from whyso.ui.render.correction_outline import has_note, verdict
-from whyso.ui.render.html.corrections import correction_button, correction_html, people_html
+from whyso.ui.render.html.corrections import (
+    applied_html,
+    correction_button,
+    people_html,
+    similar_html,
+)
 from whyso.ui.render.html.precedents import precedents_html
 from whyso.ui.render.html.quotes import own_words, quotation, title
 from whyso.ui.render.html.tags import Html, part, prose, tag
@@ -12,9 +17,8 @@ from whyso.ui.render.outline import Item, Listed, Outline, Possible, Said, outli
 
 def answer_html(answer: Answer, *, advise: bool = False) -> Html:
     """With `advise`, an unsure answer points to a chat model."""
-    corrections = tag("div", (correction_html(each, answer) for each in answer.corrections))
     found = precedents_html(answer.precedents) if answer.precedents else _recorded(answer, advise)
-    return tag("div", corrections, found)
+    return tag("div", applied_html(answer), found, similar_html(answer))
 
 
 def _recorded(answer: Answer, advise: bool) -> Html:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from whyso.records import Answer, Correction, CorrectionKind, Person, Quote, Thread
 from whyso.ui.render import wording
-from whyso.ui.render.correction_outline import MAY_KNOW, told
+from whyso.ui.render.correction_outline import MAY_KNOW, Told, told, told_as_similar
 from whyso.ui.render.html.quotes import name_of, quotation, title
 from whyso.ui.render.html.tags import Html, button, part, tag
 
@@ -23,21 +23,15 @@ def correction_button(
     return button("button.small", KINDS[kind], "begin_correction", kind=kind, **about)
 
 
-def correction_html(correction: Correction, answer: Answer | None = None) -> Html:
-    """`answer` is the one that is shown beneath it."""
-    shown, home = told(correction, answer), correction.heading(correction.thread)
-    whose = [] if correction.kind == "note" else [tag("span.muted", "Their note: ")]
-    return tag(
-        f"div.correction.by-{correction.kind}",
-        tag("p.by", tag("b", shown.heading), " ", shown.by),
-        [quotation(shown.quote, home)] if shown.quote else [],
-        (
-            tag("p.within", lead, thread if isinstance(thread, str) else title(thread))
-            for lead, thread in shown.threads
-        ),
-        [tag("p.note", whose, shown.note)] if shown.note else [],
-        (tag("cite", remark) for remark in shown.remarks),
-    )
+def applied_html(answer: Answer) -> Html:
+    """To stand above the answer."""
+    return tag("div", (_correction(each, told(each, answer)) for each in answer.corrections))
+
+
+def similar_html(answer: Answer) -> Html:
+    """To stand beneath the answer."""
+    shown = (_correction(each, told_as_similar(each)) for each in answer.similar_corrections)
+    return tag("div.similar", shown)
 
 
 def corrections_html(corrections: Sequence[Correction]) -> Html:
@@ -65,4 +59,20 @@ def _listed(correction: Correction) -> Html:
         "button.small", "Undo", "undo_correction", correction=correction.id, confirm=warning
     )
     heading = tag("div.row", tag("h3", correction.question), undo)
-    return tag("section.entry", heading, correction_html(correction))
+    return tag("section.entry", heading, _correction(correction, told(correction)))
+
+
+def _correction(correction: Correction, shown: Told) -> Html:
+    home = correction.heading(correction.thread)
+    whose = [] if correction.kind == "note" else [tag("span.muted", "Their note: ")]
+    return tag(
+        f"div.correction.by-{correction.kind}",
+        tag("p.by", tag("b", shown.heading), " ", shown.by),
+        [quotation(shown.quote, home)] if shown.quote else [],
+        (
+            tag("p.within", lead, thread if isinstance(thread, str) else title(thread))
+            for lead, thread in shown.threads
+        ),
+        [tag("p.note", whose, shown.note)] if shown.note else [],
+        (tag("cite", remark) for remark in shown.remarks),
+    )

@@ -9,7 +9,7 @@ from whyso.ui.render import wording
 from whyso.ui.render.correction_outline import verdict
 from whyso.ui.render.outline import Item, Listed, Outline, Possible, Said, outline
 from whyso.ui.render.terminal.analysis import print_analysis
-from whyso.ui.render.terminal.corrections import print_corrections, print_people
+from whyso.ui.render.terminal.corrections import print_corrections, print_people, print_similar
 from whyso.ui.render.terminal.page import COLOURS, Page
 from whyso.ui.render.terminal.precedents import print_precedents
 
@@ -64,6 +64,8 @@ def _print_recorded(page: Page, answer: Answer, advise: bool) -> None:
     print_corrections(page, answer)
     if answer.precedents:
         print_precedents(page, answer.precedents)
+        print_similar(page, answer)
+        page.links()
         return
     shown = outline(answer)
     if line := verdict(answer, shown):
@@ -72,6 +74,7 @@ def _print_recorded(page: Page, answer: Answer, advise: bool) -> None:
     print_people(page, answer)
     if advise and shown.level == "unsure":
         page.line((wording.ADVICE, "dim"))
+    print_similar(page, answer)
     page.links()
     if shown.more:
         hint = f"More: whyso show {shlex.quote(wording.name_to_show(shown.more, answer.searched))}"
