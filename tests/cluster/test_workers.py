@@ -27,7 +27,11 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Ray nodes
 
 VECTORS = "SELECT digest, vector FROM vectors ORDER BY rowid"
 RULES = "SELECT post, start, end, round(chance, 6), vector FROM statements ORDER BY post, start"
-MINED = "SELECT * FROM mined ORDER BY thread"
+# Other tests have the shared demo store keep a thread's decision beside what was mined.
+MINED = (
+    "SELECT thread, digest, miner, json_remove(rationale, '$.decision', '$.decided_by')"
+    " FROM mined ORDER BY thread"
+)
 KILLED_AT_FIRST_COMMIT = """
 import os, whyso, whyso.retrieval.vectors
 whyso.retrieval.vectors._PASSAGES_A_COMMIT = 8

@@ -14,7 +14,7 @@ from safetensors import safe_open
 Array = NDArray[np.float32]
 Ids = Sequence[Sequence[int]]  # a row for each text
 
-_ADAPTED = re.compile(r"base_model\.model\.(.+)\.lora_A\.")
+_ADAPTED = re.compile(r"base_model\.model\.(.{1,200})\.lora_A\.")
 _MODEL_PREFIX = re.compile(r"^(bert|roberta|deberta)\.")
 
 
