@@ -45,8 +45,8 @@ from whyso.training.question_embedder import batches_of, tune_embedder
 _WRITTEN = Path(__file__).with_name("labels") / "written_rewordings.json"
 _RIVALS = 5  # the nearest other questions that each is compared with
 # The share of askers that may get another question's correction, however many are corrected; and
-# that may be shown another's as similar, if all are.
-_LEAKED, _MISDIRECTED = 0.02, 0.2
+# that may be shown another's as similar, if all are. The first is about doubled on dev.
+_LEAKED, _MISDIRECTED = 0.01, 0.2
 _CORRECTED = (50, 100, 200, 400, 800, 1600)
 _LEAST_USES, _KEPT_IF_A_FILLER = 10, 0.1
 _WRITTEN_WORTH = 5  # in labelled pairs
