@@ -3,23 +3,16 @@
 import random
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import torch
 from peft.helpers import disable_input_dtype_casting
 from torch.nn.functional import cross_entropy, normalize
-from transformers import AutoTokenizer
 
-from whyso.agents.rules.network import Network
 from whyso.evals.questions import QuestionedThread
 from whyso.models.devices import best_device, mixed_precision
-from whyso.models.downloads import loading, model_folder
-from whyso.models.weights import trained_weights
 from whyso.progress import Reporter
-from whyso.settings import EMBEDDER
-from whyso.training.fitting import fit, save_tensors
+from whyso.training.embedder_tuning import tune, untuned
 from whyso.training.reader.own_labels import own_question_rows
 
 _EPOCHS, _BATCH, _RATE, _TOKENS = 2, 64, 3e-3, 32
@@ -48,11 +41,8 @@ def batches_of(rows: Sequence[QuestionedThread], held_out: Collection[str]) -> l
 
 def tune_embedder(batches: Sequence[Sequence[Forms]], file: Path, reporter: Reporter) -> None:
     """Each form must pick its partner out of its batch. Run again, it goes on where it was."""
-    torch.manual_seed(0)
-    base, device = model_folder(EMBEDDER, reporter), best_device()
-    with loading(EMBEDDER):
-        tokenizer: Any = AutoTokenizer.from_pretrained(base)
-        network = Network(base).to(device).eval()
+    device = best_device()
+    tokenizer, network = untuned(device, reporter)
     network.head.requires_grad_(False)
 
     def vectors_of(texts: Sequence[str]) -> torch.Tensor:
@@ -67,19 +57,7 @@ def tune_embedder(batches: Sequence[Sequence[Forms]], file: Path, reporter: Repo
         odds, partners = _SHARPNESS * short @ long.T, torch.arange(len(short), device=device)
         return cross_entropy(odds, partners) + cross_entropy(odds.T, partners)
 
-    checkpoint = file.with_stem(f"{file.stem}-checkpoint")
-    fit(
-        network,
-        loss_of,
-        [[index] for index in range(len(batches))],
-        rate=_RATE,
-        decay=0.01,
-        seed=0,
-        checkpoint=checkpoint,
-        on_step=partial(reporter.step, "Training"),
-    )
-    save_tensors({name: w.half() for name, w in trained_weights(network).items()}, file)
-    checkpoint.unlink(missing_ok=True)
+    tune(network, loss_of, len(batches), _RATE, file, reporter)
 
 
 def _cut(threads: list[list[Forms]], draw: random.Random) -> Iterator[list[Forms]]:

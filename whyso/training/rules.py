@@ -10,29 +10,25 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
 from peft.helpers import disable_input_dtype_casting
 from pydantic import BaseModel
-from transformers import AutoTokenizer
 
 from whyso.agents.rules.card import CARD, WEIGHTS, Card
 from whyso.agents.rules.likeness import Likeness
-from whyso.agents.rules.network import Network
 from whyso.agents.rules.sieve import could_be_rule, features_of, log_odds
 from whyso.errors import SourceError
 from whyso.evals.labelled import DataFolder
 from whyso.models.devices import best_device, mixed_precision
-from whyso.models.downloads import loading, model_folder
 from whyso.models.encoders import Embedder
 from whyso.models.linear import Features
-from whyso.models.weights import trained_weights
 from whyso.progress import Reporter
-from whyso.settings import EMBEDDER, Settings
+from whyso.settings import Settings
 from whyso.text.words import without_urls
-from whyso.training.fitting import fit, save_tensors
+from whyso.training.embedder_tuning import tune, untuned
 from whyso.training.linear import fit_sparse, fit_yes_or_no, sparse_table
 from whyso.training.reader.own_labels import Offsets
 
@@ -131,11 +127,8 @@ def fit_sieve(examples: Sequence[Example], ordinary: Sequence[str]) -> Features:
 
 def tune_network(examples: Sequence[Example], out: Path, reporter: Reporter) -> None:
     """Run again, it goes on from its checkpoint."""
-    torch.manual_seed(0)
-    base, device = model_folder(EMBEDDER, reporter), best_device()
-    with loading(EMBEDDER):
-        tokenizer: Any = AutoTokenizer.from_pretrained(base)
-        network = Network(base).to(device).eval()
+    device = best_device()
+    tokenizer, network = untuned(device, reporter)
     tokens_of = partial(tokenizer, truncation=True, max_length=_TOKENS)
     draw, batches = random.Random(0), []
     for _ in range(_EPOCHS):  # Sentences of like length share a batch, which spares padding.
@@ -151,19 +144,7 @@ def tune_network(examples: Sequence[Example], out: Path, reporter: Reporter) -> 
         wanted = torch.tensor(truth, dtype=torch.float32, device=device)
         return torch.nn.functional.binary_cross_entropy_with_logits(logits, wanted)
 
-    checkpoint = out / "rules-checkpoint.safetensors"
-    fit(
-        network,
-        loss_of,
-        [[index] for index in range(len(batches))],
-        rate=_RATE,
-        decay=0.01,
-        seed=0,
-        checkpoint=checkpoint,
-        on_step=partial(reporter.step, "Training"),
-    )
-    save_tensors({name: w.half() for name, w in trained_weights(network).items()}, out / WEIGHTS)
-    checkpoint.unlink()
+    tune(network, loss_of, len(batches), _RATE, out / WEIGHTS, reporter)
 
 
 def _text(data: DataFolder, corpus: str, key: str, sentence: Offsets) -> str | None:
