@@ -50,5 +50,5 @@ def needing_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        advice = f"install it with: pip install 'whyso[{extra}]'"
+        advice = f"in whyso's checkout, run: pip install '.[{extra}]'"
         raise ModelError(f"{error.name or 'a library'} is not installed; {advice}") from error

@@ -73,7 +73,7 @@ def test_the_chat_miner_is_refused(cli):
 def test_only_the_flag_needs_ray(cli, monkeypatch, demo_home):
     monkeypatch.setitem(sys.modules, "ray", None)
     with no_cluster("closed") as address:
-        assert "pip install 'whyso[ray]'" in cli("sync", "--ray", address).err
+        assert "pip install '.[ray]'" in cli("sync", "--ray", address).err
     assert cli("sync").code == cli("mine").code == 0
 
 

@@ -180,4 +180,4 @@ def test_a_missing_extra_names_its_install_command(cli, monkeypatch, library, ar
     monkeypatch.setitem(sys.modules, library, None)
     monkeypatch.delitem(sys.modules, "whyso.evals.mining.design_points")
     code, _, err = cli(*arguments)
-    assert code == 1 and f"pip install 'whyso[{extra}]'" in err
+    assert code == 1 and f"pip install '.[{extra}]'" in err

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from clones import Repo
 from helpers import DEMO, POLLING, jira_issue, saved
 
 from whyso.errors import WhysoError
@@ -172,3 +173,12 @@ def test_the_command_reference_is_current():
     made = subprocess.check_output([*command, "--title", "Commands"], encoding="utf-8")
     kept = (Path(__file__).parents[3] / "docs" / "commands.md").read_text(encoding="utf-8")
     assert made.strip() == kept.strip(), "run `make docs`"
+
+
+def test_blame_with_an_empty_store_says_that_there_was_nothing_to_search(
+    cli, tmp_path, monkeypatch
+):
+    repo = Repo(tmp_path / "parcel")
+    repo.commit("Say hello", {"hello.py": "GREETING = 'hello'\n"})
+    monkeypatch.chdir(repo.path)
+    assert "The store holds no threads to search." in cli("blame", "hello.py:1").out

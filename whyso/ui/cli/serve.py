@@ -39,7 +39,7 @@ def mcp(
         Option(metavar="URL", help="Let `why` ask this site's own search. May be repeated."),
     ] = None,
 ) -> None:
-    """Serve why, show, history and blame to a coding agent, on standard input and output."""
+    """Serve answers and decisions to a coding agent, on standard input and output."""
     from whyso.ui.mcp import build_server
 
     whyso = open_whyso(miner=miner, check=False, mine_on_demand=False)

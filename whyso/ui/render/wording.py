@@ -186,6 +186,8 @@ def searched(coverage: Coverage) -> str:
         if not coverage.threads:
             return f"The search of {names} found {found} for: {words}."
         return f"Searched only the {found} that the search of {names} found for: {words}."
+    if not names:
+        return "The store holds no threads to search."
     return f"Searched {held(coverage)} of {names}{opened}{newest}."
 
 
