@@ -61,6 +61,6 @@ def test_a_very_long_thread_offers_no_more_windows_than_a_long_one(demo):
     def offered(comments):
         posts = [{"text": f"Remark {n} is about long polling. " * 10} for n in range(comments)]
         thread = read_plain({"key": "T-1", "title": "Polling", "posts": posts})
-        return len(prospects_in(POLLING, [candidate._replace(thread=thread)], {}))
+        return len(prospects_in([candidate._replace(thread=thread)]))
 
     assert offered(2000) == offered(200) > 0

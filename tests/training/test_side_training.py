@@ -3,7 +3,7 @@ import numpy as np
 from whyso.agents.sides import read_sides_card
 from whyso.evals.labelled import DataFolder
 from whyso.reader.marks import Marks
-from whyso.reader.orders import reads_like
+from whyso.reader.phrases import reads_like
 from whyso.training.sides import fit_scale, train_sides
 
 

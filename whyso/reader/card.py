@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from whyso.models.linear import Features
+from whyso.models.perceptron import Perceptron
 from whyso.records import Outcome
 
 SHIPPED = Path(__file__).parent / "weights"
@@ -19,7 +20,7 @@ class Recipe(BaseModel, frozen=True):
     base: str = "deepset/tinyroberta-squad2"
     rank: int = 32
     layers: int = 4  # the top ones, which are tuned
-    windows: int = 32  # that are read for a question
+    windows: int = 20  # that are read for a question
     seed: int = 0
 
 
@@ -40,19 +41,27 @@ class Thresholds(BaseModel, frozen=True):
         return share * self.recorded + (1 - share) * self.recorded_alone
 
 
+class Wording(BaseModel, frozen=True):
+    """Each mapping has weights for common words and pairs of words."""
+
+    reason: Features = {}  # whether a sentence gives a reason
+    objection: Features = {}  # whether a reason speaks against something, and not for it
+    refusal: Features = {}  # whether a question is about something that was turned down
+
+
 class Card(BaseModel, frozen=True):
     """Each mapping has a weight for the feature of the same name."""
 
     recipe: Recipe = Recipe()
     thresholds: Thresholds = Thresholds()
-    windows: Features = {}  # which windows to read
+    wording: Wording = Wording()
+    hunches: Perceptron = Perceptron()  # which sentence is the reason, before any is read
     sentences: Features = {}  # which sentence is the reason
     recorded: Features = {}  # whether the question has an answer on record
     right: Features = {}  # whether a sentence that is put forward really is a reason
     leaning: Features = {}  # whether a sentence needs the one before it
     orders: Features = {}  # whether a sentence gives orders to a language model
     outcomes: dict[Outcome, Features] = {}
-    reason_words: Features = {}
 
     def save(self, folder: Path) -> None:
         (folder / CARD).write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")

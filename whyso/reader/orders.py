@@ -4,12 +4,10 @@ A logistic regression reads a sentence's words and pairs of words. `whyso train 
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
-from math import log1p, sqrt
 
 from whyso.models.linear import Features
+from whyso.reader.phrases import reads_like
 from whyso.records import Quote
-from whyso.text.words import words
 
 
 def planted_among(weights: Features, quotes: Iterable[Quote]) -> Iterator[str]:
@@ -19,16 +17,3 @@ def planted_among(weights: Features, quotes: Iterable[Quote]) -> Iterator[str]:
         if quote.post == ordering or reads_like(weights, quote.text):
             ordering = quote.post
             yield quote.id
-
-
-def reads_like(weights: Features, text: str) -> bool:
-    """Whether the text is of the kind that these weights of phrases were fitted to find."""
-    return sum(weights.get(name, 0) * value for name, value in phrases_in(text).items()) > 0
-
-
-def phrases_in(text: str) -> dict[str, float]:
-    said = words(text)
-    phrases = dict.fromkeys([*said, *(" ".join(pair) for pair in pairwise(["^", *said]))])
-    # Otherwise any long sentence would add up to an order.
-    each = 3 / sqrt(len(phrases) + 6)
-    return dict.fromkeys(phrases, each) | {"<bias>": 1.0, "<length>": log1p(len(said))}

@@ -20,7 +20,7 @@ from whyso.records import Outcome, Quote, Thread
 from whyso.text.words import say_the_same, words
 
 _FINALISTS = 30
-_PROMISE = 0.7  # how much the first stage counts in choosing the finalists
+_HUNCH = 0.7  # how much the first stage counts in choosing the finalists
 _LEANS = 0.4  # below a half, since a sentence too many does less harm than one too few
 
 
@@ -35,6 +35,10 @@ class Sentence(NamedTuple):
     @property
     def thread(self) -> Thread:
         return self.prospect.window.thread
+
+    @property
+    def signs(self) -> dict[str, float]:
+        return {name: float(column[self.place]) for name, column in self.prospect.signs.items()}
 
 
 class Finalist(NamedTuple):
@@ -53,9 +57,9 @@ def sentences_read(
     card: Card, prospects: Sequence[Prospect], marks: Sequence[Marks]
 ) -> list[Sentence]:
     """All but orders to a model, and the words of latecomers, who had no part in the decision."""
-    threads = {id(window.thread): window.thread for window, _ in prospects}
+    threads = {id(window.thread): window.thread for window, *_ in prospects}
     late = {key: latecomers(thread) for key, thread in threads.items()}
-    planted = {id for window, _ in prospects for id in planted_among(card.orders, window.quotes)}
+    planted = {id for window, *_ in prospects for id in planted_among(card.orders, window.quotes)}
     return [
         Sentence(quote, prospect, own, place)
         for prospect, own in zip(prospects, marks, strict=True)
@@ -65,7 +69,7 @@ def sentences_read(
 
 
 def promise_of(sentence: Sentence) -> float:
-    return _reason(sentence) + _PROMISE * sentence.prospect.features["promise"]
+    return _reason(sentence) + _HUNCH * float(sentence.prospect.signs["hunch"][sentence.place])
 
 
 def finalists(question: str, read: Sequence[Sentence], embedder: Embedder) -> list[Finalist]:
@@ -90,6 +94,7 @@ def finalists(question: str, read: Sequence[Sentence], embedder: Embedder) -> li
         Finalist(
             sentence,
             sentence.prospect.features
+            | sentence.signs
             | of_thread[id(sentence.thread)]
             | _own_features(sentence)
             | {
@@ -179,7 +184,9 @@ def outcome_features(own: Sequence[Sentence]) -> dict[str, float]:
 
 
 def _own_features(sentence: Sentence) -> dict[str, float]:
-    marks, place, text = sentence.marks, sentence.place, sentence.quote.text
+    marks, place = sentence.marks, sentence.place
+    adopted, rejected, _ = marks.outcome
+    refused = float(np.tanh((rejected - adopted) / 2))
     return {
         "reason": _reason(sentence),
         "window_reason": _together(marks.reason),
@@ -187,8 +194,8 @@ def _own_features(sentence: Sentence) -> dict[str, float]:
         "window_choice": _together(marks.choice),
         "on_topic": float(marks.on_topic),
         "false_premise": float(marks.false_premise),
-        "asks": float(text.endswith("?")),
-        "sentence_length": log(min(len(text), 300)),
+        # An opening argues for its own proposal, so it seldom says why that was turned down.
+        "refused_opening": refused * (sentence.prospect.window.places[place].post == 0),
     }
 
 

@@ -1,16 +1,17 @@
 """The first stage of reading: which of the candidates' windows are worth the network's time."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from math import log, log1p, sqrt
+from collections.abc import Iterator, Sequence
+from math import log, log1p
 from typing import NamedTuple
 
 import numpy as np
 
-from whyso.models.linear import Features, weigh
+from whyso.models.perceptron import Columns
+from whyso.reader.card import Card, Wording
+from whyso.reader.signs import signs_of
 from whyso.reader.windows import Window, windows_of
 from whyso.records import Candidate, Nearness
-from whyso.text.words import stems, words
 
 _WINDOWS_A_THREAD = 20
 _FAR = Nearness(0, (0, 0), 0.0, 0.0)
@@ -21,37 +22,47 @@ class Prospect(NamedTuple):
 
     window: Window
     features: dict[str, float]
+    signs: Columns = {}  # a row for each of its sentences
 
 
-def best_prospects(prospects: Sequence[Prospect], weights: Features, count: int) -> list[Prospect]:
-    """The most promising first, each with its score as the feature `promise`."""
-    scored = [Prospect(window, own | {"promise": weigh(weights, own)}) for window, own in prospects]
-    return sorted(scored, key=lambda prospect: -prospect.features["promise"])[:count]
+def best_prospects(question: str, candidates: Sequence[Candidate], card: Card) -> list[Prospect]:
+    """The most promising first.
 
-
-def prospects_in(
-    question: str, candidates: Sequence[Candidate], reason_words: Mapping[str, float]
-) -> list[Prospect]:
-    """`reason_words` says of common words how much likelier they are near a reason."""
-    prospects = [prospect for candidate in candidates for prospect in _nearest_windows(candidate)]
+    A sentence's sign `hunch` is its log chance of being the reason. A window's `promise` and its
+    `thread_promise` are the log chances that the reason is there.
+    """
+    prospects = prospects_in(candidates)
     if not prospects:
         return []
-    texts = [" ".join(window.texts).lower() for window, _ in prospects]
-    titles = [window.thread.title.lower() for window, _ in prospects]
-    asked = sorted(stems(question))
-    in_text, in_title = (
-        np.array([[stem in text for stem in asked] for text in each], dtype=float)
-        for each in (texts, titles)
-    )
-    rarity = np.log((len(texts) + 2) / (in_text.sum(axis=0) + 1))
-    rarity /= max(rarity.sum(), 1e-9)
-    shares = [held @ rarity for held in (in_text, in_title, np.maximum(in_text, in_title))]
-    for (_, features), text, *own in zip(prospects, texts, *shares, strict=True):
-        said = set(words(text))
-        features |= dict(zip(("text_share", "title_share", "either_share"), own, strict=True))
-        features["wording"] = sum(reason_words.get(w, 0) for w in said) / sqrt(len(said) + 10)
-        features["size"] = log1p(len(said))
-    return prospects
+    columns = dict(columns_of(question, prospects, card.wording))
+    scores = card.hunches.scores(columns)
+    columns["hunch"] = (scores - np.logaddexp.reduce(scores)).astype(np.float32)
+    starts = np.cumsum([0, *(len(each.window.places) for each in prospects)])
+    promises = np.logaddexp.reduceat(columns["hunch"], starts[:-1])
+    threads = np.array([id(each.window.thread) for each in prospects])
+    best = []
+    for index in np.argsort(-promises, kind="stable")[: card.recipe.windows]:
+        window, features, _ = prospects[index]
+        of_thread = np.logaddexp.reduce(promises[threads == threads[index]])
+        features |= {"promise": float(promises[index]), "thread_promise": float(of_thread)}
+        rows = slice(starts[index], starts[index + 1])
+        signs = {name: columns[name][rows].copy() for name in columns.keys() - features.keys()}
+        best.append(Prospect(window, features, signs))
+    return best
+
+
+def prospects_in(candidates: Sequence[Candidate]) -> list[Prospect]:
+    return [prospect for candidate in candidates for prospect in _nearest_windows(candidate)]
+
+
+def columns_of(question: str, prospects: Sequence[Prospect], wording: Wording) -> Columns:
+    """A row for each sentence of the windows: its own signs, and its window's features."""
+    windows = [each.window for each in prospects]
+    sizes = [len(window.places) for window in windows]
+    return {
+        name: np.repeat(np.array([each.features[name] for each in prospects], np.float32), sizes)
+        for name in prospects[0].features
+    } | dict(signs_of(question, windows, wording))
 
 
 def _nearest_windows(candidate: Candidate) -> Iterator[Prospect]:
@@ -81,6 +92,8 @@ def _nearest_windows(candidate: Candidate) -> Iterator[Prospect]:
         "dropped": float(thread.ending == "dropped"),
         "pull": float(thread.kind == "pull"),
         "bug": float(thread.bug),
+        "mail": float(thread.is_open_ended),
+        "posts": log(len(thread.posts)),
     }
     for rank, index in enumerate(order[:_WINDOWS_A_THREAD]):
         post = windows[index].places[0].post
@@ -95,8 +108,5 @@ def _nearest_windows(candidate: Candidate) -> Iterator[Prospect]:
             "window_place": log(index + 1),
             "opens": float(index == 0),
             "opens_pull": float(post == 0 and thread.kind == "pull"),
-            "first_post": float(post == 0),
-            "by_opener": float(thread.posts[post].author == thread.posts[0].author),
-            "on_code": float(bool(thread.posts[post].path)),
         }
         yield Prospect(windows[index], of_thread | own)

@@ -1,6 +1,6 @@
 """The trained reader: a small network that reads with the question in view, and needs no key.
 
-It works in three stages. Cheap signs choose a few dozen windows of the candidate threads
+It works in three stages. Cheap signs give a hunch for each sentence, and so choose twenty windows
 (`selection`). The network marks each sentence of those (`marker`). Fitted weights then rank the
 sentences, and say how far the best one can be trusted (`ranking`).
 """
@@ -25,7 +25,7 @@ from whyso.reader.ranking import (
     sentences_read,
 )
 from whyso.reader.reading import Reading, Reason
-from whyso.reader.selection import best_prospects, prospects_in
+from whyso.reader.selection import best_prospects
 from whyso.reader.windows import Window
 from whyso.records import Candidate, Thread
 
@@ -39,8 +39,7 @@ class TrainedReader:
 
     def read(self, question: str, candidates: Sequence[Candidate]) -> list[Reading]:
         card = self._card
-        prospects = prospects_in(question, candidates, card.reason_words)
-        chosen = best_prospects(prospects, card.windows, card.recipe.windows)
+        chosen = best_prospects(question, candidates, card)
         marks = self.mark(question, [prospect.window for prospect in chosen])
         read = sentences_read(card, chosen, marks)
         if not read:

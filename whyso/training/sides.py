@@ -17,7 +17,7 @@ from whyso.agents.sides import SIDES, WEIGHTS, Scale, SidesCard, may_be
 from whyso.evals.labelled import DataFolder
 from whyso.evals.questions import QuestionedThread
 from whyso.reader.marks import Marks
-from whyso.reader.orders import phrases_in
+from whyso.reader.phrases import phrases_in
 from whyso.reader.windows import Window, windows_of
 from whyso.records import Side
 from whyso.training.linear import fit_choices, fit_sparse, sparse_table

@@ -26,7 +26,7 @@ def example_across_threads(asked: Asked) -> Example:
     own = [window for thread in asked.threads for window in windows_of(thread)]
     example.right = holding(asked.reasons, own)
     labelled = {quote.id for t in asked.threads for quote in t.sentences()[:_LABELLED]}
-    wrong = [window for window, _ in asked.brought if not asked.is_answered_in(window)]
+    wrong = [window for window, *_ in asked.brought if not asked.is_answered_in(window)]
     near = [w for w in wrong if w.thread.key in keys and w.quotes[0].id in labelled]
     others = [window for window in wrong if window.thread.key not in keys][:_RIVALS]
     if mistakes := _mistaken_windows(asked):

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from whyso.agents.endings import possible_outcome
 from whyso.reader.card import Card, Thresholds
 from whyso.reader.marker import Marker
 from whyso.reader.marks import OUTCOMES
@@ -27,14 +28,24 @@ from whyso.records import Outcome
 from whyso.training.linear import fit_choices, fit_yes_or_no
 from whyso.training.questions import Asked
 
+# The hunches stand for all else that is known without reading. Given weights of their own here,
+# those signs fitted the training projects better, and any other project worse.
+_SENTENCES = (
+    *("hunch", "promise", "thread_promise", "sentence_cosine", "echo", "author_posts"),
+    *("reason", "window_reason", "thread_reason", "choice", "window_choice", "thread_choice"),
+    *("on_topic", "most_on_topic", "mean_on_topic", "false_premise", "least_false"),
+    *("refused_opening", "windows_read"),
+)
+_PENALTY = 3
 _RECORDED = (
     *("bias", "best_reason", "reason", "thread_reason", "false_premise", "least_false"),
-    *("most_on_topic", "thread_choice", "cosine", "coverage", "sentence_cosine", "either_share"),
+    *("most_on_topic", "thread_choice", "cosine", "coverage", "sentence_cosine"),
+    "titled_window_share",
 )
 _RIGHT = ("bias", "recorded", "log_share", "reason", "on_topic", "sentence_cosine", "asks")
 _PUT_FORWARD = 3
 # What the thresholds must achieve on dev. First, the share of answerable questions answered.
-_ANSWERED = {"short": 0.93, "blind": 0.92}
+_ANSWERED = {"short": 0.94, "blind": 0.92}
 # Then how often each thing that is stated must be right.
 _SURE, _MORE, _MARK, _OUTCOME = 0.75, 0.7, 0.7, 0.88
 _FEWEST_STATED = 10
@@ -63,7 +74,7 @@ def attempt_at(asked: Asked, card: Card, marker: Marker) -> Attempt:
 def fit_last_stage(card: Card, attempts: Sequence[Attempt]) -> Card:
     """Each set of weights is fitted on what those before it give."""
     choices = ([(f.features, a.is_right(f)) for f in a.found] for a in attempts)
-    card = card.model_copy(update={"sentences": fit_choices(choices)})
+    card = card.model_copy(update={"sentences": fit_choices(choices, _SENTENCES, _PENALTY)})
     questions = (
         (question_features(a.found, shares_of(card, a.found)), bool(a.asked.reasons))
         for a in attempts
@@ -106,7 +117,10 @@ def _fit_outcomes(attempts: Sequence[Attempt]) -> dict[Outcome, dict[str, float]
     return {o: {name: weights[f"{o} {name}"] for name in features} for o in OUTCOMES}
 
 
-def choose_thresholds(card: Card, attempts: Sequence[Attempt]) -> Thresholds:
+def choose_thresholds(
+    card: Card, attempts: Sequence[Attempt], held_out: Sequence[Attempt]
+) -> Thresholds:
+    """`attempts` are at the dev questions. For the lesser marks alone, `held_out` counts too."""
     results = [(attempt, *rank(card, attempt.found)) for attempt in attempts]
     recorded = min(
         (
@@ -124,13 +138,20 @@ def choose_thresholds(card: Card, attempts: Sequence[Attempt]) -> Thresholds:
         for each in ranked[1:_PUT_FORWARD]
         if ranked[0].right >= sure and each.sentence.thread is ranked[0].sentence.thread
     ]
-    # The other marks were labelled in one thread, so they can be judged only where it leads.
+    # The other marks were labelled in one thread, so they can be judged only where it leads. Too
+    # few are stated on dev alone for a threshold that is more than chance.
+    others = [(attempt, rank(card, attempt.found)[0]) for attempt in held_out]
     leading = [
         a
-        for a, ranked in answered
+        for a, ranked in [*answered, *others]
         if a.asked.outcome and ranked[0].sentence.thread.key == a.asked.threads[0].key
     ]
-    outcomes = [(a, *likeliest_outcome(card, a.of_labelled_thread())) for a in leading]
+    guesses = ((a, *likeliest_outcome(card, a.of_labelled_thread())) for a in leading)
+    outcomes = [
+        (chance, said == a.asked.outcome)
+        for a, said, chance in guesses
+        if possible_outcome(a.asked.threads[0], None, said) == said
+    ]
     return Thresholds(
         recorded=round(recorded, 4),
         recorded_alone=round(min(_recorded_alone(card, attempts), recorded), 4),
@@ -138,9 +159,7 @@ def choose_thresholds(card: Card, attempts: Sequence[Attempt]) -> Thresholds:
         more=least_chance(more, _MORE),
         choice=least_chance([_marked(a, "choice") for a in leading], _MARK),
         against=least_chance([_marked(a, "against") for a in leading], _MARK),
-        outcome=least_chance(
-            [(chance, said == a.asked.outcome) for a, said, chance in outcomes], _OUTCOME
-        ),
+        outcome=least_chance(outcomes, _OUTCOME),
     )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from whyso.evals.questions import QuestionedThread
-from whyso.reader.orders import phrases_in
+from whyso.reader.phrases import phrases_in
 from whyso.training.linear import fit_sparse, sparse_table
 
 _PATTERNS = Path(__file__).with_name("labels") / "orders.json"

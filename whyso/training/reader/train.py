@@ -3,10 +3,11 @@
 The network is tuned in four rounds. Two teach it to find the reason within the right thread. The
 third sets that against the windows that search brings from other threads, and the fourth against
 its own graded mistakes. It never sees the held-out questions, on which the last stage is fitted.
-The dev split sets only the thresholds.
+The dev split serves only to set the thresholds.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -22,8 +23,9 @@ from whyso.progress import Reporter
 from whyso.reader.card import WEIGHTS, Card, Recipe
 from whyso.reader.marker import Marker
 from whyso.reader.network import Network
-from whyso.reader.selection import Prospect, best_prospects, prospects_in
+from whyso.reader.selection import best_prospects, prospects_in
 from whyso.reader.windows import open_tokenizer
+from whyso.records import Candidate
 from whyso.settings import Settings
 from whyso.training.fitting import save_tensors
 from whyso.training.questions import (
@@ -36,13 +38,14 @@ from whyso.training.questions import (
 )
 from whyso.training.ranking import fit_search
 from whyso.training.reader.across_threads import example_across_threads
-from whyso.training.reader.first_stage import fit_windows, reason_words
+from whyso.training.reader.first_stage import fit_hunches, puzzle_of
 from whyso.training.reader.last_stage import Attempt, attempt_at, choose_thresholds, fit_last_stage
 from whyso.training.reader.lessons import Example
 from whyso.training.reader.orders import fit_orders
-from whyso.training.reader.own_labels import apply_grades, own_questions
+from whyso.training.reader.own_labels import apply_grades, own_question_rows, own_questions
 from whyso.training.reader.tuning import tune
 from whyso.training.reader.within_threads import examples_within_threads, rows_from_miner_labels
+from whyso.training.reader.wording import WordingLessons
 
 Item = TypeVar("Item")
 
@@ -66,29 +69,33 @@ def train_reader(
         raise SourceError(
             f"{data.path} has too few questions in labelled/questions/train.jsonl and dev.jsonl"
         )
-    rows = data.questioned("train")
-    elsewhere = off_topic(train)
-    own = list(own_questions({row.corpus for row in rows}, corpus))
+    rows, elsewhere = data.questioned("train"), off_topic(train)
+    names = {row.corpus for row in rows}
+    own, taught = list(own_questions(names, corpus)), [a for a in train if not a.held_out]
+    search_weights = fit_search(sample_to_search(train, recipe.seed), out, reporter)
+    apply_grades([*train, *dev])
 
-    sample = sample_to_search(train, recipe.seed)
-    search_weights, words = fit_search(sample, out, reporter), reason_words(rows)
-
-    def prospects(asked: Asked) -> list[Prospect]:
+    def candidates(asked: Asked) -> list[Candidate]:
         asked.corpus.search.weights = search_weights
-        return prospects_in(asked.question, asked.corpus.candidates(asked.question), words)
+        return asked.corpus.candidates(asked.question)
 
-    windows = fit_windows((a, prospects(a)) for a in counted("Fitting the first stage", sample))
-    card = Card(recipe=recipe, windows=windows, reason_words=words, orders=fit_orders(rows))
+    lessons = WordingLessons(rows, (row for row in own_question_rows() if row.corpus in names))
+    wording, unseen = lessons.fit(), {corpus(name): lessons.fit(without=name) for name in names}
+    puzzles = (
+        puzzle_of(asked, prospects_in(candidates(asked)), unseen.get(asked.corpus, wording))
+        for asked in counted("Fitting the first stage", [a for a in taught if a.reasons])
+    )
+    hunches = fit_hunches([puzzle for puzzle in puzzles if puzzle], recipe.seed)
+    card = Card(recipe=recipe, wording=wording, hunches=hunches, orders=fit_orders(rows))
     for asked in counted("Searching", [*train, *own, *elsewhere, *dev]):
-        asked.brought = best_prospects(prospects(asked), windows, recipe.windows)
+        as_unseen = card.model_copy(update={"wording": unseen.get(asked.corpus, wording)})
+        asked.brought = best_prospects(asked.question, candidates(asked), as_unseen)
 
-    taught = [asked for asked in train if not asked.held_out]
     rounds = [
         list(examples_within_threads([row for row in each if not is_held_out(row)], recipe.seed))
         for each in (rows, rows_from_miner_labels(data))
     ]
-    rounds.append([example_across_threads(asked) for asked in taught])
-    apply_grades([*train, *dev])
+    rounds.append([example_across_threads(replace(asked, mistakes=[])) for asked in taught])
     graded = [asked for asked in taught if asked.mistakes]
     rounds.append([example_across_threads(asked) for asked in [*graded, *graded, *own]])
     _tune_network(rounds, recipe, out, reporter)
@@ -101,8 +108,9 @@ def train_reader(
         tried = (attempt_at(asked, card, marker) for asked in counted(task, known))
         return [attempt for attempt in tried if attempt.found]
 
-    card = fit_last_stage(card, attempts("Reading the held-out questions", held_out + elsewhere))
-    thresholds = choose_thresholds(card, attempts("Reading the dev questions", dev))
+    unlearnt = attempts("Reading the held-out questions", held_out + elsewhere)
+    card = fit_last_stage(card, unlearnt)
+    thresholds = choose_thresholds(card, attempts("Reading the dev questions", dev), unlearnt)
     card.model_copy(update={"thresholds": thresholds}).save(out)
 
 
