@@ -61,6 +61,7 @@ def world(tmp_path, importer, store):
         ("Prepare for JOB-1 (see #2)", "mentions JOB-1 mentions #2"),
         ("Poll\n\nThis does not fix #1.\nPartially fixes #2", "mentions #1 mentions #2"),
         ("Poll\n\nRefs: #1", "mentions #1"),
+        ("Poll\n\n#3 broke it:\n  #1 0x55d5 in poll\n  #2  main () at a.c:3", "mentions #3"),
         ('Revert "JOB-1: Poll (#2)" (#3)', "reverts JOB-1 reverts #2 merges #3"),
         ('Revert "Poll"\n\nThis reverts commit abc1234.\nFixes #1', "mentions #1 reverts abc1234"),
         ('Revert "Revert "JOB-1: Poll""', "mentions JOB-1"),

@@ -41,6 +41,11 @@ def convert(raw: str, markup: Markup) -> Converted:
     return Converted("\n".join(lines), tuple(sentences), tuple(quoted))
 
 
+def without_code(raw: str, markup: Markup) -> str:
+    """The post's text, less its code and whatever else was pasted."""
+    return "\n".join(text for kind, text in _blocks(raw, markup) if kind != "code")
+
+
 def _blocks(raw: str, markup: Markup) -> Iterator[Block]:
     body = unmarked(raw).replace("\r\n", "\n").replace("\r", "\n")
     blocks: Iterable[Block] = (block for block in _splitter(markup)(body) if block.text.strip())

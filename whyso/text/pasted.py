@@ -44,6 +44,7 @@ _PROGRAM_LINE = re.compile(
     """,
     re.VERBOSE,
 )
+_FRAME = re.compile(r"\s*+#\d++ ++(?:0x[0-9a-f]|/|\{main\}|\S++ \(.*\) (?:at|from) \S++$)")
 _CODE_ENDING = re.compile(r"(?:\)\s?;|[^\s:;-]\s?\{|=\s?\S{1,80};)$")
 _THREE_WORDS = re.compile(r"\b[a-z']{1,30},? [a-z']{1,30},? [a-z']{1,30},? [a-z']{1,30}\b")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_=-]+")
@@ -58,6 +59,11 @@ def is_machine_line(line: str) -> bool:
         return True
     ends_as_code = line.endswith((";", "{")) and _CODE_ENDING.search(line[-80:])
     return bool(ends_as_code) and not _THREE_WORDS.search(line)
+
+
+def is_numbered_frame(line: str) -> bool:
+    """A line of a stack trace, which gdb and PHP number just as GitHub does its threads."""
+    return bool(_FRAME.match(line))
 
 
 def is_log_or_data(line: str) -> bool:

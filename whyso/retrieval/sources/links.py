@@ -3,12 +3,17 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
+from itertools import filterfalse
 from string import digits
 from typing import NamedTuple
 
 from whyso.records import DESCRIPTION, Link, Post, Thread
 from whyso.retrieval.sources import kinds
+from whyso.retrieval.sources.malformed import MALFORMED
+from whyso.text.convert import without_code
+from whyso.text.pasted import is_numbered_frame
 
 _FILLER = r"[\s:,(\[]*(?:(?:the|PR|pull request|issue|https?://\S{0,120}/)[\s:]*){0,4}$"
 _CONTINUED = re.compile(
@@ -20,6 +25,7 @@ _CONTINUED = re.compile(
 _DUPLICATES = re.compile(r"\bdup(?:e|licate)? of" + _FILLER, re.IGNORECASE)
 _FIXES = re.compile(r"\b(?:fix(?:es)?|closes?|resolves?)" + _FILLER, re.IGNORECASE)
 _DOUBT = re.compile(r"\?|\b(?:not|if|unless|maybe|perhaps)\b|n't\b", re.IGNORECASE)
+_NUMBER = re.compile(r"[#!]\d+")
 _LAST_POSTS = 3
 _LONGEST_LINK = 1000
 
@@ -62,8 +68,11 @@ def links_in(thread: Thread) -> Iterator[Link]:
     for _, key in references(thread.title, thread.key):
         yield Link(kind="mentions", key=key)
     for post in people:
-        for line in _lines_of(post):
+        unsaid = cache(partial(_unsaid_numbers, post))
+        for line in filterfalse(is_numbered_frame, _lines_of(post)):
             for start, key in references(line, thread.key):
+                if (number := _NUMBER.match(line, start)) and number[0] in unsaid():
+                    continue
                 if _is_in_a_mirror(line[start : start + _LONGEST_LINK], thread):
                     continue
                 before = line[max(0, start - 120) : start]
@@ -102,6 +111,16 @@ def _is_in_a_mirror(mention: str, thread: Thread) -> bool:
     if not named or named.tracker.lower() == thread.tracker.lower():
         return False
     return named.key.rstrip(digits)[:-1].lower() == thread.key.rstrip(digits)[:-1].lower()
+
+
+def _unsaid_numbers(post: Post) -> set[str]:
+    """Those such as `#12` that stand only in code, or in what the page hides. They link nothing."""
+    numbers = set(_NUMBER.findall(post.raw))
+    numbers -= {number for span in post.sentences for number in _NUMBER.findall(post.text, *span)}
+    if numbers:  # Most are in a sentence, so few posts are converted a second time.
+        with suppress(*MALFORMED):  # An older store may hold a body that the converter refuses.
+            numbers -= set(_NUMBER.findall(without_code(post.raw, post.markup)))
+    return numbers
 
 
 def _lines_of(post: Post) -> list[str]:

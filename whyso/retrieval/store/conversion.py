@@ -6,9 +6,10 @@ from filelock import FileLock
 
 from whyso.errors import DamagedStore
 from whyso.progress import Reporter
-from whyso.records import Post, Thread
+from whyso.records import Link, Post, Thread
 from whyso.retrieval.sources.decision_records.files import record_read_again
 from whyso.retrieval.sources.jira.endings import ending_of_resolution
+from whyso.retrieval.sources.links import links_in, references
 from whyso.retrieval.sources.malformed import MALFORMED
 from whyso.retrieval.sources.posts import converted_again
 from whyso.retrieval.store.chores import Chores
@@ -65,7 +66,15 @@ def _converted(thread: Thread) -> Thread:
     # An older whyso took every resolution of Jira's that it did not know for "dropped".
     if ending == "dropped" and any(post.markup in _JIRA_MARKUPS for post in posts):
         ending = ending_of_resolution(thread.state, id="")
-    return thread.model_copy(update={"posts": posts, "ending": ending})
+    thread = thread.model_copy(update={"posts": posts, "ending": ending})
+    return thread.model_copy(update={"links": _true_links(thread)})
+
+
+def _true_links(thread: Thread) -> tuple[Link, ...]:
+    """An older whyso took the numbers in a stack trace for mentions of threads."""
+    written = {key for post in thread.posts for _, key in references(post.raw, thread.key)}
+    pasted = written - {link.key for link in links_in(thread)}
+    return tuple(link for link in thread.links if link.kind != "mentions" or link.key not in pasted)
 
 
 def _converted_post(post: Post) -> Post:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from whyso.records import Link, LinkKind
 from whyso.retrieval.sources.names import COMMIT_KEY, names_in
+from whyso.text.pasted import is_numbered_frame
 
 _NAME = "\0"  # stands for each earlier name in the line
 _LIST = rf"(?:{_NAME}\]?(?:,|, and| and| &|/|\+)? ?\[?){{0,20}}$"
@@ -48,6 +49,7 @@ _MOST_LINKS = 50
 def links_of(message: str) -> tuple[Link, ...]:
     """`merges` names the pull request that the commit is, and `fixes` a thread that it settles."""
     subject, *body = (line.strip()[:_LONGEST_LINE] for line in message.split("\n"))
+    body = [line for line in body if not is_numbered_frame(line)]
     found = [*_in_subject(subject), *(link for line in body for link in _in_body(line))]
     found += [("reverts", hash[:COMMIT_KEY]) for hash in _REVERTED_COMMIT.findall(message)]
     # A revert often repeats the message of what it undoes, "Fixes #12" and all.
