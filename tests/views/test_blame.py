@@ -4,13 +4,14 @@ from pathlib import Path
 
 import pytest
 from clones import Repo
+from closed_threads import closed
 from helpers import saved
 from scripted_reader import marks, reading
 
 from whyso import Whyso, WhysoError
 from whyso.retrieval.git import Repository
 from whyso.text import allowance
-from whyso.views.commit_threads import threads_named, threads_of
+from whyso.views.commit_threads import threads_of
 
 POLL = "reply = poll(broker, 'jobs', timeout=30)\n"
 LIMIT = "MAX_PAYLOAD_BYTES = 256 * 1024\n"
@@ -187,6 +188,26 @@ def test_a_number_is_looked_up_in_this_repository_alone(repo, tmp_path):
     assert (origin.threads, origin.missing) == ((), ("#7",))
 
 
+@pytest.mark.parametrize(
+    ("message", "keys"),
+    [
+        ('Revert "Poll (#1)" (#2)', ["o/r#2"]),
+        ("Mend a crash\n\n#0 0x55d4 in evict\n#1 0x55d5 in main", []),
+        ("Fix #3 and #1 (#2)", ["o/r#3", "o/r#2"]),
+        ("Poll (#4)", []),
+    ],
+)
+def test_a_commit_does_not_come_from_every_thread_that_it_names(
+    repo, importer, store, tmp_path, message, keys
+):
+    others = closed(number=4, html_url="https://github.com/other/r/pull/4")
+    importer.add(saved(tmp_path / "a.json", [*(closed(number=n) for n in (1, 2, 3)), others]))
+    repo.git("remote", "add", "origin", "git@github.com:o/r.git")
+    hash, clone = repo.commit(message, {"a.py": POLL}), Repository(repo.path)
+    ids, _ = threads_of(store, clone, clone.commit(hash))
+    assert [store.heading(id).key for id in ids] == keys
+
+
 @pytest.mark.parametrize("name", ["--output=x.py", "-L1,1", "ü b.py", 'ü "b".py'])
 def test_any_file_name_is_a_file_name(repo, name):
     first = repo.commit("Start", {name: POLL})
@@ -204,10 +225,18 @@ def test_any_file_name_is_a_file_name(repo, name):
         (["Release job-1.2, with job-9"], []),
     ],
 )
-def test_a_key_in_lower_case_counts_if_it_is_stored(importer, store, tmp_path, messages, keys):
+def test_a_key_in_lower_case_counts_if_it_is_stored(
+    repo, importer, store, tmp_path, messages, keys
+):
     item = {"key": "JOB-1", "title": "Expire sessions", "posts": [{"text": "Tills are shared."}]}
     importer.add(saved(tmp_path / "thread.json", item))
-    ids, missing = threads_named(store, None, messages)
+    repo.commit("Start", {"a.py": POLL})
+    repo.git("switch", "-c", "topic")
+    hash = repo.commit(messages[0], {"a.py": LIMIT})
+    repo.git("switch", "main")
+    repo.git("merge", "--no-ff", "topic", "-m", [*messages, "Merge it"][1])
+    clone = Repository(repo.path)
+    ids, missing = threads_of(store, clone, clone.commit(hash))
     assert ([store.heading(id).key for id in ids], missing) == (keys, ())
 
 

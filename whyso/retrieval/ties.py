@@ -31,21 +31,28 @@ def in_repository(store: Store) -> frozenset[int]:
 
 def named_by(store: Store, id: int) -> dict[int, LinkKind]:
     """The threads of other trackers that this one names, and in which sense."""
-    home = store.heading(id)
-    if not _has_other_tracker(store, home):
+    if not _has_other_tracker(store, store.heading(id)):
         return {}
+    home = store.thread(id)
     if home.in_repository:
         names = {link.key: link.kind for link in home.links}
     else:
-        said = list(dict.fromkeys(_said_in(store.thread(id))))
-        names = dict.fromkeys(said[:_MOST_NAMES], "mentions")
+        names = dict.fromkeys(list(dict.fromkeys(_said_in(home)))[:_MOST_NAMES], "mentions")
     found: dict[int, LinkKind] = {}
-    mails = _holders_of_mails(store, home, [name for name in names if "@" in name])
-    for name, kind in names.items():
-        other = mails.get(name) or _resolved(store, id, home, name)
-        if other and found.get(other, "mentions") == "mentions":
-            found[other] = kind
+    for name, other in resolved(store, home, _projects(store, id), list(names)).items():
+        if found.get(other, "mentions") == "mentions":
+            found[other] = names[name]
     return found
+
+
+def resolved(store: Store, home: Thread, projects: list[str], names: list[str]) -> dict[str, int]:
+    """For each name that `home` says, the one thread of another tracker that it surely stands for.
+
+    `projects` has `host/owner/repo` for each remote of its repository, the main one first.
+    """
+    mails = _holders_of_mails(store, home, [name for name in names if "@" in name])
+    found = {name: mails.get(name) or _thread_named(store, home, projects, name) for name in names}
+    return {name: id for name, id in found.items() if id}
 
 
 def in_repository_naming(store: Store, id: int) -> dict[int, LinkKind]:
@@ -121,14 +128,13 @@ def _said_in(thread: Thread) -> Iterator[str]:
     yield from _HASH.findall(text)
 
 
-def _resolved(store: Store, id: int, home: Thread, name: str) -> int | None:
-    """The one thread of another tracker that a name stands for. If in doubt, none."""
+def _thread_named(store: Store, home: Thread, projects: list[str], name: str) -> int | None:
     if is_bare(name):
-        found = _numbered(store, id, home, name)
+        found = _numbered(store, home, projects, name)
     elif _HASH.fullmatch(name):
         found = store.find(name)[:1]  # Two clones have the same commit.
     else:
-        found = _linked(store, name) or _keyed(store, id, home, name)
+        found = _linked(store, name) or _keyed(store, home, projects, name)
     is_foreign = len(found) == 1 and store.heading(found[0]).tracker != home.tracker
     return found[0] if is_foreign else None
 
@@ -147,44 +153,42 @@ def _linked(store: Store, name: str) -> list[int]:
     return named or [id for id, tracker, _ in rows if not tracker]
 
 
-def _keyed(store: Store, id: int, home: Thread, key: str) -> list[int]:
+def _keyed(store: Store, home: Thread, projects: list[str], key: str) -> list[int]:
     """A tracker's own projects come first, and `owner/repo#12` is on the forge where it is said."""
     found = {other: store.heading(other).tracker.lower() for other in store.find(key)}
     if not found:
         return []
     if _NUMBERED.fullmatch(key):
-        hosts = {project.partition("/")[0] for project in _projects(store, id)}
+        hosts = {project.partition("/")[0] for project in projects}
         hosts |= {home.tracker.lower()} if _NUMBERED.fullmatch(home.key) else set()
         return [other for other, host in found.items() if not hosts or host in {*hosts, ""}]
     is_own_project = key.rpartition("-")[0] == home.key.rpartition("-")[0]
     return [] if is_own_project else list(found)
 
 
-def _numbered(store: Store, id: int, home: Thread, number: str) -> list[int]:
+def _numbered(store: Store, home: Thread, projects: list[str], number: str) -> list[int]:
     """A repository's `#12` is that of its remotes. In a fork, a commit can show it by the title."""
-    projects = _projects(store, id)
     sql = "SELECT id FROM threads WHERE key LIKE ?"
     found = {other: store.heading(other) for other in store.db.column(sql, [f"%{number}"])}
     # No commit names a thread that was opened on a later day.
     day = (home.closed or "~")[:10]
     found = {other: t for other, t in found.items() if (t.created or "")[:10] <= day}
     paths = {other: t.key.removesuffix(number).lower() for other, t in found.items()}
-    for host, _, path in (project.partition("/") for project in projects):
+    for project in projects:
+        host = project.partition("/")[0]  # An export may not name its own.
         if own := [
-            o for o, t in found.items() if paths[o] == path and t.tracker.lower() in (host, "")
+            o for o, t in found.items() if f"{t.tracker.lower() or host}/{paths[o]}" == project
         ]:
             return own
     if not projects:
         folder = PurePath(home.tracker.removesuffix(".git")).name.lower()
         if alike := [other for other, path in paths.items() if path.rpartition("/")[2] == folder]:
             return alike
-    return [
-        o for o, t in found.items() if home.kind == "commit" and holds_title(store.thread(id), t)
-    ]
+    return [o for o, t in found.items() if home.kind == "commit" and holds_title(home, t)]
 
 
 def _projects(store: Store, id: int) -> list[str]:
-    """`HOST/OWNER/REPO` for each remote of the repository that holds a thread, the main first."""
+    """Those of the repository that holds a thread."""
     sources = store.db.column("SELECT source FROM holdings WHERE thread = ?", [id])
     return [
         p.lower() for source in sources for p in store.sources.cursor(source).get("projects", ())

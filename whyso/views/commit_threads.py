@@ -1,24 +1,25 @@
-"""The threads that a commit came from."""
+"""The threads that a commit came from. The commit itself need not be in the store."""
 
 import re
-from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from whyso.records import Commit
+from whyso.records import REPOSITORY, Commit, Link, Thread
+from whyso.retrieval import ties
 from whyso.retrieval.git import GitFolder, Repository
 from whyso.retrieval.keywords import threads_with_prefix
 from whyso.retrieval.sources.github.links import project_of
-from whyso.retrieval.sources.links import references
-from whyso.retrieval.sources.names import is_bare
+from whyso.retrieval.sources.names import names_in
+from whyso.retrieval.sources.repository.claims import links_of
 from whyso.retrieval.store import Store
 from whyso.text.words import words
 
 _THREADS_A_COMMIT = 2
 # A name with a version, such as `kafka-3.4`, is not a key.
 _KEY_IN_ANY_CASE = re.compile(r"\b[A-Za-z]\w+-\d+\b(?!\.\d)")
-_OWNS = re.compile(
-    r"(?i)^\W*(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|issue|jira|pr|see merge request)\b.*"
-)
+_NUMBERING_PROJECTS = """
+SELECT DISTINCT lower(tracker || '/' || rtrim(rtrim(key, '0123456789'), '#!')) FROM threads
+WHERE rtrim(key, '0123456789') GLOB '*[#!]'
+"""
 # How long before or after its commits were dated a pull request may have been closed.
 _SOONEST, _LATEST = timedelta(days=-1), timedelta(days=14)
 _SAME_MOMENT = timedelta(seconds=5)
@@ -30,37 +31,55 @@ def threads_of(
 ) -> tuple[list[int], tuple[str, ...]]:
     """The stored threads that a commit came from, and the keys that it names but are not stored."""
     merges = [repository.commit(merge).message for merge in repository.merges(commit.hash)]
-    ids, missing = threads_named(store, repository, [commit.message, *merges])
-    # A commit that fixes an issue may also have come through a pull request that it does not name.
-    is_named = any(_own_keys(store, merges)) or "#" in commit.subject
-    if not is_named and (pull := _rebased_pull(store, repository, commit)):
-        ids = list(dict.fromkeys([pull, *ids]))[:_THREADS_A_COMMIT]
-    return ids, missing
-
-
-def threads_named(
-    store: Store, repository: Repository, messages: list[str]
-) -> tuple[list[int], tuple[str, ...]]:
-    """The stored threads that a commit and its nearest merge came from, and the keys not stored.
-
-    A key in the middle of a message is more often a passing mention, so it counts last.
-    """
-    ids: list[int] = []
-    missing: list[str] = []
-    own, *merges = _own_keys(store, messages)
+    message, *merges = (_with_keys_in_capitals(store, each) for each in (commit.message, *merges))
+    merge = next(filter(_came_from, merges), "")
+    own, projects = _came_from(message), projects_of(store, repository)
+    pulls = [link.key for link in own if link.kind == "merges"]
+    pulls = pulls or [link.key for link in _came_from(merge)]
     # A commit that fixes several issues must not crowd out its pull request.
-    keys = own[:1] + next(filter(None, merges), []) + own[1:]
-    for key in keys or list(_keys(_with_keys_in_capitals(store, messages[0]))):
-        found = threads_with_key(store, repository, key)
-        ids += found
-        # UTF-8 and SHA-256 look like Jira keys.
-        if not found and (project_of(key) is not None or store.has_project(key.rpartition("-")[0])):
-            missing.append(key)
+    names = [*(link.key for link in own[:1]), *pulls, *(link.key for link in own)]
+    # A key in the middle of a message is more often a passing mention, so it counts last.
+    names = names or [link.key for link in links_of(message) if link.kind == "mentions"]
+    found = named_in(store, projects, message, names) | named_in(store, projects, merge, pulls)
+    ids = [found[name] for name in names if name in found]
+    if not pulls and (pull := _rebased_pull(store, repository, projects, commit)):
+        ids.insert(0, pull)
+    missing = (name for name in names if name not in found and _is_key(store, name))
     return list(dict.fromkeys(ids))[:_THREADS_A_COMMIT], tuple(dict.fromkeys(missing))
 
 
-def _own_keys(store: Store, messages: list[str]) -> list[list[str]]:
-    return [list(owned_keys(_with_keys_in_capitals(store, message))) for message in messages]
+def own_links(message: str) -> list[Link]:
+    """To the threads in a commit's subject, and to those that it says it fixes or merges."""
+    in_subject = {each.name for each in names_in(message.partition("\n")[0])}
+    links = links_of(message)
+    return [link for link in links if link.key in in_subject or link.kind in ("fixes", "merges")]
+
+
+def named_in(store: Store, projects: list[str], message: str, names: list[str]) -> dict[str, int]:
+    """The stored thread that each of these names in a commit's message stands for."""
+    opening = " ".join(message.split("\n", 3)[:3])  # where a merge has its pull request's title
+    commit = Thread(key="", title=opening, kind="commit", tracker=REPOSITORY)
+    return ties.resolved(store, commit, projects, names)
+
+
+def projects_of(store: Store, repository: GitFolder) -> list[str]:
+    """The clone's remotes. If none is stored, also the one project that it seems a fork of."""
+    remotes = [f"{each.host}/{each.project}".lower() for each in repository.remotes().values()]
+    stored = store.db.column(_NUMBERING_PROJECTS)
+    paths = {remote.partition("/")[2] for remote in remotes}
+    folder = repository.top.name.lower().removesuffix(".git")
+    names = {folder, *(path.rpartition("/")[2] for path in paths)}
+    alike = (
+        [project for project in stored if project.partition("/")[2] in paths]
+        or [project for project in stored if project.rpartition("/")[2] in names]
+        or ([] if remotes else stored)
+    )
+    return remotes + alike * (len(alike) == 1)
+
+
+def _came_from(message: str) -> list[Link]:
+    """The reasons for a change are no reasons for its revert."""
+    return [link for link in own_links(message) if link.kind != "reverts"]
 
 
 def _with_keys_in_capitals(store: Store, message: str) -> str:
@@ -70,30 +89,15 @@ def _with_keys_in_capitals(store: Store, message: str) -> str:
     )
 
 
-def owned_keys(message: str) -> Iterator[str]:
-    """The keys in a commit's subject, and in lines such as "Fixes #12"."""
-    subject, *body = message.splitlines() or [""]
-    for line in [subject, *filter(_OWNS.match, body)]:
-        yield from _keys(line)
+def _is_key(store: Store, name: str) -> bool:
+    """UTF-8 and SHA-256 look like Jira's keys."""
+    project = name.rpartition("/")[2].rpartition("-")[0]
+    return project_of(name) is not None or store.has_project(project)
 
 
-def _keys(text: str) -> Iterator[str]:
-    yield from (key for own in ("", "#") for _, key in references(text, own))
-
-
-def threads_with_key(store: Store, repository: GitFolder, key: str) -> list[int]:
-    """A bare `#12` is this repository's, or that of the one it was forked from."""
-    found = store.find(key)
-    if is_bare(key):
-        remotes = [remote.project.lower() for remote in repository.remotes().values()]
-        repos = {id: store.heading(id).key.removesuffix(key).lower() for id in found}
-        names = {name.rpartition("/")[2] for name in [*remotes, repository.top.name.lower()]}
-        akin = [id for id in found if repos[id].rpartition("/")[2] in names]
-        found = [id for id in akin if repos[id] in remotes] or akin or ([] if remotes else found)
-    return found if len(found) == 1 else []
-
-
-def _rebased_pull(store: Store, repository: Repository, commit: Commit) -> int | None:
+def _rebased_pull(
+    store: Store, repository: Repository, projects: list[str], commit: Commit
+) -> int | None:
     """The pull request that brought in a commit with no merge, and no number in its message.
 
     It closed at about the time that the commit landed, and has the commit's subject as its title,
@@ -121,6 +125,6 @@ def _rebased_pull(store: Store, repository: Repository, commit: Commit) -> int |
             delay <= _SAME_MOMENT and merged,
         )
         number = pull.key.removeprefix(project_of(pull.key) or "")
-        if any(signs) and id in threads_with_key(store, repository, number):
+        if any(signs) and id in named_in(store, projects, "", [number]).values():
             ranked.append(((signs[-1], *signs, merged, -delay), id))
     return max(ranked)[1] if ranked else None

@@ -13,7 +13,7 @@ from whyso.records import Thread
 from whyso.retrieval.git import GitFolder
 from whyso.retrieval.sources.dates import utc
 from whyso.retrieval.store import Store
-from whyso.views.commit_threads import owned_keys, threads_with_key
+from whyso.views.commit_threads import named_in, own_links, projects_of
 
 # A model has to write the whole function again, so longer ones are left out.
 _MOST_LINES = 120
@@ -115,12 +115,12 @@ def _commits(repository: GitFolder, store: Store) -> Iterator[_Commit]:
         *("log", "--no-merges", "--raw", "--no-abbrev", "--no-renames", "--no-relative"),
         *("--no-color", "--no-show-signature", "--format=%x00%H %aI %cI%n%B%x00", "HEAD", "--"),
     )
-    parts = log.split("\0")[1:]
+    parts, projects = log.split("\0")[1:], projects_of(store, repository)
     for about, changes in zip(parts[::2], parts[1::2], strict=True):
         first, _, message = about.partition("\n")
         hash, *dates = first.split()
-        keys = filter(store.find, owned_keys(message))
-        if threads := {id for key in keys for id in threads_with_key(store, repository, key)}:
+        names = [link.key for link in own_links(message)]
+        if threads := set(named_in(store, projects, message, names).values()):
             files = map(_File._make, _CHANGED_FILE.findall(changes))
             code = [file for file in files if not _TEST_OR_DOCUMENT.search(file.path)]
             # A fix may be written long before it is committed, and the earlier date counts.
