@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from whyso.lazy import LOADING
@@ -13,12 +14,16 @@ from whyso.records import (
     Post,
     Quote,
     Rationale,
+    Reversal,
     Review,
     Solution,
     Thread,
 )
 from whyso.retrieval import lineage
 from whyso.retrieval.gaps import gaps, missing_comments
+from whyso.retrieval.scope import Scope, scope_of
+from whyso.retrieval.store import Store
+from whyso.retrieval.store.maintainers import unnumbered
 from whyso.text.words import without_urls
 from whyso.views.main_decision.decider import Decider
 
@@ -37,13 +42,12 @@ _ARGUED = 0.5  # the least sum of a post's chances of being arguments
 
 
 def review_of(search: "Search", decider: Decider, rulebook: "Rulebook", id: int) -> Review:
-    with LOADING:
-        from whyso.agents.reversals import reversals_of
-
+    """The comment is to be posted, so it quotes no other project: that one may be private."""
     thread = decider.decision_of(id)
+    search = search.narrowed(_project_scope(search.store, thread))
     earlier = {other: decider.decision_of(other) for other in _earlier(search, id, thread)}
     decided = {id: thread} | earlier
-    reversals = {own.key: tuple(reversals_of(search, other)) for other, own in decided.items()}
+    reversals = {own.key: _reversals(search, other) for other, own in decided.items()}
     unread = rulebook.catch_up(briefly=True)
     return Review(
         thread=thread,
@@ -52,7 +56,7 @@ def review_of(search: "Search", decider: Decider, rulebook: "Rulebook", id: int)
         reversals={key: own for key, own in reversals.items() if own},
         rules=rulebook.bearing_on(search, _subject(thread)),
         people=tuple(_people(list(earlier.values()), without=thread.posts[0].author)),
-        searched=search.store.coverage(),
+        searched=search.searched(),
         warnings=(*unread, *gaps(search), *missing_comments(search.store)),
     )
 
@@ -125,14 +129,33 @@ def _subject(thread: Thread) -> str:
     return without_urls(" ".join([thread.title, *(quote.text for quote in opening[:2])]))
 
 
+def _project_scope(store: Store, thread: Thread) -> Scope:
+    keys = store.db.rows("SELECT id, key FROM threads WHERE tracker = ?", [thread.tracker])
+    own = {id for id, key in keys if unnumbered(key) == unnumbered(thread.key)}
+    scope = scope_of(store, among=own)
+    assert scope
+    return replace(scope, coverage=scope.coverage.model_copy(update={"sources": (thread.source,)}))
+
+
+def _reversals(search: "Search", id: int) -> tuple[Reversal, ...]:
+    with LOADING:
+        from whyso.agents.reversals import reversals_of
+
+    return tuple(
+        each
+        for each in reversals_of(search, id)
+        if each.thread.kind == "commit" or search.covers(lineage.id_of(search.store, each.thread))
+    )
+
+
 def _earlier(search: "Search", id: int, thread: Thread) -> list[int]:
-    linked = lineage.neighbours(search.store, id)
+    linked = list(filter(search.covers, lineage.neighbours(search.store, id)))
     scores = {}
     for place, hit in enumerate(search.shortlist(_subject(thread), including=linked)):
         least = _SAME_MATTER_IF_LINKED if hit.thread in linked else _SAME_MATTER
         if hit.features["cosine"] >= least and (place < _CANDIDATES or hit.thread in linked):
             other = search.store.heading(hit.thread)
-            if (other.created or "") < (thread.created or "") and other.tracker == thread.tracker:
+            if (other.created or "") < (thread.created or ""):
                 scores[hit.thread] = hit.features["cosine"] - least
     return sorted(scores, key=lambda other: -scores[other])[:_MOST_EARLIER]
 

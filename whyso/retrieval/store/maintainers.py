@@ -27,5 +27,9 @@ def maintainers_in(db: Database, thread: Thread) -> tuple[str, ...]:
 
 
 def project_of(thread: Thread) -> str:
-    """The tracker, and the key without its number."""
-    return f"{thread.tracker} {re.sub(r'[#!-]?[0-9]{1,20}$', '', thread.key)}".lower()
+    return f"{thread.tracker.lower()} {unnumbered(thread.key)}"
+
+
+def unnumbered(key: str) -> str:
+    """What the keys of one project have in common."""
+    return re.sub(r"[#!-]?[0-9]{1,20}$", "", key).lower()
