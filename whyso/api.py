@@ -245,7 +245,8 @@ class Whyso(Keeper):
         since: str | None = None,
         before: str | None = None,
     ) -> History:
-        topic = _checked(topic, "topic")
+        if not words(topic := _checked(topic, "topic")):
+            raise WhysoError("give a topic, in words or as a thread's key")
         self._require_threads()
         self._embed_after_conversion()
         search = self._search.narrowed(self._scope(source, since, before))

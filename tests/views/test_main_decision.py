@@ -244,6 +244,13 @@ def test_every_view_leads_with_what_undid_the_decision(tracker, monkeypatch, cli
     assert 'status: "superseded by T-9"' in record
 
 
+def test_a_revert_also_undoes_the_other_options_that_went_in(tracker, monkeypatch):
+    revert = Reversal(thread=Thread(key="T-9", title="Revert it"), quote=None, kind="reverted")
+    monkeypatch.setattr("whyso.agents.reversals.reversals_of", lambda *_: [revert])
+    assert 'status: "reverted by T-9"' in decision_record(tracker().adr("T-1", "nit"))
+    assert 'status: "rejected"' in decision_record(tracker().adr("T-1", "random"))
+
+
 def test_a_log_is_numbered_by_date_and_reads_back(tracker, cli, tmp_path):
     older = {"key": "T-2", "title": "Bound | the queue", "closed": "2023-01-01"}
     whyso, folder = tracker(older, {"key": "T-3", "state": "Duplicate"}), tmp_path / "log"

@@ -42,6 +42,10 @@ def decision_in(
     if solution_id and solution_id != main.solution:
         chosen = by_id[solution_id]
         other = decision_for(thread, chosen, Matters(thread, embedder).rivals_of(chosen))
+        # A revert takes out all that went in. What replaced the main option need not touch this.
+        if chosen.outcome == "adopted":
+            reverts = tuple(each for each in main.reversals if each.kind == "reverted")
+            other = other.model_copy(update={"reversals": reverts})
         thread = thread.model_copy(update={"decision": other})
     return _sorted_out(thread)
 
