@@ -154,6 +154,18 @@ def test_a_damaged_converted_copy_is_made_again(converts, tmp_path, name, damage
     assert [converts(EMBEDDER), converts(EMBEDDER)] == [True, False]
 
 
+def test_a_copy_without_its_checksums_is_made_again(converts, tmp_path):
+    converts(EMBEDDER)
+    next(tmp_path.glob("cache/models/*/checksums.json")).unlink()
+    assert converts(EMBEDDER)
+
+
+def test_a_cache_that_cannot_be_written_is_named(converts, tmp_path):
+    saved(tmp_path / "cache", "a file")
+    with pytest.raises(ModelError, match="WHYSO_CACHE"):
+        converts(EMBEDDER)
+
+
 def test_a_model_is_converted_again_when_its_pin_moves(hub, converts, monkeypatch):
     assert converts(EMBEDDER)
     hub.keep(EMBEDDER, NEW)

@@ -29,10 +29,8 @@ def record_checksums(folder: Path) -> None:
 
 
 def is_as_recorded(folder: Path) -> bool:
-    """Whether a folder is as `record_checksums` found it. An older whyso recorded none."""
+    """Whether a folder is as `record_checksums` found it."""
     record = folder / _CHECKSUMS
-    if not record.exists():
-        return folder.is_dir() and any(folder.iterdir())
     try:
         return all(
             (folder / name).stat().st_size == size

@@ -89,18 +89,14 @@ def prepared_folder(
     identity = repr((name, _revision(name, reporter), recipe))
     digest = hashlib.sha256(identity.encode()).hexdigest()[:12]
     folder = cache / "models" / f"{Path(name).name}-{digest}"
-    if not is_as_recorded(folder):
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
-            if not is_as_recorded(folder):
-                if folder.exists():
-                    reporter.say(f"The converted copy of {name} is damaged, so it is made again.")
-                    shutil.rmtree(folder)
-                partial = Path(f"{folder}.partial")
-                shutil.rmtree(partial, ignore_errors=True)
-                build(partial)
-                record_checksums(partial)
-                partial.rename(folder)
+    try:
+        if not is_as_recorded(folder):
+            _prepare(folder, name, build, reporter)
+    except OSError as error:
+        raise ModelError(
+            f"{name} could not be kept in {cache} ({error.strerror or error}); "
+            "set WHYSO_CACHE to a folder that can be written, and has room"
+        ) from error
     return folder
 
 
@@ -113,6 +109,21 @@ def save_int8(model: Any, base: Path, folder: Path) -> None:
             return model
 
     Loaded(str(base)).convert(str(folder), quantization="int8")
+
+
+def _prepare(folder: Path, name: str, build: Callable[[Path], None], reporter: Reporter) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if is_as_recorded(folder):  # Another process has just made it.
+            return
+        if folder.exists():
+            reporter.say(f"The converted copy of {name} is damaged, so it is made again.")
+            shutil.rmtree(folder)
+        partial = Path(f"{folder}.partial")
+        shutil.rmtree(partial, ignore_errors=True)
+        build(partial)
+        record_checksums(partial)
+        partial.rename(folder)
 
 
 def _revision(name: str, reporter: Reporter) -> str:
