@@ -23,37 +23,8 @@ class Landing(NamedTuple):
 
 def landing_of(store: Store, id: int) -> Landing:
     """Of a commit itself, only `reverts` says anything."""
-    thread = store.heading(id)
-    if thread.in_repository:
-        return Landing({}, (), _reverts_of(store, id))
-    naming = ties.in_repository_naming(store, id)
-    commits = {
-        o: store.heading(o) for o, kind in naming.items() if _delivers(store, o, kind, thread)
-    }
-    commits = dict(sorted(commits.items(), key=lambda each: lineage.date_of(each[1])))
-    # What went in at one moment is one change, such as a merge and the commits that it brought.
-    changes: dict[str, list[int]] = {}
-    for other, commit in commits.items():
-        changes.setdefault(lineage.date_of(commit), []).append(other)
-    # A revert that names its commit undoes only that. One that names only the thread undoes all.
-    of_all = {
-        other: store.heading(other)
-        for other, kind in naming.items()
-        if kind == "reverts" and not _reverts_of(store, other)
-        if not lineage.linked(store, other, "reverts")
-    }
-    went_in, reverts = [], dict(of_all)
-    for date, ids in changes.items():
-        undoing = {other: _reverts_of(store, other) for other in ids}
-        reverts |= {other: revert for own in undoing.values() for other, revert in own.items()}
-        merges = [other for other in ids if _MERGE.match(commits[other].title)]
-        parts = [other for other in ids if other not in merges] or merges
-        standing = [other for other in parts if not undoing[other]]
-        is_later = all(lineage.date_of(revert) < date for revert in of_all.values())
-        if standing and is_later and not any(map(undoing.get, merges)):
-            went_in.append(commits[(merges or standing)[0]])
-    distinct = {commit.key: commit for commit in went_in}  # Two clones hold the same commits.
-    return Landing(commits, tuple(distinct.values())[:_MOST_SHOWN], {} if went_in else reverts)
+    # One answer asks this several times: for its candidates, its fate, what went in and reverts.
+    return store.db.until_changed(("landing", id), lambda: _landing_of(store, id))
 
 
 def went_in_with(store: Store, id: int) -> tuple[Thread, ...]:
@@ -88,6 +59,40 @@ def reverting_commits(store: Store, id: int, besides: set[int]) -> list[Thread]:
 def as_landed(thread: Thread, landing: Landing) -> Thread:
     """The thread as done if a commit says that its change went in, whatever its tracker says."""
     return thread.model_copy(update={"ending": "done"}) if landing.commits else thread
+
+
+def _landing_of(store: Store, id: int) -> Landing:
+    thread = store.heading(id)
+    if thread.in_repository:
+        return Landing({}, (), _reverts_of(store, id))
+    naming = ties.in_repository_naming(store, id)
+    commits = {
+        o: store.heading(o) for o, kind in naming.items() if _delivers(store, o, kind, thread)
+    }
+    commits = dict(sorted(commits.items(), key=lambda each: lineage.date_of(each[1])))
+    # What went in at one moment is one change, such as a merge and the commits that it brought.
+    changes: dict[str, list[int]] = {}
+    for other, commit in commits.items():
+        changes.setdefault(lineage.date_of(commit), []).append(other)
+    # A revert that names its commit undoes only that. One that names only the thread undoes all.
+    of_all = {
+        other: store.heading(other)
+        for other, kind in naming.items()
+        if kind == "reverts" and not _reverts_of(store, other)
+        if not lineage.linked(store, other, "reverts")
+    }
+    went_in, reverts = [], dict(of_all)
+    for date, ids in changes.items():
+        undoing = {other: _reverts_of(store, other) for other in ids}
+        reverts |= {other: revert for own in undoing.values() for other, revert in own.items()}
+        merges = [other for other in ids if _MERGE.match(commits[other].title)]
+        parts = [other for other in ids if other not in merges] or merges
+        standing = [other for other in parts if not undoing[other]]
+        is_later = all(lineage.date_of(revert) < date for revert in of_all.values())
+        if standing and is_later and not any(map(undoing.get, merges)):
+            went_in.append(commits[(merges or standing)[0]])
+    distinct = {commit.key: commit for commit in went_in}  # Two clones hold the same commits.
+    return Landing(commits, tuple(distinct.values())[:_MOST_SHOWN], {} if went_in else reverts)
 
 
 def _delivers(store: Store, id: int, kind: LinkKind, thread: Thread) -> bool:
