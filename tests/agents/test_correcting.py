@@ -1,10 +1,11 @@
 """Corrections in answers, with the real matcher and a scripted reader."""
 
 import pytest
-from helpers import POLLING, POLLING_REPLIES, FakeModel, jira_issue
+from helpers import POLLING, POLLING_REPLIES, FakeModel, finding, jira_issue
 from rich.console import Console
 from scripted_reader import POLLING_MARKS, add, marks, reading
 
+from whyso import Settings, Whyso
 from whyso.agents.rewordings.matcher import Matcher, Weighed
 from whyso.ui.render.html.answer import answer_html
 from whyso.ui.render.markdown.answer import answer_context, answer_markdown
@@ -129,6 +130,20 @@ def test_a_note_is_no_quote_and_takes_the_place_of_whom_to_ask(demo_home):
     _, first, second, *rest = answer_context(answer).splitlines()
     assert "Ann wrote this down" in first and second == "  - Their note: Traffic is lowest then."
     assert "Nothing on record" not in "".join(rest)
+
+
+def test_nobody_is_named_before_a_model_has_judged_the_premise(demo_home):
+    model = FakeModel(rules={"": finding("Going with Postgres", verdict="false_premise")})
+    whyso, question = reading(answers=False, model=model), "Why is the queue kept in Redis?"
+    first, *_, last = whyso.stream(question, early=True)
+    assert last.contrary and not (first.people or last.people)
+    model.rules = {"": finding()}
+    assert whyso.ask(question, early=True).people
+
+
+def test_the_chosen_device_also_matches_questions(monkeypatch):
+    monkeypatch.setenv("WHYSO_DEVICE", "cuda")
+    assert Whyso(Settings(device="cpu"))._graph.kit.matcher._tuned.device == "cpu"
 
 
 @pytest.mark.parametrize("same", [[], [1]])

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 from whyso.agents.extractor import Extractor
 from whyso.agents.graph import Graph
 from whyso.agents.mining import Mining
+from whyso.agents.question_kinds import STANDING_ALONE
 from whyso.agents.rules.rulebook import Rulebook
 from whyso.agents.run import Kit
 from whyso.agents.tools import RecordTools
@@ -71,12 +72,13 @@ class BeforeImport:
         """As `Graph.answer`. A follow-up sends nothing, and is answered from the same threads."""
         conversation = conversation and repr((url, visitor, conversation))
         searched = self._last(conversation or "")
-        if not (conversation and searched and self._graph.follows_on(question, conversation)):
+        kind = self._graph.kind_of(question, conversation) if conversation else None
+        if not (searched and kind) or kind in STANDING_ALONE:
             searched = self._searched(url, question, span, conversation)
         events: Iterator[Answer | Step]
         if searched.scope.threads:
             events = self._graph.answer(
-                question, cancelled, conversation, scope=searched.scope, **chosen
+                question, cancelled, conversation, scope=searched.scope, kind=kind, **chosen
             )
         else:
             self._graph.memories.forget(conversation or "")

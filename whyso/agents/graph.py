@@ -109,8 +109,10 @@ class Graph:
             answer = state.get("answer")
             is_new = answer and (not shown or answer.read_by != shown.read_by)
             if answer and is_new and (run.early or "brief" in update):
-                shown = answer
-                yield to_show(answer)
+                # A model that is still to read may find the reason, or that the premise is false.
+                is_final = answer.read_by or not _rereads(run)
+                shown = answer if is_final else answer.model_copy(update={"people": ()})
+                yield to_show(shown)
             if "step" in update:
                 yield update["step"]
         gained = {
@@ -121,9 +123,10 @@ class Graph:
         if (answer := state["answer"].model_copy(update=gained)) != shown:
             yield to_show(answer)
 
-    def follows_on(self, question: str, conversation: str) -> bool:
+    def kind_of(self, question: str, conversation: str) -> Kind | None:
+        """None if the conversation has no turn that the question could follow on from."""
         turn = self.memories.of(conversation, None).turn
-        return self._follow_ups.kind_of(question, turn) not in STANDING_ALONE
+        return self._follow_ups.kind_of(question, turn) if turn else None
 
     def read(self, question: str) -> Answer:
         *_, answer = self.answer(question, threading.Event(), only_read=True)
@@ -185,7 +188,7 @@ class Graph:
     ) -> Command[Literal["extract", "follow_up", "tried"]]:
         """Searches the store, unless the question follows on from the last one."""
         run, question, turn = runtime.context, state["question"], state["turn"]
-        kind = self._follow_ups.kind_of(question, turn)
+        kind = run.kind if turn and run.kind else self._follow_ups.kind_of(question, turn)
         if kind == "project":  # No one thread can answer it, but the best is better than none.
             run.warnings.append(SEE_OVERVIEW)
             kind = "own"
@@ -339,9 +342,12 @@ def _turn_of(answer: Answer, thread: int | None) -> Turn | None:
     return Turn(question=answer.question, thread=thread, sure=answer.sure, option=None)
 
 
+def _rereads(run: Run) -> bool:
+    return run.kit.chat_model.is_capable and not run.quick
+
+
 def _after_first_reading(answer: Answer, run: Run) -> AfterReading:
-    rereads = run.kit.chat_model.is_capable and not run.quick
-    return "reread" if rereads else _after_reading(answer, run)
+    return "reread" if _rereads(run) else _after_reading(answer, run)
 
 
 def _after_reading(answer: Answer, run: Run) -> Literal["mine", "__end__"]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from whyso.agents.extractor import Extractor
+from whyso.agents.question_kinds import Kind
 from whyso.agents.rules.rulebook import Rulebook
 from whyso.lazy import built_once
 from whyso.models.chat.shared import SharedChatModel
@@ -47,7 +48,8 @@ class Kit:
     def matcher(self) -> "Matcher":
         from whyso.agents.rewordings.matcher import Matcher, question_embedder
 
-        return Matcher(self.search, question_embedder(self.settings.cache, self._reporter))
+        tuned = question_embedder(self.settings.cache, self._reporter, device=self.settings.device)
+        return Matcher(self.search, tuned)
 
     @built_once
     def entailment(self) -> "Entailment":
@@ -76,6 +78,7 @@ class Run:
     options: bool = True  # the caller wants the options that the miner finds
     only_read: bool = False  # nothing is wanted after the last reading
     scope: Scope | None = None
+    kind: Kind | None = None  # of the question, if the caller has asked the graph for it already
     warnings: list[Notice] = field(default_factory=list)
     searches: list[str] = field(default_factory=list)  # the phrases that left the machine
     mining_uses: list[ModelUse] = field(default_factory=list)  # the chat miner's, for each thread

@@ -16,6 +16,7 @@ from whyso.progress import Reporter
 from whyso.records import Correction
 from whyso.retrieval import lineage
 from whyso.retrieval.search import Search
+from whyso.settings import Device
 from whyso.text.words import words
 
 SHIPPED = Path(__file__).parents[1] / "weights"
@@ -68,8 +69,10 @@ def scale_name(grounds: Grounds | None, *, searches: bool) -> str:
     return f"{kind} and search" if searches else kind
 
 
-def question_embedder(cache: Path, reporter: Reporter, weights: Path = SHIPPED) -> Embedder:
-    return Embedder(cache, reporter, tuning=weights / TUNING)
+def question_embedder(
+    cache: Path, reporter: Reporter, weights: Path = SHIPPED, device: Device | None = None
+) -> Embedder:
+    return Embedder(cache, reporter, device, weights / TUNING)
 
 
 class Matcher:
