@@ -1,4 +1,4 @@
-"""A linear model with one hidden layer beside it, so that one feature can change another's worth."""
+"""A linear model with a hidden layer beside it, by which features can act together."""
 
 from collections.abc import Mapping
 
