@@ -42,6 +42,7 @@ _RECORDED = (
     *("most_on_topic", "thread_choice", "cosine", "coverage", "sentence_cosine"),
     "titled_window_share",
 )
+_OFF_TOPIC_WORTH = 4  # Only a sample of them is read, and users ask many.
 _RIGHT = ("bias", "recorded", "log_share", "reason", "on_topic", "sentence_cosine", "asks")
 _PUT_FORWARD = 3
 # What the thresholds must achieve on dev. First, the share of answerable questions answered.
@@ -78,6 +79,7 @@ def fit_last_stage(card: Card, attempts: Sequence[Attempt]) -> Card:
     questions = (
         (question_features(a.found, shares_of(card, a.found)), bool(a.asked.reasons))
         for a in attempts
+        for _ in range(_OFF_TOPIC_WORTH if a.asked.kind == "off-topic" else 1)
     )
     card = card.model_copy(update={"recorded": fit_yes_or_no(questions, _RECORDED)})
     put_forward = (
