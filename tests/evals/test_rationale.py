@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 from bs4 import BeautifulSoup
-from helpers import COST, POLLING, POLLING_REPLIES, SMALL_MODEL, FakeModel, saved
+from helpers import COST, POLLING, POLLING_REPLIES, SMALL_MODEL, FakeModel, finding, saved
 
 from whyso.agents.sides import Sides, Weighed
 from whyso.evals.labelled import DataFolder
@@ -241,3 +241,23 @@ def test_the_report_plots_what_was_run_and_rewrites_only_its_tables(cli, tmp_pat
     assert (
         written.startswith("Prose.") and "| Recall | 0.500" in written and written.count("old") == 1
     )
+
+
+def test_the_judge_is_shown_the_later_change_that_a_written_answer_cites(cli, model, tmp_path):
+    data = shutil.copytree(DataFolder(None).path, tmp_path / "data")
+    [asked, *_] = DataFolder(None).questioned("test")
+    asked.questions[0].short = "Why is there a payload limit?"
+    saved(data / "labelled/questions/test.jsonl", asked.model_dump())
+
+    def reading(shown):
+        own = finding("Larger rows were", changed="Going with Postgres", answer="It moved.")(shown)
+        return own | {"cites": [own["changed"]]}
+
+    model.rules = {
+        "<points>": checking,
+        "The answer to check": {"supported": True},
+        **POLLING_REPLIES,
+        "The question again": reading,
+    }
+    assert cli("eval", "analysis", "--data", data, "--judge", "openai:judge").code == 0
+    assert any("1. It moved.\n   cites: Going with Postgres" in task for task in model.tasks)

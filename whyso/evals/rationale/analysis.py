@@ -141,6 +141,7 @@ def _shown(
 ) -> dict[str, str]:
     """What the judge reads. A sentence that is not in the labelled thread comes with its place."""
     evidence: dict[str, Evidence] = {quote.id: quote for quote in answer.quotes()}
+    evidence |= {each.quote.id: each.quote for each in answer.reversals if each.quote}
     evidence |= {quote.id: quote for quote in answer.context.values()}
     evidence |= {item.id: item for item in (answer.analysis.evidence if answer.analysis else ())}
     record = " ".join(problem.record.split())
