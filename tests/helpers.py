@@ -147,10 +147,13 @@ def claiming(text, side="gain", *cited):
 
 
 def reviewing(**fields):
-    """The Reviewer's reply, with the same verdict on every claim."""
+    """The Reviewer's reply, with the same verdict on every claim. Only COST is a cost."""
     verdict = {"why": "", "stands": True, "supported": True} | fields
     return lambda shown: {
-        "verdicts": [verdict | {"claim": n} for n in re.findall(r"^Claim (\d+)", shown, re.M)]
+        "verdicts": [
+            {"claim": n, "side": "cost" if text == COST else "gain"} | verdict
+            for n, text in re.findall(r"^Claim (\d+): (.*)", shown, re.M)
+        ]
     }
 
 

@@ -16,6 +16,8 @@ from helpers import (
 )
 from scripted_reader import POLLING_MARKS, ScriptedReader
 
+from whyso.agents.brief import Brief
+from whyso.agents.surroundings import record_around
 from whyso.api import Whyso
 from whyso.records import Answer
 from whyso.retrieval.web import Background
@@ -73,15 +75,46 @@ def test_claims_keep_their_basis_and_side_and_the_same_question_sends_the_same_r
     assert sorted(model.tasks) == first
 
 
-def test_the_reviewer_sees_only_what_a_claim_cites_and_says_why_it_strikes(team):
+def test_the_reviewer_sees_the_whole_discussion_and_says_why_it_strikes(team):
     whyso, model = team({"Review each claim": reviewing(stands=False, why="not this decision")})
     analysis = whyso.ask(POLLING).analysis
     reach = analysis.aspects[0]
     assert (reach.review, reach.claims, reach.struck) == ("revised", (), (GAIN,))
     assert reach.struck_because == ("not this decision",) and not analysis.tradeoff
     reviews = [r["messages"] for r in model.requests if r["messages"][0].text[:10] == "You review"]
-    shown = "\n".join(messages[1].text for messages in reviews)
-    assert len(reviews) == 2 and "corporate proxies" in shown and "costs one request" not in shown
+    assert len(reviews) == 2
+    assert all("costs one request" in messages[1].text for messages in reviews)
+
+
+@pytest.mark.parametrize("side", ["cost", "neither"])
+def test_a_claim_is_struck_unless_the_reviewer_finds_the_same_side_untold(team, side):
+    whyso, model = team({"Review each claim": reviewing(side=side)})
+    reach = whyso.ask(POLLING).analysis.aspects[0]
+    assert (reach.claims, reach.struck_because) == ((), ("it is not clearly a gain",))
+    [review] = [task for task in model.tasks if f"Claim 1: {GAIN}" in task]
+    assert "(gain)" not in review
+
+
+def test_a_final_point_that_cites_nothing_is_reviewed_too(team):
+    text = "Proxies cut idle sockets."
+
+    def review(shown):
+        return reviewing(stands=text not in shown)(shown)
+
+    whyso, _ = team(final_point(text, 1, 2) | {"Review each claim": review})
+    assert not whyso.ask(POLLING).analysis.tradeoff
+
+
+def test_of_a_long_thread_the_reviewer_gets_what_is_nearest_to_the_quotes_and_the_ends(team):
+    answer = team()[0].ask(POLLING, quick=True)
+    said = answer.threads[0].sentences()
+    bare = answer.model_copy(update={"reasons": (), "choice": None, "against": (), "also": ()})
+    middle = len(said) // 2
+    wanted = [said[0], *said[middle - 1 : middle + 2], said[-1]]
+    context = sum(len(quote.text) + 12 for quote in [*wanted, said[1], said[-2]])
+    record = record_around(Brief(POLLING, bare), [said[middle]], [], context)
+    assert set(wanted) <= set(record.quotes) < set(said)
+    assert record.quotes == [quote for quote in said if quote in record.quotes]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from whyso.agents.branch import Branch
 from whyso.agents.brief import Brief
+from whyso.agents.surroundings import Record
 from whyso.reader.numbering import heading_of, numbered, one_line
 from whyso.records import Basis, Claim, Evidence, Quote, Thread, WebPassage, alias_of
 
@@ -50,6 +51,7 @@ class Verdict(BaseModel):
     claim: int
     why: str
     stands: bool
+    side: Literal["gain", "cost", "neither"]
     supported: bool
 
 
@@ -122,15 +124,23 @@ passages do, and "inferred" if it is your own reasoning.
 - "cites" has the numbers of all that a reader needs to check it, and is empty for "inferred"."""
 
 _REVIEW = f"""\
-You review claims about a software design decision. You are not shown the background that they \
-were written from, apart from the sentences that each one cites. {_DATA}
+You review claims about a software design decision, before an engineer relies on them. Under each \
+stand the sentences that it cites. If the project recorded the decision, you are shown that \
+discussion too: read each cited sentence in its place, and see what it replied to and what came of \
+it. You are shown no other background. {_DATA}
 
 Reply with one JSON object that has a verdict for every claim: {{"verdicts": [{{"claim": 1, \
-"why": "...", "stands": true, "supported": true}}]}}
+"why": "...", "stands": true, "side": "gain", "supported": true}}]}}
 - "why" says in a few words what is wrong, and is empty if nothing is.
-- "stands" is false if the claim is wrong, is about another decision, is too vague to check, is on \
-the wrong side, or says what people thought with no citation that shows it. A claim's {_SIDE}
-- "supported" is true only if a careful reader of its cited sentences and the decision would agree \
+- "stands" is false if any part of the claim would leave a wrong idea:
+  it is wrong, or too vague to check;
+  it is about another option or matter, or a detail of how to carry the decision out;
+  it rests on something that was later corrected, taken back or shown not to apply;
+  it makes a reason out of a remark that nobody offered as one;
+  it says what people thought, and neither its citations nor the discussion show that;
+  it tells of a proposal as if it had been carried out, or of a guess as if it were known.
+- {_SIDE} It is "neither" if the claim only describes, or argues both ways.
+- "supported" is true only if a careful reader of its cited sentences, in their place, would agree \
 with all that it says. Other words are fine. An added fact or cause, a guess stated as a fact, or \
 anything turned round is not. It is false if the claim cites nothing."""
 
@@ -184,14 +194,16 @@ def analyse(branch: Branch) -> list[BaseMessage]:
 
 
 def review(
-    brief: Brief, claims: Sequence[Claim], evidence: Sequence[Evidence]
+    brief: Brief, claims: Sequence[Claim], evidence: Sequence[Evidence], record: Record
 ) -> list[BaseMessage]:
+    """The claims' sides are not shown, so that the Reviewer has to find them for itself."""
     by_id = {item.id: item for item in evidence}
     listed = (
-        "\n".join([f"Claim {n} ({c.side}): {c.text}", *(_cited(by_id[id]) for id in c.cites)])
+        "\n".join([f"Claim {n}: {c.text}", *(_cited(by_id[id]) for id in c.cites)])
         for n, c in enumerate(claims, 1)
     )
-    return _request(_REVIEW, _decision(brief), *listed, "Review each claim.")
+    discussion = _evidence(record.quotes, record.threads)
+    return _request(_REVIEW, _decision(brief), discussion, *listed, "Review each claim.")
 
 
 def weigh(brief: Brief, findings: Sequence[tuple[str, Claim]]) -> list[BaseMessage]:

@@ -1,6 +1,7 @@
 """The Reviewer: strikes out the Analyst's claims that do not stand, and says why.
 
-A model is shown no background but what a claim cites, so that the rest cannot sway it.
+A model is shown what a claim cites and the discussion around that, since a sentence alone does not
+tell what it was about or what came of it. It is shown no other background, which could sway it.
 """
 
 from collections.abc import Sequence
@@ -12,9 +13,10 @@ from whyso.agents.brief import Brief
 from whyso.agents.citations import claim_citing
 from whyso.agents.opposites import turns_round
 from whyso.agents.run import Run
+from whyso.agents.surroundings import record_around
 from whyso.errors import ModelError
 from whyso.reader.numbering import one_line
-from whyso.records import Claim, Evidence, Quote, alias_of
+from whyso.records import Claim, Evidence, Quote, Thread, alias_of
 
 _LONGEST_WHY = 200
 
@@ -44,7 +46,7 @@ def _overturned(point: Sided, brief: Brief) -> str | None:
 def write(run: Run, branch: Branch) -> Branch:
     """If the model fails, no claim is kept, since none has been checked."""
     try:
-        reviewed = verdicts_on(run, branch.brief, branch.claims, branch.evidence)
+        reviewed = verdicts_on(run, branch.brief, branch.claims, branch.evidence, branch.threads)
     except ModelError as error:
         return replace(branch, claims=[], error=str(error))
     return replace(
@@ -55,12 +57,18 @@ def write(run: Run, branch: Branch) -> Branch:
 
 
 def verdicts_on(
-    run: Run, brief: Brief, claims: Sequence[Claim], evidence: Sequence[Evidence]
+    run: Run,
+    brief: Brief,
+    claims: Sequence[Claim],
+    evidence: Sequence[Evidence],
+    threads: Sequence[Thread],
 ) -> list[Claim | Struck]:
     """What becomes of each claim. One that stands, but not on its citations, becomes `inferred`."""
     if not claims:
         return []
-    reply = run.chat.fill(prompts.Verdicts, prompts.review(brief, claims, evidence))
+    cited = [item for item in evidence if any(item.id in claim.cites for claim in claims)]
+    record = record_around(brief, cited, threads, run.kit.settings.context)
+    reply = run.chat.fill(prompts.Verdicts, prompts.review(brief, claims, cited, record))
     verdicts = {verdict.claim: verdict for verdict in reply.verdicts}
     texts = {item.id: item.text for item in evidence}
     reviewed: list[Claim | Struck] = []
@@ -71,6 +79,8 @@ def verdicts_on(
         if not verdict.stands:
             why = one_line(verdict.why, _LONGEST_WHY) or "the model found that it does not stand"
             reviewed.append(Struck(claim.text, why))
+        elif verdict.side != claim.side:
+            reviewed.append(Struck(claim.text, f"it is not clearly a {claim.side}"))
         elif verdict.supported and not turns_round([texts[id] for id in claim.cites], claim.text):
             reviewed.append(claim)
         else:

@@ -57,9 +57,10 @@ def _final_rationale(run: Run, branches: Sequence[Branch]) -> list[Claim]:
         else:
             sources = [claims[number - 1] for number in point.findings]
             final.append(claim_citing(text, point.side, _cited_by(sources, evidence)))
-    # A point in new words keeps its citations only if the Reviewer finds that they support it.
-    new = [claim for claim in final if claim.cites and claim not in claims]
-    verdicts = reviewer.verdicts_on(run, brief, new, list(evidence.values()))
+    # A point in new words, or on another side, is a claim that the Reviewer has not seen.
+    new = [claim for claim in final if claim not in claims]
+    threads = [thread for branch in branches for thread in branch.threads]
+    verdicts = reviewer.verdicts_on(run, brief, new, list(evidence.values()), threads)
     reviewed = dict(zip(new, verdicts, strict=True))
     outcomes = (reviewed.get(claim, claim) for claim in final)
     return list(dict.fromkeys(each for each in outcomes if isinstance(each, Claim)))
