@@ -35,7 +35,7 @@ MOST_POSTS_MINED_QUICKLY = 250
 # The least chance of answering at which another thread is mentioned.
 _BESIDE_SURE, _BESIDE_UNSURE = 0.05, 0.01
 # The least chance of answering at which a named thread is quoted; docs/reader.md has its effect.
-_IF_NAMED = 0.25
+_IF_NAMED = 0.2
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ SHIPPED = Path(__file__).parent / "weights"
 CARD = "reader.json"
 WEIGHTS = "reader.safetensors"
 
-_MANY_THREADS = 16  # as many as search brings from a large store
+_MANY_THREADS = 500  # about as many as the smallest corpus that the reader learnt from
 
 
 class Recipe(BaseModel, frozen=True):
@@ -35,7 +35,7 @@ class Thresholds(BaseModel, frozen=True):
     against: float = 1.0
     outcome: float = 1.0
 
-    def recorded_among(self, threads: int) -> float:
+    def recorded_among(self, threads: float) -> float:
         """The fewer threads there are, the less likely it is that one seems to answer by chance."""
         share = min(log(threads, _MANY_THREADS), 1)
         return share * self.recorded + (1 - share) * self.recorded_alone

@@ -68,6 +68,7 @@ class _Found:
         self.hits = {hit.thread: hit for hit in hits}
         self.best = [id for id in named if id in self.hits] if within else [*self.hits][:_SHORTLIST]
         self._origins: list[int] = []
+        self._is_named = bool(within)
 
     def add_origins(self, ids: list[int]) -> None:
         self._origins = list(filter(self._search.covers, ids))
@@ -90,6 +91,7 @@ class _Found:
         threads = {id: store.thread(id) for id in ids}
         best = max((hits[id].score for id in threads), default=0)
         begun = sorted(thread.created or "" for thread in threads.values())
+        among = len(threads) if self._is_named or not threads else self._lookup().total
         return {
             id: Candidate(
                 thread,
@@ -97,6 +99,7 @@ class _Found:
                 | {
                     "fit": hits[id].score,
                     "behind": best - hits[id].score,
+                    "among": among,
                     "origin": float(id in self._origins),
                     "cited": log1p(len(lineage.linked(store, id, incoming=True))),
                     "newness": begun.index(thread.created or "") / len(begun),

@@ -25,6 +25,8 @@ from whyso.text.words import identifiers
 _PASSAGES_FETCHED = 200
 _THREADS_FETCHED = 100
 _KEYWORD_SHARE = 0.3
+# A smaller store lacks even common words, which would then outweigh all those that it has.
+_ENOUGH_THREADS = 500
 
 SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "ranking.json"
 
@@ -156,7 +158,7 @@ class Search:
         question, terms = found.question, list(found.holders)
         weight, holders = {}, {}
         for term, ids in found.holders.items():
-            weight[term] = keywords.rarity(len(ids), found.total)
+            weight[term] = keywords.rarity(len(ids), max(found.total, _ENOUGH_THREADS))
             holders[term] = set(ids[np.isin(ids, list(threads))].tolist())
         names = {name.lower() for name in identifiers(question) + _proper_names(question)}
         exact = [term for term in terms if term in names]
