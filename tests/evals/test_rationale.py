@@ -28,6 +28,13 @@ POINTS = {
     "flags": "Feature flags let a faulty feature be switched off in a release.",
 }
 FITTING = {words: {"points": [{"text": text, "side": "gain"}]} for words, text in POINTS.items()}
+JUDGING = {
+    "<written_rationale>": {
+        "points": [{"gist": "", "label": "helpful"}],
+        "matches": [{"nearest": 1, "chance": 100}],
+    },
+    "<expert_rationale>": {"expert_points": [{"point": "one", "weight": 100}]},
+}
 
 
 @pytest.fixture
@@ -118,8 +125,7 @@ def test_a_point_is_never_a_formula(tmp_path):
 
 
 def test_with_a_chat_judge_an_item_that_failed_is_not_scored(cli, model):
-    point = {"gist": "", "label": "insightful", "matches": 1}
-    model.rules = {"You judge": {"expert_points": ["one"], "points": [point]}} | FITTING
+    model.rules = JUDGING | FITTING
     model.rules["cursor"] = TimeoutError("timed out")
     ran = cli(*RUN, "--judge", "openai:judge")
     [found] = ran.objects()
@@ -133,10 +139,10 @@ def test_with_leaking_problems_a_second_table_is_without_them(cli, model, tmp_pa
     own = [PROBLEMS["paging"].model_dump(), PROBLEMS["paging"].model_dump() | {"id": "leak"}]
     own[1]["problem"] += " " + own[1]["expert_rationale"]
     saved(tmp_path / "labelled/llm4dr/problems.jsonl", "\n".join(map(json.dumps, own)))
-    model.rules = {"You judge": {"expert_points": ["one"], "points": []}} | FITTING
+    model.rules = JUDGING | FITTING
     options = ("--data", tmp_path, "--half", "all", "--leaking", "--judge", "openai:judge")
     [found] = cli(*RUN, *options).objects()
-    assert (found["problems"], found["not_leaking"]["problems"], len(model.tasks)) == (2, 1, 4)
+    assert (found["problems"], found["not_leaking"]["problems"], len(model.tasks)) == (2, 1, 6)
 
 
 def checking(shown):
@@ -160,9 +166,8 @@ def test_the_tracker_and_the_analysis_are_judged_on_the_same_answers(
     [polling, *_] = DataFolder(None).questioned("test")
     polling.questions[0].short = POLLING
     saved(data / "labelled/questions/test.jsonl", polling.model_dump())
-    point = {"gist": "", "label": "insightful", "matches": 1}
     model.rules = {
-        "<written_rationale>": {"expert_points": ["one"], "points": [point]},
+        **JUDGING,
         "<points>": TimeoutError("timed out"),
         **POLLING_REPLIES,
         "": "It is the simplest design to maintain.",

@@ -20,7 +20,7 @@ IHUM: tuple[Label, ...] = get_args(Label)
 class Tally(BaseModel, frozen=True):
     """What a judge made of one output. A judge that gives chances counts in fractions."""
 
-    expert: int
+    expert: float
     points: int = 0
     recalled: float = 0
     insightful: float = 0
