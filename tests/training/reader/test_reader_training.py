@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 import torch
 from helpers import POLLING
@@ -15,6 +16,7 @@ from whyso.reader.trained import TrainedReader
 from whyso.reader.windows import windows_of
 from whyso.retrieval.candidates import candidates_for
 from whyso.retrieval.sources.plain import read_plain
+from whyso.training.reader.first_stage import Puzzle, fit_hunches
 from whyso.training.reader.last_stage import least_chance
 from whyso.training.reader.lessons import Example, Lesson, loss_of
 from whyso.training.reader.own_labels import Offsets, digest
@@ -86,3 +88,17 @@ def test_a_label_finds_its_sentence_after_the_text_has_moved_and_never_another()
     label = Offsets("description", 0, 13, digest("It is faster."))
     assert label.quote_in(thread_of("A new opening. It is faster.")).text == "It is faster."
     assert label.quote_in(thread_of("It is slower.")) is None
+
+
+def test_hunches_learn_that_two_signs_count_only_together():
+    draw = torch.Generator().manual_seed(0)
+
+    def puzzle():
+        table = torch.randn(8, 2, generator=draw) * 5 + 3
+        is_reason = torch.arange(8) == (table - 3).prod(1).argmax()
+        return Puzzle(["asked", "said"], table, is_reason, torch.ones(8, dtype=bool), 1)
+
+    hunches = fit_hunches([puzzle() for _ in range(400)], seed=0)
+    asked, said = np.array([[8, 8, -2, -2], [8, -2, 8, -2]], dtype=np.float32)
+    scores = hunches.scores({"asked": asked, "said": said})
+    assert min(scores[[0, 3]]) > max(scores[[1, 2]]) + 1
