@@ -48,7 +48,8 @@ def puzzle_of(asked: Asked, prospects: Sequence[Prospect], wording: Wording) -> 
     labels = torch.tensor([(own and w.quotes[at].id in asked.reasons, own) for own, w, at in right])
     columns = columns_of(asked.question, prospects, wording)
     table = torch.from_numpy(np.column_stack(list(columns.values())))
-    return Puzzle(list(columns), table, *labels.T, _BLIND_WORTH if asked.kind == "blind" else 1)
+    worth = _BLIND_WORTH if asked.kind == "blind" else 1
+    return Puzzle(list(columns), table, labels[:, 0], labels[:, 1], worth)
 
 
 def fit_hunches(puzzles: Sequence[Puzzle], seed: int) -> Perceptron:
