@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from whyso.reader.reading import Reading
 from whyso.text.words import say_the_same
 
-# These were chosen on other questions than those that `whyso eval repository` asks.
-_LIKELIER = 4.5  # how many times the discussions' odds the repository needs in order to lead
+# docs/evaluation.md has what these cost the tracker's own questions, and how they were chosen.
+_LIKELIER = 9  # how many times the discussions' odds the repository needs in order to lead
 _LEAST_TO_LEAD = 0.5
 # The side that does not lead is shown if it, and its best thread, have at least these chances.
 _LEAST_BESIDE, _LEAST_OF_BEST = 0.7, 0.5
