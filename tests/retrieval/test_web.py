@@ -73,7 +73,7 @@ def test_fetching_is_bounded(reply, cause, monkeypatch):
 def with_web(demo, tmp_path, search):
     def claim(shown):
         cited = [FACT] if FACT in shown else []
-        return claiming("Each waiting worker holds a file descriptor open.", "cost", *cited)(shown)
+        return claiming("The load is one file descriptor for each worker.", "gain", *cited)(shown)
 
     whyso, listener = (
         Whyso(demo.settings, model=FakeModel(rules=POLLING_REPLIES | {"aspect: load": claim})),

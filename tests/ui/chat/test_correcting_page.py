@@ -51,7 +51,7 @@ def test_a_thread_can_be_called_outdated_or_wrong(page):
 
 
 def test_with_nothing_on_record_people_are_named_and_a_reason_can_be_written_down(page):
-    turn = ask(page, "Why does the dashboard show a failed job's payload in red?")
+    turn = ask(page, "Why does the dashboard show a payload in red?")
     expect(turn).to_contain_text("Nothing on record")
     expect(turn.locator(".people .item").first).to_be_visible()
     press(turn, "Write the reason down")
