@@ -35,7 +35,7 @@ class Thresholds(BaseModel, frozen=True):
     against: float = 1.0
     outcome: float = 1.0
 
-    def recorded_among(self, threads: float) -> float:
+    def recorded_among(self, threads: int) -> float:
         """The fewer threads there are, the less likely it is that one seems to answer by chance."""
         share = min(log(threads, _MANY_THREADS), 1)
         return share * self.recorded + (1 - share) * self.recorded_alone

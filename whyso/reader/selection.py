@@ -86,8 +86,7 @@ def _nearest_windows(candidate: Candidate) -> Iterator[Prospect]:
     keywords = [max(passage.words for passage in own) for own in near]
     order = sorted(range(len(windows)), key=lambda i: (i > 0, -cosines[i] - keywords[i] / 3))
     of_thread = {
-        # How many threads were searched says nothing of which one answers.
-        **{name: value for name, value in candidate.features.items() if name != "among"},
+        **candidate.features,
         "log_behind": log1p(candidate.features["behind"]),
         "done": float(thread.ending == "done"),
         "dropped": float(thread.ending == "dropped"),

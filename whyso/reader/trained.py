@@ -46,7 +46,7 @@ class TrainedReader:
             return []
         ranked, recorded = rank(card, finalists(question, read, self._embedder))
         threads = {id(each.sentence.thread): each.sentence.thread for each in ranked}
-        answers = recorded >= card.thresholds.recorded_among(candidates[0].features["among"])
+        answers = recorded >= card.thresholds.recorded_among(candidates[0].among)
         return [_reading(card, own, read, ranked, recorded, answers) for own in threads.values()]
 
     def mark(self, question: str, windows: Sequence[Window]) -> list[Marks]:

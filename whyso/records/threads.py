@@ -334,3 +334,4 @@ class Candidate(NamedTuple):
     thread: Thread
     features: Mapping[str, float]
     passages: Sequence[Nearness]
+    among: int = 1  # how many threads it was found among

@@ -99,12 +99,12 @@ class _Found:
                 | {
                     "fit": hits[id].score,
                     "behind": best - hits[id].score,
-                    "among": among,
                     "origin": float(id in self._origins),
                     "cited": log1p(len(lineage.linked(store, id, incoming=True))),
                     "newness": begun.index(thread.created or "") / len(begun),
                 },
                 list(hits[id].passages.values())[:_PASSAGES],
+                among,
             )
             for id, thread in threads.items()
         }
