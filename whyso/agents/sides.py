@@ -18,7 +18,7 @@ from whyso.models.linear import Features, weigh
 from whyso.reader import card as reader_card
 from whyso.reader.orders import planted_among
 from whyso.reader.phrases import reads_like
-from whyso.reader.ranking import latecomers
+from whyso.reader.sentences import latecomers
 from whyso.reader.windows import Window, windows_of
 from whyso.records import Answer, Post, Quote, Side, Thread
 

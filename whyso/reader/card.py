@@ -1,4 +1,4 @@
-"""A trained reader's folder: `reader.safetensors` is its network, `reader.json` all the rest."""
+"""A trained reader's folder: a file for each of its two networks, and a card for all the rest."""
 
 from math import log
 from pathlib import Path
@@ -12,6 +12,7 @@ from whyso.records import Outcome
 SHIPPED = Path(__file__).parent / "weights"
 CARD = "reader.json"
 WEIGHTS = "reader.safetensors"
+LOOK_WEIGHTS = "second_look.safetensors"
 
 _MANY_THREADS = 500  # about as many as the smallest corpus that the reader learnt from
 
@@ -20,7 +21,12 @@ class Recipe(BaseModel, frozen=True):
     base: str = "deepset/tinyroberta-squad2"
     rank: int = 32
     layers: int = 4  # the top ones, which are tuned
-    windows: int = 20  # that are read for a question
+    windows: int = 16  # that are read for a question
+    look_base: str = "mixedbread-ai/mxbai-rerank-xsmall-v1"
+    look_rank: int = 16
+    look_layers: int = 9
+    look_passes: int = 2
+    looks: int = 20  # sentences that get a second look
     seed: int = 0
 
 

@@ -1,31 +1,26 @@
-"""The trained reader: a small network that reads with the question in view, and needs no key.
+"""The trained reader: small networks that read with the question in view, and need no key.
 
-It works in three stages. Cheap signs give a hunch for each sentence, and so choose twenty windows
-(`selection`). The network marks each sentence of those (`marker`). Fitted weights then rank the
-sentences, and say how far the best one can be trusted (`ranking`).
+It works in four stages. Cheap signs give a hunch for each sentence, and so choose some windows
+(`selection`). One network marks each sentence of those (`marker`), and another reads the best of
+them again (`second_look`). Fitted weights then rank the sentences, and say how far the best one can
+be trusted (`ranking`).
 """
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from whyso.models.encoders import Embedder
 from whyso.progress import Reporter
-from whyso.reader.card import SHIPPED, WEIGHTS, Card, read_card
+from whyso.reader.card import LOOK_WEIGHTS, SHIPPED, WEIGHTS, Card, read_card
+from whyso.reader.lesser_marks import best_marked, leans_back, likeliest_outcome
 from whyso.reader.marker import Marker
 from whyso.reader.marks import Marks
-from whyso.reader.ranking import (
-    Ranked,
-    Sentence,
-    best_marked,
-    finalists,
-    leans_back,
-    likeliest_outcome,
-    promise_of,
-    rank,
-    sentences_read,
-)
+from whyso.reader.ranking import Ranked, finalists, rank
 from whyso.reader.reading import Reading, Reason
+from whyso.reader.second_look import SecondLook
 from whyso.reader.selection import best_prospects
+from whyso.reader.sentences import Sentence, sentences_read, with_looks
 from whyso.reader.windows import Window
 from whyso.records import Candidate, Thread
 
@@ -35,7 +30,9 @@ class TrainedReader:
         self, embedder: Embedder, cache: Path, reporter: Reporter, folder: Path = SHIPPED
     ) -> None:
         self._card, self._embedder = read_card(folder), embedder
-        self._marker = Marker(self._card.recipe, folder / WEIGHTS, cache, reporter, embedder.device)
+        recipe, running = self._card.recipe, (cache, reporter, embedder.device)
+        self._marker = Marker(recipe, folder / WEIGHTS, *running)
+        self._second_look = SecondLook(recipe.look_base, folder / LOOK_WEIGHTS, *running)
 
     def read(self, question: str, candidates: Sequence[Candidate]) -> list[Reading]:
         card = self._card
@@ -44,6 +41,7 @@ class TrainedReader:
         read = sentences_read(card, chosen, marks)
         if not read:
             return []
+        read = with_looks(card, read, partial(self._second_look.look, question))
         ranked, recorded = rank(card, finalists(question, read, self._embedder))
         threads = {id(each.sentence.thread): each.sentence.thread for each in ranked}
         answers = recorded >= card.thresholds.recorded_among(candidates[0].among)
@@ -90,5 +88,5 @@ def _reading(
         choice=choice if choice_chance >= least.choice else None,
         against=(against,) if against_chance >= least.against else (),
         outcome=outcome if is_stated else "open",
-        promise={sentence.quote.id: promise_of(sentence) for sentence in here},
+        promise={sentence.quote.id: sentence.promise for sentence in here},
     )

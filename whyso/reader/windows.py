@@ -78,17 +78,21 @@ def open_tokenizer(folder: Path) -> Tokenizer:
     return tokenizer
 
 
+def question_ids(tokenizer: Tokenizer, question: str) -> list[int]:
+    ids = list(tokenizer.encode(question, add_special_tokens=False).ids)
+    # Someone who pastes a log puts the question before it or after it, so the middle goes.
+    del ids[_QUESTION // 2 : -_QUESTION // 2]
+    return ids
+
+
 def tokens_of(tokenizer: Tokenizer, question: str, windows: Sequence[Window]) -> list[Tokens]:
     """Each window after the question and its thread's title. A line break opens each post."""
 
-    def encoded(text: str, limit: int | None) -> list[int]:
+    def encoded(text: str, limit: int) -> list[int]:
         return list(tokenizer.encode(text, add_special_tokens=False).ids[:limit])
 
     start, end = tokenizer.encode("").ids
-    asked = encoded(question, None)
-    # Someone who pastes a log puts the question before it or after it, so the middle goes.
-    del asked[_QUESTION // 2 : -_QUESTION // 2]
-    asked, line_break = [start, *asked, end, end], encoded("\n", 1)
+    asked, line_break = [start, *question_ids(tokenizer, question), end, end], encoded("\n", 1)
     found = []
     for window in windows:
         sentences = [encoded(" " + text, _BODY) for text in window.texts]

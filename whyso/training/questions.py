@@ -21,6 +21,7 @@ from whyso.settings import Settings
 from whyso.text.words import say_the_same
 
 _SHORT_TO_SEARCH = 600
+LABELLED_SENTENCES = 100  # at the start of a thread; that later ones are no reason is not known
 
 
 class TrainingCorpus:

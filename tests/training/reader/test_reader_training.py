@@ -5,7 +5,12 @@ import numpy as np
 import pytest
 import torch
 from helpers import POLLING
-from transformers import AutoTokenizer, RobertaConfig, RobertaForQuestionAnswering
+from transformers import (
+    AutoConfig,
+    AutoModelForQuestionAnswering,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+)
 
 from whyso.evals.labelled import SAMPLE
 from whyso.models.downloads import model_folder
@@ -26,26 +31,32 @@ def thread_of(text):
     return read_plain({"key": "T-1", "title": "Cache", "posts": [{"text": text}]})
 
 
-@pytest.fixture
-def small_base(tmp_path):
-    """The reader's kind of model, with its vocabulary, but narrow enough to train in a test."""
-    real = model_folder(Recipe().base, Reporter())
+def narrowed(name, kind, layers, folder):
+    """That kind of model, with its vocabulary, but narrow enough to train in a test."""
+    real = model_folder(name, Reporter())
     sizes = {"hidden_size": 16, "num_attention_heads": 2, "intermediate_size": 16}
-    config = RobertaConfig.from_pretrained(real, num_hidden_layers=Recipe().layers, **sizes)
+    config = AutoConfig.from_pretrained(real, num_hidden_layers=layers, **sizes)
+    config.pooler_hidden_size = config.hidden_size
     torch.manual_seed(0)
-    RobertaForQuestionAnswering(config).save_pretrained(tmp_path / "base")
-    AutoTokenizer.from_pretrained(real).save_pretrained(tmp_path / "base")
-    return tmp_path / "base"
+    kind.from_config(config, dtype=torch.float32).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(real).save_pretrained(folder)
+    return folder
 
 
-def test_one_command_makes_a_reader_that_reads(cli, demo, small_base, tmp_path, monkeypatch):
+def test_one_command_makes_a_reader_that_reads(cli, demo, tmp_path, monkeypatch):
     monkeypatch.setenv("WHYSO_CACHE", str(tmp_path / "cache"))
-    out = tmp_path / "reader"
-    assert cli("train", "--reader", "--data", SAMPLE, "--out", out, "--base", small_base).code == 0
+    out, recipe = tmp_path / "reader", Recipe()
+    base = narrowed(recipe.base, AutoModelForQuestionAnswering, recipe.layers, tmp_path / "base")
+    look_base = narrowed(
+        recipe.look_base, AutoModelForSequenceClassification, recipe.look_layers, tmp_path / "look"
+    )
+    options = "--base", base, "--look-base", look_base, "--epochs", 1
+    assert cli("train", "--reader", "--data", SAMPLE, "--out", out, *options).code == 0
     written = {file.name for file in out.iterdir() if file.is_file()}
     assert written == {
         "reader.json",
         "reader.safetensors",
+        "second_look.safetensors",
         "ranking.json",
         "follow_ups.json",
         "reversals.json",

@@ -1,12 +1,11 @@
 """Later lessons: the reason among the windows that the first stage really brings from a corpus."""
 
 from whyso.reader.windows import Window, windows_of
-from whyso.training.questions import Asked
+from whyso.training.questions import LABELLED_SENTENCES, Asked
 from whyso.training.reader.lessons import Example
 from whyso.training.reader.within_threads import by_shared_words, holding
 
 _RIVALS = 12
-_LABELLED = 130  # sentences at the start of a thread; nobody said that later ones are no reason
 
 
 def example_across_threads(asked: Asked) -> Example:
@@ -25,7 +24,7 @@ def example_across_threads(asked: Asked) -> Example:
     )
     own = [window for thread in asked.threads for window in windows_of(thread)]
     example.right = holding(asked.reasons, own)
-    labelled = {quote.id for t in asked.threads for quote in t.sentences()[:_LABELLED]}
+    labelled = {quote.id for t in asked.threads for quote in t.sentences()[:LABELLED_SENTENCES]}
     wrong = [window for window, *_ in asked.brought if not asked.is_answered_in(window)]
     near = [w for w in wrong if w.thread.key in keys and w.quotes[0].id in labelled]
     others = [window for window in wrong if window.thread.key not in keys][:_RIVALS]

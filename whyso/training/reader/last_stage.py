@@ -1,29 +1,25 @@
-"""Fits what comes after the network, on questions that it has not seen; then sets thresholds."""
+"""Fits what comes after the networks, on questions new to them; then sets thresholds."""
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from whyso.agents.endings import possible_outcome
 from whyso.reader.card import Card, Thresholds
-from whyso.reader.marker import Marker
-from whyso.reader.marks import OUTCOMES
-from whyso.reader.ranking import (
-    Finalist,
-    Ranked,
-    Sentence,
+from whyso.reader.lesser_marks import (
     best_marked,
-    finalists,
     leaning_features,
     likeliest_outcome,
     outcome_features,
-    question_features,
-    rank,
-    sentences_read,
-    shares_of,
 )
+from whyso.reader.marker import Marker
+from whyso.reader.marks import OUTCOMES
+from whyso.reader.ranking import Finalist, Ranked, finalists, question_features, rank, shares_of
+from whyso.reader.second_look import SecondLook
+from whyso.reader.sentences import Sentence, sentences_read, with_looks
 from whyso.records import Outcome
 from whyso.training.linear import fit_choices, fit_yes_or_no
 from whyso.training.questions import Asked
@@ -35,15 +31,16 @@ _SENTENCES = (
     *("reason", "window_reason", "thread_reason", "choice", "window_choice", "thread_choice"),
     *("on_topic", "most_on_topic", "mean_on_topic", "false_premise", "least_false"),
     *("refused_opening", "windows_read"),
+    *("look", "look_on_topic", "thread_look", "most_look_on_topic"),
 )
 _PENALTY = 3
 _RECORDED = (
     *("bias", "best_reason", "reason", "thread_reason", "false_premise", "least_false"),
     *("most_on_topic", "thread_choice", "cosine", "coverage", "sentence_cosine"),
-    "titled_window_share",
+    *("titled_window_share", "best_look", "look", "thread_look", "look_on_topic"),
 )
 _OFF_TOPIC_WORTH = 4  # Only a sample of them is read, and users ask many.
-_RIGHT = ("bias", "recorded", "log_share", "reason", "on_topic", "sentence_cosine", "asks")
+_RIGHT = ("bias", "recorded", "log_share", "look")
 _PUT_FORWARD = 3
 # What the thresholds must achieve on dev. First, the share of answerable questions answered.
 _ANSWERED = {"short": 0.94, "blind": 0.92}
@@ -53,7 +50,7 @@ _FEWEST_STATED = 10
 
 
 class Attempt(NamedTuple):
-    """What the network made of one question."""
+    """What the networks made of one question."""
 
     asked: Asked
     read: list[Sentence]
@@ -66,9 +63,10 @@ class Attempt(NamedTuple):
         return [s for s in self.read if s.thread.key == self.asked.threads[0].key]
 
 
-def attempt_at(asked: Asked, card: Card, marker: Marker) -> Attempt:
+def attempt_at(asked: Asked, card: Card, marker: Marker, second_look: SecondLook) -> Attempt:
     marks = marker.mark(asked.question, [prospect.window for prospect in asked.brought])
     read = sentences_read(card, asked.brought, marks)
+    read = with_looks(card, read, partial(second_look.look, asked.question))
     return Attempt(asked, read, finalists(asked.question, read, asked.corpus.search.embedder))
 
 

@@ -1,9 +1,9 @@
 """`whyso train --reader`: from the labelled questions to a folder that holds a whole reader.
 
-The network is tuned in four rounds. Two teach it to find the reason within the right thread. The
-third sets that against the windows that search brings from other threads, and the fourth against
-its own graded mistakes. It never sees the held-out questions, on which the last stage is fitted.
-The dev split serves only to set the thresholds.
+The first network is tuned in four rounds. Two teach it to find the reason within the right thread.
+The third sets that against the windows that search brings from other threads, and the fourth
+against graded mistakes. The second look is tuned next. Neither sees the held-out questions, on
+which the last stage is fitted. The dev split serves only to set the thresholds.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,9 +20,10 @@ from whyso.evals.results import digest
 from whyso.models.downloads import loading, model_folder
 from whyso.models.weights import trained_weights
 from whyso.progress import Reporter
-from whyso.reader.card import WEIGHTS, Card, Recipe
+from whyso.reader.card import LOOK_WEIGHTS, WEIGHTS, Card, Recipe
 from whyso.reader.marker import Marker
 from whyso.reader.network import Network
+from whyso.reader.second_look import SecondLook
 from whyso.reader.selection import best_prospects, prospects_in
 from whyso.reader.windows import open_tokenizer
 from whyso.records import Candidate
@@ -41,6 +42,7 @@ from whyso.training.reader.across_threads import example_across_threads
 from whyso.training.reader.first_stage import fit_hunches, puzzle_of
 from whyso.training.reader.last_stage import Attempt, attempt_at, choose_thresholds, fit_last_stage
 from whyso.training.reader.lessons import Example
+from whyso.training.reader.look_tuning import tune_second_look
 from whyso.training.reader.orders import fit_orders
 from whyso.training.reader.own_labels import apply_grades, own_question_rows, own_questions
 from whyso.training.reader.tuning import tune
@@ -73,7 +75,7 @@ def train_reader(
     names = {row.corpus for row in rows}
     own, taught = list(own_questions(names, corpus)), [a for a in train if not a.held_out]
     search_weights = fit_search(sample_to_search(train, recipe.seed), out, reporter)
-    apply_grades([*train, *dev])
+    apply_grades([*train, *own, *dev])
 
     def candidates(asked: Asked) -> list[Candidate]:
         asked.corpus.search.weights = search_weights
@@ -96,16 +98,18 @@ def train_reader(
         for each in (rows, rows_from_miner_labels(data))
     ]
     rounds.append([example_across_threads(replace(asked, mistakes=[])) for asked in taught])
-    graded = [asked for asked in taught if asked.mistakes]
+    graded = [asked for asked in taught if asked.kind == "blind" and asked.mistakes]
     rounds.append([example_across_threads(asked) for asked in [*graded, *graded, *own]])
     _tune_network(rounds, recipe, out, reporter)
+    tune_second_look([*taught, *own], recipe, out, reporter)
 
     marker = Marker(recipe, out / WEIGHTS, settings.cache, reporter)
+    second_look = SecondLook(recipe.look_base, out / LOOK_WEIGHTS, settings.cache, reporter)
 
     def attempts(task: str, questions: Sequence[Asked]) -> list[Attempt]:
         # Some other thread may answer an unexplained question, so its label is not known.
         known = [asked for asked in questions if asked.kind != "unexplained"]
-        tried = (attempt_at(asked, card, marker) for asked in counted(task, known))
+        tried = (attempt_at(asked, card, marker, second_look) for asked in counted(task, known))
         return [attempt for attempt in tried if attempt.found]
 
     unlearnt = attempts("Reading the held-out questions", held_out + elsewhere)

@@ -27,6 +27,7 @@ def train(
         Literal["default", "paper"], Option(help="`paper` is DRMiner as published: use a GPU.")
     ] = "default",
     base: Annotated[str | None, Option(help="The encoder: a Hugging Face name or folder.")] = None,
+    look_base: Annotated[str | None, Option(help="The reader's reranker, likewise.")] = None,
     epochs: Annotated[
         int | None, Option(min=1, help="Passes of the encoder over the data.")
     ] = None,
@@ -69,10 +70,14 @@ def train(
         os.environ["WHYSO_DEVICE"] = device
     out = out or Path("reader" if reader else "miner")
     if reader:
-        if epochs or threads or pair_base or pair_epochs or pairs or recipe != "default":
-            raise BadParameter("--reader takes only --data, --out, --base and --seed")
-        _train_reader(data, out, base, seed)
+        if threads or pair_base or pair_epochs or pairs or recipe != "default":
+            raise BadParameter(
+                "--reader takes only --data, --out, --base, --look-base, --epochs and --seed"
+            )
+        _train_reader(data, out, base=base, look_base=look_base, look_passes=epochs, seed=seed)
         return
+    if look_base:
+        raise BadParameter("--look-base goes with --reader")
     if parts:
         fit = pkgutil.resolve_name(f"whyso.training.{parts[0]}:train_{parts[0]}")
         seeded = {"seed": seed} if ranking else {}
@@ -92,7 +97,7 @@ def train(
     reporter.say(f"Wrote {out}. Use it with --miner {out}, or set WHYSO_MINER.")
 
 
-def _train_reader(data: Path, out: Path, base: str | None, seed: int) -> None:
+def _train_reader(data: Path, out: Path, **given: str | int | None) -> None:
     from whyso.evals.labelled import DataFolder
     from whyso.models.encoders import Embedder
     from whyso.reader.card import Recipe
@@ -104,7 +109,8 @@ def _train_reader(data: Path, out: Path, base: str | None, seed: int) -> None:
     from whyso.training.reversals import train_reversals
     from whyso.training.sides import train_sides
 
-    settings, recipe = load_settings(), Recipe(base=base or Recipe().base, seed=seed)
+    settings = load_settings()
+    recipe = Recipe.model_validate({name: value for name, value in given.items() if value})
     train_reader(DataFolder(data), out, recipe, settings, reporter)
     embedder = Embedder(settings.cache, reporter)
     train_follow_ups(DataFolder(data), out, embedder)

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from whyso.models.encoders import Embedder
 from whyso.reader.card import SHIPPED, Card, read_card
+from whyso.reader.lesser_marks import leans_back
 from whyso.reader.marks import Marks
-from whyso.reader.ranking import leans_back, sentences_read
 from whyso.reader.selection import Prospect
+from whyso.reader.sentences import sentences_read
 from whyso.reader.windows import Window, windows_of
 from whyso.records import Quote, Thread
 from whyso.text.words import without_urls

@@ -1,0 +1,55 @@
+"""Runs the second look: a tuned reranker, which reads the likeliest sentences one at a time."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from whyso.lazy import built_once
+from whyso.models.checkpoints import Array, read_trained
+from whyso.models.downloads import loading
+from whyso.models.layers import gelu
+from whyso.models.runtime import Encoder
+from whyso.progress import Reporter
+from whyso.reader.closeups import Closeup, closeup_tokens
+from whyso.reader.windows import open_tokenizer
+from whyso.settings import Device
+
+# A look is a row of log odds: that the sentence answers the question, that its thread does, and
+# that it needs the sentence before it.
+COLUMNS = 3
+ANSWERS, ON_TOPIC, LEANS = range(COLUMNS)
+
+
+class SecondLook:
+    def __init__(
+        self,
+        base: str,
+        weights: Path,
+        cache: Path,
+        reporter: Reporter,
+        device: Device | None = None,
+    ) -> None:
+        self._weights = weights
+        self._encoder = Encoder(base, cache, reporter, device, weights)
+
+    def look(self, question: str, closeups: Sequence[Closeup]) -> list[Array]:
+        tokenizer, head = self._loaded
+        tokens = closeup_tokens(tokenizer, question, closeups)
+
+        def through(layer: str, row: Array) -> Array:
+            # einsum, because a matrix product would start BLAS's threads beside the encoder's.
+            product = np.einsum("oi,i->o", head[f"head.{layer}.weight"], row)
+            return np.asarray(product + head[f"head.{layer}.bias"])
+
+        def columns(index: int, states: Array) -> Array:
+            own = states[slice(*tokens[index].sentence)].mean(0)
+            return through("columns", np.hstack([gelu(through("pooler", states[0])), own]))
+
+        return self._encoder.read([own.ids for own in tokens], columns)
+
+    @built_once
+    def _loaded(self) -> tuple[Tokenizer, dict[str, Array]]:
+        with loading(self._encoder.name):
+            return open_tokenizer(self._encoder.folder), read_trained(self._weights, "head.")
