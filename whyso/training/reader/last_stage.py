@@ -44,8 +44,9 @@ _RIGHT = ("bias", "recorded", "log_share", "look")
 _PUT_FORWARD = 3
 # What the thresholds must achieve on dev. First, the share of answerable questions answered.
 _ANSWERED = {"short": 0.94, "blind": 0.92}
-# Then how often each thing that is stated must be right.
-_SURE, _MORE, _MARK, _OUTCOME = 0.75, 0.7, 0.7, 0.88
+# Then how often each thing that is stated must be right. A judge who reads the thread is stricter
+# than the labels and grades, so they must pass 0.8 of the sure answers for it to pass 0.75.
+_SURE, _MORE, _MARK, _OUTCOME = 0.8, 0.7, 0.7, 0.88
 _FEWEST_STATED = 10
 
 
