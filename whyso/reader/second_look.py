@@ -1,6 +1,7 @@
 """Runs the second look: a tuned reranker, which reads the likeliest sentences one at a time."""
 
 from collections.abc import Sequence
+from math import erf, sqrt
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,6 @@ from tokenizers import Tokenizer
 from whyso.lazy import built_once
 from whyso.models.checkpoints import Array, read_trained
 from whyso.models.downloads import loading
-from whyso.models.layers import gelu
 from whyso.models.runtime import Encoder
 from whyso.progress import Reporter
 from whyso.reader.closeups import Closeup, closeup_tokens
@@ -45,7 +45,7 @@ class SecondLook:
 
         def columns(index: int, states: Array) -> Array:
             own = states[slice(*tokens[index].sentence)].mean(0)
-            return through("columns", np.hstack([gelu(through("pooler", states[0])), own]))
+            return through("columns", np.hstack([_gelu(through("pooler", states[0])), own]))
 
         return self._encoder.read([own.ids for own in tokens], columns)
 
@@ -53,3 +53,8 @@ class SecondLook:
     def _loaded(self) -> tuple[Tokenizer, dict[str, Array]]:
         with loading(self._encoder.name):
             return open_tokenizer(self._encoder.folder), read_trained(self._weights, "head.")
+
+
+def _gelu(row: Array) -> Array:
+    """`models.layers` has one too, but it needs scipy, which is slow to import."""
+    return np.array([value * (1 + erf(value / sqrt(2))) / 2 for value in row.tolist()], np.float32)
