@@ -33,7 +33,7 @@ def test_int8_marks_windows_as_the_trained_network_does(demo):
     windows = [window for key in ("PARCEL-1", "PARCEL-3") for window in windows_of(demo.show(key))]
     with torch.no_grad():
         exact = network(tokens_of(open_tokenizer(base), POLLING, windows))
-    quick = Marker(recipe, SHIPPED / WEIGHTS, demo.settings.cache, Reporter()).mark(
+    quick = Marker(recipe.base, SHIPPED / WEIGHTS, demo.settings.cache, Reporter()).mark(
         POLLING, windows
     )
     ours, theirs = (np.concatenate([marks.reason for marks in each]) for each in (quick, exact))

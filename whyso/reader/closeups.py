@@ -1,12 +1,13 @@
 """A close-up is one sentence with what leads up to it, short enough to be read with care."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from whyso.reader.windows import Place, question_ids
+from whyso.reader.windows import Place, question_ids, token_ids
 from whyso.records import Quote, Span, Thread
 from whyso.text.words import without_urls
 
@@ -40,12 +41,10 @@ def closeup_tokens(
     tokenizer: Tokenizer, question: str, closeups: Sequence[Closeup]
 ) -> list[CloseupTokens]:
     """The question; the title and what came before; the sentence; and what follows, if it fits."""
-
-    def encoded(text: str) -> list[int]:
-        return list(tokenizer.encode(text, add_special_tokens=False).ids)
+    encoded = partial(token_ids, tokenizer)
 
     def opening(text: str, tokens: int) -> list[int]:
-        return encoded(text[: tokens * _CHARACTERS_A_TOKEN])[:tokens]
+        return encoded(text[: tokens * _CHARACTERS_A_TOKEN], tokens)
 
     start, end = tokenizer.encode("").ids
     asked = [start, *question_ids(tokenizer, question), end]

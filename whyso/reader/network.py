@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from peft import LoraConfig, get_peft_model
 from torch import Tensor, nn
 from transformers import AttentionInterface, AutoModelForQuestionAnswering
 
+from whyso.models.adapters import adapt_top_layers
 from whyso.reader.marks import COLUMNS, END, Marks, marks_of
 from whyso.reader.windows import Tokens
 
@@ -23,15 +23,8 @@ class Network(nn.Module):
         answerer = AutoModelForQuestionAnswering.from_pretrained(
             base, use_safetensors=True, attn_implementation="within_windows"
         )
-        depth = answerer.config.num_hidden_layers
-        adapter = LoraConfig(
-            r=rank,
-            lora_alpha=rank,
-            target_modules=["query", "key", "value", "dense"],
-            layers_to_transform=list(range(depth - layers, depth)),
-            layers_pattern="layer",
-        )
-        self.encoder: Any = get_peft_model(answerer.base_model, adapter)
+        modules = ["query", "key", "value", "dense"]
+        self.encoder = adapt_top_layers(answerer.base_model, modules, rank, layers)
         self.head = nn.Linear(answerer.config.hidden_size, COLUMNS)
         with torch.no_grad():
             for own, given in zip(

@@ -2,19 +2,12 @@
 
 from collections.abc import Sequence
 from math import erf, sqrt
-from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer
 
-from whyso.lazy import built_once
-from whyso.models.checkpoints import Array, read_trained
-from whyso.models.downloads import loading
-from whyso.models.runtime import Encoder
-from whyso.progress import Reporter
+from whyso.models.checkpoints import Array
 from whyso.reader.closeups import Closeup, closeup_tokens
-from whyso.reader.windows import open_tokenizer
-from whyso.settings import Device
+from whyso.reader.tuned import TunedNetwork
 
 # A look is a row of log odds: that the sentence answers the question, that its thread does, and
 # that it needs the sentence before it.
@@ -22,18 +15,7 @@ COLUMNS = 3
 ANSWERS, ON_TOPIC, LEANS = range(COLUMNS)
 
 
-class SecondLook:
-    def __init__(
-        self,
-        base: str,
-        weights: Path,
-        cache: Path,
-        reporter: Reporter,
-        device: Device | None = None,
-    ) -> None:
-        self._weights = weights
-        self._encoder = Encoder(base, cache, reporter, device, weights)
-
+class SecondLook(TunedNetwork):
     def look(self, question: str, closeups: Sequence[Closeup]) -> list[Array]:
         tokenizer, head = self._loaded
         tokens = closeup_tokens(tokenizer, question, closeups)
@@ -48,11 +30,6 @@ class SecondLook:
             return through("columns", np.hstack([_gelu(through("pooler", states[0])), own]))
 
         return self._encoder.read([own.ids for own in tokens], columns)
-
-    @built_once
-    def _loaded(self) -> tuple[Tokenizer, dict[str, Array]]:
-        with loading(self._encoder.name):
-            return open_tokenizer(self._encoder.folder), read_trained(self._weights, "head.")
 
 
 def _gelu(row: Array) -> Array:

@@ -31,7 +31,7 @@ class TrainedReader:
     ) -> None:
         self._card, self._embedder = read_card(folder), embedder
         recipe, running = self._card.recipe, (cache, reporter, embedder.device)
-        self._marker = Marker(recipe, folder / WEIGHTS, *running)
+        self._marker = Marker(recipe.base, folder / WEIGHTS, *running)
         self._second_look = SecondLook(recipe.look_base, folder / LOOK_WEIGHTS, *running)
 
     def read(self, question: str, candidates: Sequence[Candidate]) -> list[Reading]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -78,8 +78,12 @@ def open_tokenizer(folder: Path) -> Tokenizer:
     return tokenizer
 
 
+def token_ids(tokenizer: Tokenizer, text: str, limit: int | None = None) -> list[int]:
+    return list(tokenizer.encode(text, add_special_tokens=False).ids[:limit])
+
+
 def question_ids(tokenizer: Tokenizer, question: str) -> list[int]:
-    ids = list(tokenizer.encode(question, add_special_tokens=False).ids)
+    ids = token_ids(tokenizer, question)
     # Someone who pastes a log puts the question before it or after it, so the middle goes.
     del ids[_QUESTION // 2 : -_QUESTION // 2]
     return ids
@@ -87,10 +91,7 @@ def question_ids(tokenizer: Tokenizer, question: str) -> list[int]:
 
 def tokens_of(tokenizer: Tokenizer, question: str, windows: Sequence[Window]) -> list[Tokens]:
     """Each window after the question and its thread's title. A line break opens each post."""
-
-    def encoded(text: str, limit: int) -> list[int]:
-        return list(tokenizer.encode(text, add_special_tokens=False).ids[:limit])
-
+    encoded = partial(token_ids, tokenizer)
     start, end = tokenizer.encode("").ids
     asked, line_break = [start, *question_ids(tokenizer, question), end, end], encoded("\n", 1)
     found = []

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from peft import LoraConfig, get_peft_model
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import DebertaV2ForSequenceClassification
 
+from whyso.models.adapters import adapt_top_layers
 from whyso.models.deberta_attention import speed_up_attention
 from whyso.reader.closeups import CloseupTokens
 from whyso.reader.second_look import ANSWERS, COLUMNS
@@ -28,15 +28,9 @@ class LookNetwork(nn.Module):
             base, use_safetensors=True, dtype=torch.float32
         )
         speed_up_attention(reranker)
-        depth, width = reranker.config.num_hidden_layers, reranker.config.hidden_size
-        adapter = LoraConfig(
-            r=rank,
-            lora_alpha=rank,
-            target_modules=["query_proj", "key_proj", "value_proj", "dense"],
-            layers_to_transform=list(range(depth - layers, depth)),
-            layers_pattern="layer",
-        )
-        self.encoder: Any = get_peft_model(reranker.base_model, adapter)
+        width = reranker.config.hidden_size
+        modules = ["query_proj", "key_proj", "value_proj", "dense"]
+        self.encoder = adapt_top_layers(reranker.base_model, modules, rank, layers)
         columns = nn.Linear(2 * width, COLUMNS)
         with torch.no_grad():
             columns.bias.zero_()

@@ -103,7 +103,7 @@ def train_reader(
     _tune_network(rounds, recipe, out, reporter)
     tune_second_look([*taught, *own], recipe, out, reporter)
 
-    marker = Marker(recipe, out / WEIGHTS, settings.cache, reporter)
+    marker = Marker(recipe.base, out / WEIGHTS, settings.cache, reporter)
     second_look = SecondLook(recipe.look_base, out / LOOK_WEIGHTS, settings.cache, reporter)
 
     def attempts(task: str, questions: Sequence[Asked]) -> list[Attempt]:
